@@ -1,0 +1,3 @@
+from differ.cli.main import main
+
+main()

@@ -1,0 +1,97 @@
+"""The `differ` command, and the one place where errors become messages and exit codes."""
+
+import gc
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from differ.errors import DifferError
+
+# Each is `command` in the module of its name. The summaries live here so that `--help` loads none.
+COMMANDS = {
+    "demo": "See the watcher report on two bundled Doxygen builds.",
+    "init": "Find the Doxygen output and write a configuration.",
+    "watch": "Snapshot each whole build and report what changed.",
+    "snapshot": "Store the include graph of a Doxygen output.",
+    "diff": "Report the edges added and removed between two graphs.",
+    "check": "Gate a release on the rules, against a baseline.",
+    "notes": "Say what a release changes for users of its headers.",
+    "show": "Describe one graph, or export it.",
+    "why": "Show the chain of includes from a file to a target.",
+    "dependents": "List the files that depend on a header.",
+    "history": "Show when a file's edges came and went.",
+    "log": "List the snapshots, newest first.",
+    "status": "Report the daemon's health.",
+    "verify": "Check the store for damage.",
+    "remove": "Remove snapshots from the store.",
+    "schema": "Print the JSON Schema of an output or the configuration.",
+    "completion": "Print the shell completion script.",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"differ.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="doxygen-differ", message="differ %(version)s")
+@click.option("--debug", is_flag=True, expose_value=False, help="Show a traceback on failure.")
+@click.pass_context
+def cli(context: click.Context) -> None:
+    """Report the #include edges that Doxygen output gained and lost.
+
+    \b
+    Example:
+      differ diff old/html new/html
+    """
+    if context.invoked_subcommand != "watch":
+        gc.disable()  # graphs hold no cycles, and collecting would only walk them again and again
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        code = cli.main(prog_name="differ", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        code = 2
+    except click.Abort:
+        code = 130
+    except Exception as error:
+        _explain(error)
+        code = 2
+    sys.exit(code)
+
+
+def _explain(error: Exception) -> None:
+    import traceback
+
+    from differ.report.wording import printable
+
+    if "--debug" in sys.argv:
+        traceback.print_exception(error)
+    if isinstance(error, DifferError):
+        message, hint = error.message, error.hint
+    elif isinstance(error, OSError) and error.errno:
+        place = f"{error.filename}: " if error.filename else ""
+        message, hint = place + os.strerror(error.errno), None
+    else:
+        message = f"a bug in differ: {type(error).__name__}: {error}"
+        hint = "Run again with --debug, and report the traceback."
+    text = f"error: {message}" + (f"\nhint: {hint}" if hint else "")
+    print("\n".join(map(printable, text.split("\n"))), file=sys.stderr)

@@ -1,0 +1,97 @@
+"""The options that say where a result goes, and in which formats."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+from msgspec.structs import replace
+
+from differ.cli.project import Callback
+from differ.errors import OutputError
+from differ.report.formats import FORMATS, render
+from differ.report.options import ReportOptions
+
+
+class Destination(NamedTuple):
+    format: str
+    file: Path | None  # None is standard output
+
+
+class Output(NamedTuple):
+    kind: str
+    destinations: Sequence[Destination]
+
+    def write(self, result: object, options: ReportOptions | None = None) -> None:
+        """Renders everything first and prints last, so that a failure leaves no half result."""
+        options = options or ReportOptions()
+        reports = [
+            (to, render(self.kind, to.format, result, options if to.file else on_terminal(options)))
+            for to in self.destinations
+        ]
+        for to, text in reports:
+            if to.file:
+                write_file(to.file, text)
+        for to, text in reports:
+            if not to.file:
+                print_result(text, to.format)
+
+
+def on_terminal(options: ReportOptions) -> ReportOptions:
+    """The options with the width and colour that standard output can take."""
+    if not sys.stdout.isatty() and not os.environ.get("FORCE_COLOR"):
+        return options
+    from rich.console import Console
+
+    console = Console()
+    color = console.color_system is not None and not console.no_color
+    return replace(options, width=console.width if sys.stdout.isatty() else None, color=color)
+
+
+def print_result(text: str, format: str = "text") -> None:
+    """Text follows the terminal's encoding. Formats for programs are always UTF-8."""
+    encoding = sys.stdout.encoding if format == "text" else "utf-8"
+    try:
+        sys.stdout.buffer.write(text.encode(encoding, "backslashreplace"))
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        # `differ … | head` is no failure, and must not change the exit code.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def write_file(file: Path, text: str) -> None:
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text.encode("utf-8", "backslashreplace"))
+    except OSError as error:
+        raise OutputError(f"Cannot write {file}: {error.strerror}") from error
+
+
+def with_output(kind: str) -> Callable[[Callback], Callback]:
+    """Adds `--format`, `--output` and `--report`, and passes them as `output`."""
+    formats = list(FORMATS[kind])
+
+    def parse_report(text: str) -> Destination:
+        format, _, file = text.partition("=")
+        if format not in formats or not file:
+            message = f"{text!r} is not FORMAT=FILE with a format among {', '.join(formats)}"
+            raise click.BadParameter(message, param_hint="--report")
+        return Destination(format, None if file == "-" else Path(file))
+
+    def decorate(callback: Callback) -> Callback:
+        @click.option("--format", "-f", type=click.Choice(formats), default="text")
+        @click.option("--output", "-o", "file", metavar="FILE", help="Write the result here.")
+        @click.option(
+            "--report", multiple=True, metavar="FORMAT=FILE", help="Also write this; repeatable."
+        )
+        @wraps(callback)
+        def directed(format: str, file: str | None, report: Sequence[str], **rest: Any) -> Any:
+            main = Destination(format, Path(file) if file and file != "-" else None)
+            return callback(output=Output(kind, [main, *map(parse_report, report)]), **rest)
+
+        return directed
+
+    return decorate

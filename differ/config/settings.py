@@ -1,0 +1,39 @@
+"""The configuration of one project."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from msgspec import field
+
+from differ.config.daemon import SinkSettings, StoreSettings, WatchSettings
+from differ.config.gate import CheckSettings, RuleSettings, Waiver, gate_problems
+from differ.config.section import Glob, Name, Section
+
+
+class SourceSettings(Section, frozen=True):
+    """Where the Doxygen output is, and how to read its paths."""
+
+    path: Path | None = None
+    layout: Literal["single", "releases"] = "single"
+    strip: tuple[Name, ...] = ()
+    public: tuple[Glob, ...] = ()
+    ignore: tuple[Glob, ...] = ()
+    url: str | None = None
+
+
+class Config(Section, frozen=True):
+    """A whole configuration file. `Config()` is what differ uses without one."""
+
+    differ: Literal[1] = 1
+    source: SourceSettings = SourceSettings()
+    store: StoreSettings = StoreSettings()
+    watch: WatchSettings = WatchSettings()
+    check: CheckSettings = CheckSettings()
+    components: dict[str, tuple[Glob, ...]] = field(default_factory=dict)
+    rules: tuple[RuleSettings, ...] = field(default=(), name="rule")
+    waivers: tuple[Waiver, ...] = field(default=(), name="waiver")
+    sinks: tuple[SinkSettings, ...] = field(default=(), name="sink")
+
+    def problems(self) -> Iterator[tuple[str, str]]:
+        return gate_problems(self.rules, self.waivers, self.components)

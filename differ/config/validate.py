@@ -1,0 +1,170 @@
+"""Turns parsed TOML into sections, collecting every mistake instead of stopping at the first."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import inspect
+
+from differ.errors import ConfigError
+from differ.graph.globs import Globs
+
+_INVALID = object()
+_EXPECTED: dict[type, tuple[Any, str]] = {
+    inspect.StrType: (str, "text in quotes"),
+    inspect.BoolType: (bool, "true or false"),
+    inspect.IntType: (int, "a whole number"),
+    inspect.FloatType: ((int, float), "a number"),
+}
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The nearest valid spelling as a question, or else the list of choices."""
+    from difflib import get_close_matches
+
+    choices = list(choices)
+    nearest = get_close_matches(word.lower(), choices, n=1)
+    return f'did you mean "{nearest[0]}"?' if nearest else f"choose from {', '.join(choices)}"
+
+
+class Validator:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.problems: list[str] = []
+
+    def convert(self, value: Any, kind: inspect.Type, key: str = "") -> Any:
+        match kind:
+            case inspect.Metadata():
+                converted = self.convert(value, kind.type, key)
+                if converted is not _INVALID and kind.extra and kind.extra.get("glob"):
+                    return self._glob(converted, key)
+                return converted
+            case inspect.StructType():
+                return (
+                    self._tagged(value, [kind], key) if kind.tag else self._table(value, kind, key)
+                )
+            case inspect.UnionType():
+                return self._union(value, kind, key)
+            case inspect.VarTupleType():
+                return self._list(value, kind, key)
+            case inspect.DictType():
+                return self._dict(value, kind, key)
+            case inspect.CustomType():
+                text = self._scalar(value, inspect.StrType(min_length=1), key)
+                return text if text is _INVALID else self.folder / Path(text).expanduser()
+        return self._scalar(value, kind, key)
+
+    def _fail(self, key: str, message: str) -> object:
+        self.problems.append(f"{key}: {message}")
+        return _INVALID
+
+    def _glob(self, pattern: str, key: str) -> object:
+        try:
+            Globs([pattern])
+        except ConfigError:
+            return self._fail(key, f"{pattern!r} is not a valid glob")
+        return pattern
+
+    def _table(self, value: Any, kind: inspect.StructType, key: str) -> Any:
+        if not isinstance(value, dict):
+            return self._fail(key, f"expected a table, written [{key}]")
+        prefix = f"{key}." if key else ""
+        fields = {field.encode_name: field for field in kind.fields}
+        for name in value:
+            if name not in fields and name != kind.tag_field:
+                self._fail(prefix + name, f"unknown key; {suggest(name, fields)}")
+        values = {}
+        for name, field in fields.items():
+            if name in value:
+                values[field.name] = self.convert(value[name], field.type, prefix + name)
+            elif field.required:
+                values[field.name] = self._fail(prefix + name, "is required")
+            elif isinstance(field.default, Path):
+                values[field.name] = self.folder / field.default
+            elif isinstance(field.type, inspect.StructType):
+                values[field.name] = self._table({}, field.type, prefix + name)
+        if any(converted is _INVALID for converted in values.values()):
+            return _INVALID
+        section = kind.cls(**values)
+        for name, message in section.problems():  # type: ignore[attr-defined]
+            self._fail(prefix + name, message)
+        return section
+
+    def _union(self, value: Any, kind: inspect.UnionType, key: str) -> Any:
+        options = [option for option in kind.types if not isinstance(option, inspect.NoneType)]
+        if len(options) == 1:
+            return self.convert(value, options[0], key)
+        return self._tagged(value, [o for o in options if isinstance(o, inspect.StructType)], key)
+
+    def _tagged(self, value: Any, options: list[inspect.StructType], key: str) -> Any:
+        if not isinstance(value, dict):
+            return self._fail(key, "expected a table")
+        by_tag = {str(option.tag): option for option in options}
+        field = options[0].tag_field
+        if field not in value:
+            return self._fail(f"{key}.{field}", f"is required; choose from {', '.join(by_tag)}")
+        tag = str(value[field])
+        if tag not in by_tag:
+            return self._fail(f"{key}.{field}", f'"{tag}" is unknown; {suggest(tag, by_tag)}')
+        return self._table(value, by_tag[tag], key)
+
+    def _list(self, value: Any, kind: inspect.VarTupleType, key: str) -> Any:
+        if isinstance(value, dict):
+            return self._fail(key, f"expected a list; write each table as [[{key}]]")
+        if not isinstance(value, list):
+            return self._fail(key, f"expected a list, such as [{_as_toml(value)}]")
+        if kind.min_length and len(value) < kind.min_length:
+            return self._fail(key, f"needs at least {kind.min_length} in the list")
+        items = tuple(
+            self.convert(item, kind.item_type, f"{key}[{number}]")
+            for number, item in enumerate(value, 1)
+        )
+        return _INVALID if any(item is _INVALID for item in items) else items
+
+    def _dict(self, value: Any, kind: inspect.DictType, key: str) -> Any:
+        if not isinstance(value, dict):
+            return self._fail(key, f"expected a table, written [{key}]")
+        items = {k: self.convert(v, kind.value_type, f"{key}.{k}") for k, v in value.items()}
+        return _INVALID if any(item is _INVALID for item in items.values()) else items
+
+    def _scalar(self, value: Any, kind: inspect.Type, key: str) -> Any:
+        if isinstance(kind, inspect.LiteralType):
+            if value in kind.values and not isinstance(value, bool):
+                return value
+            advice = suggest(str(value), map(str, kind.values))
+            return self._fail(key, f"{_as_toml(value)} is not valid; {advice}")
+        if isinstance(kind, inspect.DateType):
+            return self._date(value, key)
+        types, wanted = _EXPECTED[type(kind)]
+        if not isinstance(value, types) or isinstance(value, bool) != (types is bool):
+            return self._fail(key, f"expected {wanted}, found {_as_toml(value)}")
+        problem = _out_of_range(value, kind)
+        return self._fail(key, problem) if problem else value
+
+    def _date(self, value: Any, key: str) -> Any:
+        from datetime import date
+
+        try:
+            return msgspec.convert(value, date)
+        except msgspec.ValidationError:
+            return self._fail(key, f"expected a date such as 2030-06-30, found {_as_toml(value)}")
+
+
+def _out_of_range(value: Any, kind: inspect.Type) -> str | None:
+    if isinstance(kind, inspect.StrType) and kind.min_length and not value.strip():
+        return "must not be empty"
+    if isinstance(kind, inspect.IntType | inspect.FloatType):
+        if not abs(value) < float("inf"):
+            return "must be a finite number"
+        if kind.ge is not None and value < kind.ge:
+            return f"must be at least {kind.ge}"
+        if kind.gt is not None and value <= kind.gt:
+            return f"must be more than {kind.gt}"
+        if kind.le is not None and value > kind.le:
+            return f"must be at most {kind.le}"
+    return None
+
+
+def _as_toml(value: Any) -> str:
+    return msgspec.json.encode(value).decode()

@@ -1,0 +1,1 @@
+"""The real watcher over two bundled Doxygen builds."""

@@ -1,0 +1,53 @@
+"""Every failure that differ expects. Each says what is wrong and, where it can, what to do."""
+
+
+class DifferError(Exception):
+    """The root of differ's errors. `hint` is the cure."""
+
+    def __init__(self, message: str, hint: str | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.message}\n{self.hint}" if self.hint else self.message
+
+
+class ConfigError(DifferError):
+    """The configuration cannot be used."""
+
+
+class SourceError(DifferError):
+    """A source is missing or cannot be read."""
+
+
+class NoOutputError(SourceError):
+    """The place exists, but holds no Doxygen output."""
+
+
+class NoIncludeDataError(SourceError):
+    """The Doxygen output is whole, but records no include."""
+
+
+class UnfinishedBuildError(SourceError):
+    """A file that the graph needs is missing, cut off, or changed during the read."""
+
+
+class LimitError(SourceError):
+    """The input is beyond a stated limit on size, expansion or nesting."""
+
+
+class StoreError(DifferError):
+    """The store cannot be read or written, or lacks the snapshot asked for."""
+
+
+class QueryError(DifferError):
+    """A question names a file that the graph lacks, or that could be several."""
+
+
+class GateError(DifferError):
+    """The two sides cannot be checked soundly, so the gate neither passes nor fails."""
+
+
+class OutputError(DifferError):
+    """A report cannot be made or written."""

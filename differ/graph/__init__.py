@@ -1,0 +1,1 @@
+"""The include graph and everything computed from it. No I/O."""

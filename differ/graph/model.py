@@ -1,0 +1,144 @@
+"""What one Doxygen output proves about who includes whom.
+
+A *node* is a string: a file's path, or an external's spelling in angle brackets (`<vector>`).
+"""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from msgspec import Struct
+
+
+class Coverage(StrEnum):
+    """How much of a file's includes the input states."""
+
+    COMPLETE = "complete"  # every include, externals named
+    PROJECT = "project"  # every include of a file that this side can link
+    PARTIAL = "partial"  # some are proven, and the others are among `possible`
+    UNKNOWN = "unknown"  # the file exists, and that is all
+
+
+class Inventory(StrEnum):
+    """Whether a file that the graph lacks is known to be absent from the docs."""
+
+    CLOSED = "closed"
+    OPEN = "open"
+
+
+class Carrier(StrEnum):
+    """The part of Doxygen's output that includes were read from."""
+
+    XML = "xml"
+    PAGES = "pages"
+    DOT = "dot"
+    SVG = "svg"
+    MAPS = "maps"
+    TAGFILE = "tagfile"
+    LISTINGS = "listings"
+    UNSTATED = "unstated"  # graph JSON that does not say
+
+
+class Listed(StrEnum):
+    """The files that an output would list if they existed, from the fewest to the most."""
+
+    DRAWN = "drawn"  # those with a box in some graph
+    DOCUMENTED = "documented"  # those with a page
+    HEADERS = "headers"  # those, and every header, since each has a listing
+    ALL = "all"  # every input file
+
+
+class Include(Struct, frozen=True, gc=False):
+    """One `#include`, resolved to a node."""
+
+    target: str
+    spelling: str | None = None  # between the quotes or brackets, where the input has it
+    line: int | None = None
+    inferred: bool = False  # differ found the project file; Doxygen gave no usable link
+
+
+class File(Struct, frozen=True, gc=False):
+    """A project file. Its tuples are sorted by target, and hold no target twice."""
+
+    path: str
+    coverage: Coverage
+    includes: tuple[Include, ...] = ()
+    possible: tuple[Include, ...] = ()
+    carrier: Carrier = Carrier.UNSTATED
+    ending: bool = False  # `path` may be only the end of the real path
+    unbounded: bool = False  # partial, and it may include more than `possible`
+    page: str | None = None  # its Doxygen page, relative to the HTML root
+    # The rest describes the file's own drawn graph.
+    reaches: tuple[str, ...] = ()  # boxes that are no direct include; kept in open inventories
+    nameless: int = 0  # boxes without a name, the root apart; kept in open inventories
+    nameless_direct: bool = False  # a nameless or undrawn box may be a direct include
+
+    @property
+    def may_include_anything(self) -> bool:
+        return self.unbounded or self.coverage is Coverage.UNKNOWN
+
+
+class Notice(Struct, frozen=True, order=True):
+    """A warning, with a code that scripts can rely on."""
+
+    code: str
+    message: str
+
+
+class Provenance(Struct, frozen=True):
+    """How an output was made, as far as that bears on its edges."""
+
+    carrier: Carrier = Carrier.UNSTATED  # the best one used; each file has its own
+    listed: Listed = Listed.ALL
+    doxygen: str | None = None
+    project: str | None = None
+    settings: dict[str, str] = {}  # edge-affecting Doxyfile options, where recorded
+
+
+class Edge(NamedTuple):
+    source: str
+    target: str
+
+
+class Graph(Struct, frozen=True):
+    """Files by path. Every include's target is a key of `files`, or an external."""
+
+    files: dict[str, File]
+    inventory: Inventory = Inventory.CLOSED
+    provenance: Provenance = Provenance()
+    warnings: tuple[Notice, ...] = ()
+    name: str = ""  # what reports call it; no part of its content
+
+    def edges(self) -> Iterator[Edge]:
+        """The proven edges."""
+        for file in self.files.values():
+            for include in file.includes:
+                yield Edge(file.path, include.target)
+
+    @property
+    def edge_count(self) -> int:
+        return sum(len(file.includes) for file in self.files.values())
+
+    def include(self, source: str, target: str) -> Include | None:
+        """The proven include behind an edge, for its spelling and line."""
+        file = self.files.get(source)
+        return next((i for i in file.includes if i.target == target), None) if file else None
+
+
+def external(spelling: str) -> str:
+    """The node of a header outside the project."""
+    return f"<{spelling}>"
+
+
+def is_external(node: str) -> bool:
+    return node[:1] == "<" and node[-1] == ">"
+
+
+def bare(node: str) -> str:
+    """A path as it is, or an external without its brackets."""
+    return node[1:-1] if is_external(node) else node
+
+
+def project_node(path: str) -> str:
+    """The node of a project file. One named like an external gets `./` to stay distinct."""
+    return f"./{path}" if is_external(path) else path

@@ -1,0 +1,1 @@
+"""The release gate: one module a rule kind, and waivers."""

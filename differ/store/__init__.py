@@ -1,0 +1,1 @@
+"""Snapshots: the database and graph JSON."""

@@ -1,0 +1,1 @@
+"""The daemon: events, readiness, the loop and delivery."""

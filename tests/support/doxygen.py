@@ -1,0 +1,68 @@
+"""Runs real Doxygen."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+NASTY = ROOT / "tests" / "data" / "nasty"
+SYSTEM = "system"
+VERSIONS = ["1.9.1", SYSTEM, "1.9.7", "1.13.2", "1.18.0"]
+DEFAULTS = {
+    "PROJECT_NAME": "sample",
+    "INPUT": ".",
+    "RECURSIVE": "YES",
+    "EXTRACT_ALL": "YES",
+    "HAVE_DOT": "NO",
+    "DIRECTORY_GRAPH": "NO",
+    "GENERATE_LATEX": "NO",
+    "SEARCHENGINE": "NO",
+    "QUIET": "YES",
+    "WARNINGS": "NO",
+}
+
+
+def tool(name, folder):
+    """A program that scripts/test installs from conda-forge. CI never skips for want of one."""
+    path = ROOT / ".tools" / folder / "bin" / name
+    if not path.exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{folder} is not installed")
+    return str(path)
+
+
+def doxygen_binary(version=SYSTEM):
+    return shutil.which("doxygen") if version == SYSTEM else tool("doxygen", f"doxygen-{version}")
+
+
+def doxyfile(project, output, **options):
+    """The project's own Doxyfile, or else the defaults, with `options` on top."""
+    own = Path(project) / "Doxyfile"
+    base = {} if own.exists() else DEFAULTS
+    settings = {**base, "OUTPUT_DIRECTORY": f'"{output}"', **options}
+    text = own.read_text() if own.exists() else ""
+    return text + "".join(f"{key} = {value}\n" for key, value in settings.items())
+
+
+def run_doxygen(project, output, version=SYSTEM, **options):
+    """Builds the project's docs into `output`, and returns that folder."""
+    Path(output).mkdir(parents=True, exist_ok=True)
+    subprocess.run(
+        [doxygen_binary(version), "-"],
+        input=doxyfile(project, output, **options).encode(),
+        cwd=project,
+        check=True,
+        capture_output=True,
+    )
+    return Path(output)
+
+
+def write_project(folder, files):
+    """Writes `{path: text}` under a folder, and returns the folder."""
+    for path, text in files.items():
+        file = Path(folder) / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text)
+    return Path(folder)

@@ -1,0 +1,48 @@
+"""Small graphs, written as text."""
+
+from differ.graph.model import Coverage, File, Graph, Include, bare, is_external
+from differ.store.graph_json import encode_graph
+
+
+def graph(text, name="", **fields):
+    """One file a line, or between semicolons: `a.h: b.h <vector> ?maybe.h x.h=src/x.h`.
+
+    `?` marks a possible include, and `spelling=target` gives a spelling. A coverage may follow
+    the path, as in `a.h unknown:`. A target with no line of its own includes nothing.
+    """
+    files = {}
+    for line in filter(str.strip, text.replace(";", "\n").splitlines()):
+        head, _, rest = line.partition(": ") if ": " in line else (line.rstrip(": "), "", "")
+        path, *stated = head.split()
+        proven = _includes(word for word in rest.split() if word[0] != "?")
+        possible = _includes(word[1:] for word in rest.split() if word[0] == "?")
+        coverage = Coverage(stated[0] if stated else "partial" if possible else "complete")
+        files[path] = File(path, coverage, proven, possible)
+    for file in list(files.values()):
+        for include in file.includes + file.possible:
+            if not is_external(include.target):
+                files.setdefault(include.target, File(include.target, Coverage.COMPLETE))
+    return Graph(files, name=name, **fields)
+
+
+def _includes(words):
+    includes = []
+    for word in words:
+        spelling, _, target = word.rpartition("=")
+        includes.append(
+            Include(target, spelling or (bare(target) if is_external(target) else None))
+        )
+    return tuple(sorted(includes, key=lambda include: include.target))
+
+
+def write_graph(path, text):
+    """Writes `graph(text)` as graph JSON, which every command takes as a SOURCE."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(encode_graph(graph(text)))
+    return path
+
+
+def read_edges(tsv):
+    """The edges of a `source, target, project|external` table, as pairs of nodes."""
+    rows = (line.split("\t") for line in tsv.read_text().splitlines())
+    return {(s, f"<{t.strip('<>')}>" if kind == "external" else t) for s, t, kind in rows}

@@ -1,0 +1,34 @@
+"""Runs the real `differ` process."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+DIFFER = str(Path(sys.executable).with_name("differ"))
+_INHERITED_BY_MISTAKE = {"DIFFER_CONFIG", "NO_COLOR", "FORCE_COLOR", "COLUMNS", "NOTIFY_SOCKET"}
+
+
+def environment(**extra):
+    return {k: v for k, v in os.environ.items() if k not in _INHERITED_BY_MISTAKE} | extra
+
+
+class Result(subprocess.CompletedProcess):
+    @property
+    def json(self):
+        return json.loads(self.stdout)
+
+
+def run_differ(*arguments, cwd, code=0, env=None):
+    """Runs a command and checks its exit code, and what the contract says of exit 2."""
+    command = [DIFFER, *map(str, arguments)]
+    done = subprocess.run(
+        command, cwd=cwd, env=environment(**env or {}), capture_output=True, encoding="utf-8"
+    )
+    assert done.returncode == code, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
+    if code == 2 and "--debug" not in command:
+        assert done.stdout == ""
+        assert "Traceback" not in done.stderr
+        assert "a bug in differ" not in done.stderr
+    return Result(command, done.returncode, done.stdout, done.stderr)
