@@ -1,5 +1,7 @@
 """What readers may ask of a source's files."""
 
+import errno
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
@@ -8,6 +10,7 @@ from typing import NamedTuple
 class Entry(NamedTuple):
     name: str
     is_folder: bool
+    is_link: bool = False
 
 
 class Ends(NamedTuple):
@@ -23,7 +26,8 @@ class Tree(ABC):
 
     Paths are relative, with `/`; the root is `""`. Nothing leads outside the root: such a
     path, like a dangling or looping link, does not exist. Reading what does not exist raises
-    `FileNotFoundError`, and reading a file over the size limit raises `LimitError`.
+    `FileNotFoundError`, and reading a file over the size limit raises `LimitError`. What exists
+    but cannot be read raises `SourceError`, so that it never passes for absent.
     """
 
     label: str  # what messages call the root
@@ -44,14 +48,36 @@ class Tree(ABC):
         data = self.read(path)
         return Ends(data[:head], data[-tail:] if tail else b"", len(data))
 
+    def can_trust(self, stamp: Hashable) -> bool:
+        """Whether a stamp that this tree gave is sure to differ after any later change."""
+        return True
+
+    def is_folder(self, path: str) -> bool:
+        parent, _, name = path.rpartition("/")
+        return not path or any(e.name == name and e.is_folder for e in self.entries(parent))
+
     def walk(self, folder: str = "", depth: int = 8) -> Iterator[str]:
         """The path of each file in a folder and down to `depth` folders below it."""
-        for entry in self.entries(folder):
-            path = f"{folder}/{entry.name}" if folder else entry.name
-            if not entry.is_folder:
+        return self._walk(folder, depth, follow_links=True)
+
+    def _walk(self, folder: str, depth: int, follow_links: bool) -> Iterator[str]:
+        # One linked folder on a path at most: folders that link to each other multiply.
+        for name, is_folder, is_link in self.entries(folder):
+            path = f"{folder}/{name}" if folder else name
+            if not is_folder:
                 yield path
-            elif depth:
-                yield from self.walk(path, depth - 1)
+            elif depth and (follow_links or not is_link):
+                yield from self._walk(path, depth - 1, follow_links and not is_link)
+
+    def describe(self, path: str) -> str:
+        """What messages call a path of this tree."""
+        if not path:
+            return self.label
+        return self.label + path if self.label.endswith(("/", ":")) else f"{self.label}/{path}"
 
     def close(self) -> None:  # noqa: B027 - most trees hold nothing open
         """Releases what the tree holds open."""
+
+
+def absent(tree: Tree, path: str) -> FileNotFoundError:
+    return FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), tree.describe(path))
