@@ -81,7 +81,7 @@ def main() -> None:
 def _explain(error: Exception) -> None:
     import traceback
 
-    from differ.report.wording import printable
+    from differ.wording import printable
 
     if "--debug" in sys.argv:
         traceback.print_exception(error)

@@ -20,7 +20,7 @@ class _Bar:
     def update(self, doing: str, done: int, total: int) -> None:
         if time.monotonic() - self.started < _PATIENCE:
             return
-        from differ.report.wording import printable
+        from differ.wording import printable
 
         if self.display is None:
             self.display = _open_display()

@@ -3,7 +3,7 @@
 A *node* is a string: a file's path, or an external's spelling in angle brackets (`<vector>`).
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -38,6 +38,12 @@ class Carrier(StrEnum):
     LISTINGS = "listings"
     UNSTATED = "unstated"  # graph JSON that does not say
 
+    @property
+    def title(self) -> str:
+        titles = {"xml": "XML", "pages": "file pages", "dot": ".dot graphs", "svg": "SVG graphs"}
+        titles |= {"tagfile": "tag file", "listings": "source listings", "unstated": "graph JSON"}
+        return titles.get(self.value, self.value)
+
 
 class Listed(StrEnum):
     """The files that an output would list if they existed, from the fewest to the most."""
@@ -55,6 +61,7 @@ class Include(Struct, frozen=True, gc=False):
     spelling: str | None = None  # between the quotes or brackets, where the input has it
     line: int | None = None
     inferred: bool = False  # differ found the project file; Doxygen gave no usable link
+    maybe_hidden: bool = False  # in a listing, after a stripped comment that could be a \cond
 
 
 class File(Struct, frozen=True, gc=False):
@@ -76,6 +83,15 @@ class File(Struct, frozen=True, gc=False):
     @property
     def may_include_anything(self) -> bool:
         return self.unbounded or self.coverage is Coverage.UNKNOWN
+
+    @property
+    def names_externals(self) -> bool:
+        """Whether every external that it includes is among `includes` or `possible`."""
+        if self.coverage is Coverage.COMPLETE:
+            return True
+        if self.carrier in (Carrier.DOT, Carrier.SVG, Carrier.LISTINGS):
+            return not self.nameless_direct
+        return False
 
 
 class Notice(Struct, frozen=True, order=True):
@@ -119,10 +135,30 @@ class Graph(Struct, frozen=True):
     def edge_count(self) -> int:
         return sum(len(file.includes) for file in self.files.values())
 
+    def adjacency(self) -> dict[str, list[str]]:
+        """The targets of each file's proven edges."""
+        return {path: [i.target for i in file.includes] for path, file in self.files.items()}
+
+    def includers(self) -> dict[str, list[str]]:
+        """The sources of each node's proven edges."""
+        includers: dict[str, list[str]] = {}
+        for path, file in self.files.items():
+            for include in file.includes:
+                includers.setdefault(include.target, []).append(path)
+        return includers
+
     def include(self, source: str, target: str) -> Include | None:
         """The proven include behind an edge, for its spelling and line."""
         file = self.files.get(source)
         return next((i for i in file.includes if i.target == target), None) if file else None
+
+
+def by_target(includes: Iterable[Include]) -> tuple[Include, ...]:
+    """As a `File` holds them: sorted, and only the first for each target."""
+    first: dict[str, Include] = {}
+    for include in includes:
+        first.setdefault(include.target, include)
+    return tuple([first[target] for target in sorted(first)])
 
 
 def external(spelling: str) -> str:

@@ -33,6 +33,7 @@ class IncludeRecord(Struct, omit_defaults=True, gc=False):
     spelling: str | None = None
     line: int | None = None
     inferred: bool = False
+    maybe_hidden: bool = False
 
 
 class FileRecord(Struct, omit_defaults=True, gc=False):
@@ -113,7 +114,12 @@ def _encode_file(file: File, carrier: Carrier, lines: bool) -> str:
 def _include_record(include: Include, lines: bool) -> IncludeRecord:
     target, line = include.target, include.line if lines else None
     return IncludeRecord(
-        bare(target), is_external(target), include.spelling, line, include.inferred
+        bare(target),
+        is_external(target),
+        include.spelling,
+        line,
+        include.inferred,
+        include.maybe_hidden,
     )
 
 
@@ -161,7 +167,7 @@ def _decode_file(record: FileRecord, carrier: Carrier, nodes: dict[str, str]) ->
     for entry in record.includes:
         node = external(entry.target) if entry.external else project_node(entry.target)
         node = nodes.setdefault(node, node)
-        proven[node] = Include(node, entry.spelling, entry.line, entry.inferred)
+        proven[node] = Include(node, entry.spelling, entry.line, entry.inferred, entry.maybe_hidden)
     possible = sorted({nodes.setdefault(node, node) for node in record.possible} - proven.keys())
     return File(
         project_node(record.path),

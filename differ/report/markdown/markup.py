@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from differ.report.wording import count, printable
+from differ.wording import count, printable
 
 COMMENT_LIMIT = 65_000  # GitHub refuses a comment of more than 65,536 characters
 _SPECIAL = re.compile(r"[\\`*_\[\]<>|&~#@$]")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from differ.graph.model import Notice
 from differ.report.options import ReportOptions
-from differ.report.wording import printable
+from differ.wording import printable
 
 if TYPE_CHECKING:
     from rich.text import Text

@@ -1,4 +1,4 @@
-"""Small pieces of English that all reports share."""
+"""Small pieces of English that messages and reports share."""
 
 import re
 from collections.abc import Sequence

@@ -1,0 +1,71 @@
+"""Warnings that the two sides of a diff were not made alike."""
+
+from collections.abc import Iterator
+
+from differ.graph.changes import EdgeChanges
+from differ.graph.model import Carrier, Graph, Listed, Notice, is_external
+from differ.wording import count, some
+
+_LISTS = {
+    Listed.DRAWN: "only files in a graph",
+    Listed.DOCUMENTED: "only documented files",
+    Listed.HEADERS: "documented files and headers",
+    Listed.ALL: "every file",
+}
+
+
+def provenance_notices(old: Graph, new: Graph) -> Iterator[Notice]:
+    before, after = old.provenance, new.provenance
+    differences = []
+    if before.doxygen and after.doxygen and before.doxygen != after.doxygen:
+        differences.append(f"Doxygen {before.doxygen} -> {after.doxygen}")
+    if Carrier.UNSTATED not in (before.carrier, after.carrier):
+        if before.carrier is not after.carrier:
+            differences.append(f"read from {before.carrier.title} -> {after.carrier.title}")
+        elif before.listed is not after.listed:
+            differences.append(f"lists {_LISTS[before.listed]} -> {_LISTS[after.listed]}")
+    for option in sorted(before.settings.keys() & after.settings.keys()):
+        was, now = before.settings[option], after.settings[option]
+        if was != now:
+            differences.append(f"{option} {_setting_change(was, now)}")
+    if differences:
+        yield Notice(
+            "provenance",
+            f"The two sides were not made alike ({'; '.join(differences)}), "
+            "so a change may come from that and not from the sources.",
+        )
+
+
+def _setting_change(was: str, now: str) -> str:
+    before, after = was.split(), now.split()
+    if len(before) <= 1 and len(after) <= 1:
+        return f"{was or '(empty)'} -> {now or '(empty)'}"
+    changes = [f"-{value}" for value in before if value not in after]
+    changes += [f"+{value}" for value in after if value not in before]
+    return some(changes, 4) or "in another order"
+
+
+def own_notices(old: Graph, new: Graph) -> Iterator[Notice]:
+    """What the readers had to say of each side."""
+    for notice in dict.fromkeys((*new.warnings, *old.warnings)):
+        in_old, in_new = notice in old.warnings, notice in new.warnings
+        side = "Both sides" if in_old and in_new else "Old side" if in_old else "New side"
+        yield Notice(notice.code, f"{side}: {notice.message}")
+
+
+def nameless_notices(old: Graph, new: Graph, edges: EdgeChanges) -> Iterator[Notice]:
+    """A map draws a file that is not in the docs as a nameless box."""
+    targets = [
+        edge.target
+        for graph, changes in ((old, edges.added), (new, edges.removed))
+        for edge in changes
+        if edge.target not in graph.files and not is_external(edge.target)
+        if edge.source in graph.files and graph.files[edge.source].nameless_direct
+    ]
+    if targets:
+        yield Notice(
+            "nameless-box",
+            f"{count(len(targets), 'changed edge')} to files that only one side has "
+            f"({some(sorted(set(targets)), 2)}). If such a file only came into the docs or left "
+            "them, it is a nameless box in the other side's map, and the #include is unchanged.",
+        )

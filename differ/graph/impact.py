@@ -1,0 +1,49 @@
+"""What the changed edges of a diff mean."""
+
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from differ.graph.changes import Diff
+from differ.graph.components import Components, Dependency, changed_dependencies
+from differ.graph.costs import Cost, edge_costs
+from differ.graph.model import Edge
+from differ.graph.public import Notes
+
+
+class Fate(NamedTuple):
+    """Whether the source of a removed edge can still reach its target."""
+
+    status: Literal["reached", "lost", "undecided"]
+    chain: list[str] | None = None
+
+
+class Impact:
+    """A diff with its analysis. Each part is computed when it is first asked for."""
+
+    def __init__(self, diff: Diff, notes: Notes, components: Components) -> None:
+        self.diff = diff
+        self.notes = notes
+        self.components = components
+
+    @cached_property
+    def fates(self) -> dict[Edge, Fate]:
+        """For each removed edge whose source is still there."""
+        diff = self.diff
+        edges = [edge for edge in diff.edges.removed if edge.source in diff.new.files]
+        if not edges:
+            return {}
+        fates = {}
+        for edge, chain in zip(edges, diff.after.reach.chains(edges), strict=True):
+            fates[edge] = Fate("reached", chain) if chain else Fate("undecided")
+        unreached = [edge for edge in edges if fates[edge].chain is None]
+        return fates | dict.fromkeys(self.notes.losing.unbridged(unreached), Fate("lost"))
+
+    @cached_property
+    def costs(self) -> dict[Edge, Cost]:
+        """For each added edge."""
+        added = self.diff.edges.added
+        return edge_costs(self.diff.after.reach, added) if added else {}
+
+    @cached_property
+    def dependencies(self) -> list[Dependency]:
+        return changed_dependencies(self.diff, self.components)

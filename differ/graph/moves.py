@@ -1,0 +1,196 @@
+"""Pairs files that left with files that came. There is no content to compare, so doubt wins."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+from itertools import product
+
+from differ.graph.changes import Move
+from differ.graph.model import Coverage, Graph
+from differ.graph.paths import basename, folder, is_header
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\x00-\x7f]+")
+_CROWD = 2_500  # more candidate pairs than this under one clue, and the clue says nothing
+_CLEAR_LEAD = 0.2  # of the best candidate's score over the next
+_ROUNDS = 4  # each move found is evidence for the files that include it, and those it includes
+
+
+def find_moves(old: Graph, new: Graph, left: Collection[str], came: Collection[str]) -> list[Move]:
+    if not came:
+        return []
+    evidence = _Evidence(old, new, set(left), set(came))
+    for _ in range(_ROUNDS):
+        scores = {pair: s for pair in evidence.candidates() if (s := evidence.score(*pair))}
+        found = list(_clear_winners(scores))
+        if not found:
+            break
+        evidence.accept(found)
+    return sorted(Move(a, b, a in new.files) for a, b in evidence.moved.items())
+
+
+def _clear_winners(scores: dict[tuple[str, str], float]) -> Iterator[tuple[str, str]]:
+    rivals: dict[str, list[float]] = {}
+    for pair, score in scores.items():
+        for path in pair:
+            rivals.setdefault(path, []).append(score)
+    for ranking in rivals.values():
+        ranking.sort(reverse=True)
+    for pair, score in scores.items():
+        rankings = [rivals[path] for path in pair]
+        if all(r[0] == score and (len(r) == 1 or r[1] <= score - _CLEAR_LEAD) for r in rankings):
+            yield pair
+
+
+def _overlap(one: set[str], other: set[str]) -> float:
+    return len(one & other) / len(one | other) if one and other else 0.0
+
+
+def _words(path: str) -> set[str]:
+    name = basename(path)
+    return {word.lower() for word in _WORD.findall(name.rpartition(".")[0] or name)}
+
+
+def _changed_folders(before: str, after: str) -> tuple[str, str]:
+    """The two folders, without the subfolders that they share."""
+    one, other = folder(before).split("/"), folder(after).split("/")
+    while one and other and one[-1] == other[-1]:
+        one.pop()
+        other.pop()
+    return "/".join(one), "/".join(other)
+
+
+class _Evidence:
+    def __init__(self, old: Graph, new: Graph, left: set[str], came: set[str]) -> None:
+        self.old, self.new = old, new
+        self.left, self.came = left, came
+        self.moved: dict[str, str] = {}
+        self.folder_moves: Counter[tuple[str, str]] = Counter()
+        self.forwarded = dict(self._forwarders())
+
+    def _forwarders(self) -> Iterator[tuple[str, str]]:
+        for path, file in self.new.files.items():
+            only = file.includes[0].target if len(file.includes) == 1 else None
+            is_certain = file.coverage is not Coverage.UNKNOWN and not file.possible
+            if only in self.came and is_certain and path in self.old.files and is_header(path):
+                yield path, only
+
+    def accept(self, pairs: Iterable[tuple[str, str]]) -> None:
+        for before, after in pairs:
+            self.moved[before] = after
+            self.left.discard(before)
+            self.forwarded.pop(before, None)
+            self.came.discard(after)
+            if basename(before) == basename(after):
+                self.folder_moves[_changed_folders(before, after)] += 1
+
+    def candidates(self) -> set[tuple[str, str]]:
+        """The pairs that have a name, a word or an includer in common."""
+        pairs = {pair for pair in self.forwarded.items() if pair[1] in self.came}
+        if not self.left:
+            return pairs
+        clues: dict[tuple[str, str], tuple[list[str], list[str]]] = {}
+        for side, paths in enumerate((self.left, self.came)):
+            for path in paths:
+                includers = self._old_includers(path) if side == 0 else self._new_includers(path)
+                found = [("name", basename(path)), ("ending", "/".join(path.split("/")[-2:]))]
+                found += [("word", word) for word in _words(path)]
+                found += [("includer", includer) for includer in includers]
+                for clue in found:
+                    clues.setdefault(clue, ([], []))[side].append(path)
+        for left, came in clues.values():
+            if len(left) * len(came) <= _CROWD:
+                pairs.update(product(left, came))
+        return pairs
+
+    def score(self, before: str, after: str) -> float:
+        """Zero unless two kinds of evidence agree."""
+        if is_header(before) != is_header(after):
+            return 0.0
+        includers, new_includers = self._old_includers(before), self._new_includers(after)
+        includes, new_includes = self._includes(self.old, before), self._includes(self.new, after)
+        switched, shared = _overlap(includers, new_includers), _overlap(includes, new_includes)
+        followers = len(includers & new_includers)
+        if basename(before) == basename(after):
+            with_folder = self.folder_moves[_changed_folders(before, after)] >= 2
+            is_common = self._name_uses[basename(before)] > 2
+            is_alike = shared >= (0.75 if is_common else 0.5)
+            if before in self.forwarded or with_folder or switched >= 0.3 or is_alike:
+                return 2 + switched + shared + with_folder + self._same_folder_name(before, after)
+            return 0.0
+        name = self._likeness(before, after)
+        if before in self.forwarded:
+            is_move = name >= 0.5 or followers > 0 or (shared >= 0.75 and len(includes) > 1)
+            is_move = is_move and (shared >= 0.5 or not includes)
+        elif name >= 0.5:
+            is_move = switched >= 0.5 or (shared >= 0.75 and not (includers or new_includers))
+            is_move = is_move and (shared >= 0.3 or followers > 1 or includes == new_includes)
+        else:
+            is_move = switched >= 0.75 and self._is_telling(includes, new_includes, followers)
+        return 2 * name + switched + shared if is_move else 0.0
+
+    def _is_telling(self, includes: set[str], new_includes: set[str], followers: int) -> bool:
+        """Whether includes alone can vouch for a file that has a wholly new name.
+
+        One umbrella header that swaps a member for a similar one shows no move.
+        """
+        if includes != new_includes:
+            return followers >= 3 and _overlap(includes, new_includes) >= 0.5
+        if followers >= 3 or (followers == 2 and includes):
+            return True
+        return len(includes) > 1 and self._include_sets[frozenset(includes)] <= 1
+
+    @staticmethod
+    def _same_folder_name(before: str, after: str) -> float:
+        return 0.5 if before.split("/")[-2:] == after.split("/")[-2:] else 0.0
+
+    def _likeness(self, before: str, after: str) -> float:
+        """The share of words that two names have in common. Rare words count for more."""
+        one, other = _words(before), _words(after)
+        files = len(self.old.files) + len(self.new.files)
+        weight = {word: math.log(1 + files / self._word_uses[word]) for word in sorted(one | other)}
+        shared = sum(value for word, value in weight.items() if word in one and word in other)
+        return shared / sum(weight.values()) if weight else 0.0
+
+    def _includes(self, graph: Graph, path: str) -> set[str]:
+        targets = (include.target for include in graph.files[path].includes)
+        return {self._provisional(self.moved.get(target, target)) for target in targets}
+
+    def _old_includers(self, path: str) -> set[str]:
+        includers = (self.moved.get(p, p) for p in self._includers[0].get(path, ()))
+        return self._lasting(includers)
+
+    def _new_includers(self, path: str) -> set[str]:
+        return self._lasting(self._includers[1].get(path, ()))
+
+    def _lasting(self, includers: Iterable[str]) -> set[str]:
+        """The includers that could have switched: those that both sides seem to have."""
+        named = ((path, self._provisional(path)) for path in includers)
+        return {name for path, name in named if name == path or name in self._unpaired_names}
+
+    def _provisional(self, path: str) -> str:
+        """Files that move together are not paired yet, so they go by their names."""
+        return "\0" + basename(path) if path in self.left or path in self.came else path
+
+    @cached_property
+    def _unpaired_names(self) -> set[str]:
+        return set(map(self._provisional, self.left)) & set(map(self._provisional, self.came))
+
+    @cached_property
+    def _includers(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        return self.old.includers(), self.new.includers()
+
+    @cached_property
+    def _name_uses(self) -> Counter[str]:
+        return Counter(map(basename, self.old.files.keys() | self.new.files.keys()))
+
+    @cached_property
+    def _word_uses(self) -> Counter[str]:
+        paths = self.old.files.keys() | self.new.files.keys()
+        return Counter(word for path in paths for word in _words(path))
+
+    @cached_property
+    def _include_sets(self) -> Counter[frozenset[str]]:
+        files = self.old.files.values()
+        return Counter(frozenset(include.target for include in file.includes) for file in files)

@@ -1,0 +1,66 @@
+"""Pairs the files of two graphs where one side knows only the end of a path."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from differ.graph.model import Graph
+from differ.graph.paths import basename, ends_with
+from differ.graph.rename import rename
+
+
+class Paired(NamedTuple):
+    """Two graphs in which equal paths mean the same file."""
+
+    old: Graph
+    new: Graph
+    ambiguous: set[str]  # on one side only, but perhaps one of the other side's files
+
+
+def pair_files(old: Graph, new: Graph) -> Paired:
+    """A pair takes the longer of its two paths."""
+    only_new: dict[str, list[str]] = {}
+    for path in new.files.keys() - old.files.keys():
+        only_new.setdefault(basename(path), []).append(path)
+    candidates = [
+        (before, after)
+        for before in old.files.keys() - new.files.keys()
+        for after in only_new.get(basename(before), ())
+        if (old.files[before].ending and ends_with(after, before))
+        or (new.files[after].ending and ends_with(before, after))
+    ]
+    pairs = _unrivalled(candidates)
+    if contested := [pair for pair in candidates if pair not in pairs]:
+        spelled = _spelled_alike(old, new, contested)
+        pairs |= _unrivalled(spelled)
+    taken_old, taken_new = {before for before, _ in pairs}, {after for _, after in pairs}
+    ambiguous = {
+        path
+        for before, after in contested
+        if before not in taken_old and after not in taken_new
+        for path in (before, after)
+    }
+    return Paired(
+        rename(old, {before: after for before, after in pairs if len(after) > len(before)}),
+        rename(new, {after: before for before, after in pairs if len(before) > len(after)}),
+        ambiguous,
+    )
+
+
+def _unrivalled(candidates: list[tuple[str, str]]) -> set[tuple[str, str]]:
+    olds, news = Counter(pair[0] for pair in candidates), Counter(pair[1] for pair in candidates)
+    return {(before, after) for before, after in candidates if olds[before] == news[after] == 1}
+
+
+def _spelled_alike(old: Graph, new: Graph, pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """The pairs that some includer reaches by the same `#include` line on both sides."""
+    before, after = _lines_by_target(old), _lines_by_target(new)
+    return [(a, b) for a, b in pairs if not before.get(a, set()).isdisjoint(after.get(b, ()))]
+
+
+def _lines_by_target(graph: Graph) -> dict[str, set[tuple[str, str]]]:
+    lines: dict[str, set[tuple[str, str]]] = {}
+    for path, file in graph.files.items():
+        for include in file.includes:
+            if include.spelling:
+                lines.setdefault(include.target, set()).add((basename(path), include.spelling))
+    return lines

@@ -1,0 +1,214 @@
+"""Who reaches whom, for many nodes at once: bit sets that flow along the condensation.
+
+networkx answers the same questions, and is the oracle in the tests. It takes longer to import
+than a whole diff may take, and its graphs need too much memory for a million edges.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+Adjacency = Mapping[str, Sequence[str]]
+Item = TypeVar("Item")
+
+BLOCK = 16_384  # bits that flow at once, which bounds the memory for each node
+
+
+def blocks(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+    return (items[start : start + BLOCK] for start in range(0, len(items), BLOCK))
+
+
+def marks(nodes: Iterable[str]) -> dict[str, int]:
+    """Bit `n` on the `n`th node. A node that comes twice gets both bits."""
+    marked: dict[str, int] = {}
+    for position, node in enumerate(nodes):
+        marked[node] = marked.get(node, 0) | 1 << position
+    return marked
+
+
+def positions(bits: int) -> list[int]:
+    """Those of the bits that are set."""
+    digits, found = f"{bits:b}"[::-1], []
+    position = digits.find("1")
+    while position >= 0:
+        found.append(position)
+        position = digits.find("1", position + 1)
+    return found
+
+
+def strong_components(adjacency: Adjacency) -> list[list[str]]:
+    """Tarjan's algorithm, without recursion. Each set comes after all those that it reaches."""
+    done = len(adjacency) + sum(map(len, adjacency.values())) + 1  # above every index
+    low: dict[str, int] = {}
+    pending: list[str] = []
+    components: list[list[str]] = []
+    for root in adjacency:
+        if root in low:
+            continue
+        low[root] = len(low)
+        trail = [(root, iter(adjacency[root]), low[root], len(pending))]
+        pending.append(root)
+        while trail:
+            node, targets, index, height = trail[-1]
+            for target in targets:
+                reached = low.get(target)
+                if reached is None:
+                    low[target] = len(low)
+                    trail.append(
+                        (target, iter(adjacency.get(target, ())), low[target], len(pending))
+                    )
+                    pending.append(target)
+                    break
+                if reached != done and reached < low[node]:
+                    low[node] = reached
+            else:
+                trail.pop()
+                if low[node] == index:
+                    components.append(pending[height:])
+                    del pending[height:]
+                    for member in components[-1]:
+                        low[member] = done
+                elif low[node] < low[trail[-1][0]]:
+                    low[trail[-1][0]] = low[node]
+    return components
+
+
+class Bits:
+    """The bits that flowed to each node."""
+
+    def __init__(self, component: dict[str, int], values: list[int], own: dict[str, int]) -> None:
+        self._component, self._values, self._own = component, values, own
+
+    def __getitem__(self, node: str) -> int:
+        number = self._component.get(node)
+        return self._own.get(node, 0) if number is None else self._values[number]
+
+
+class Reach:
+    """Reach in one graph. Every node reaches itself."""
+
+    def __init__(self, adjacency: Adjacency) -> None:
+        self.adjacency = adjacency
+        self.members = strong_components(adjacency)
+
+    @cached_property
+    def component(self) -> dict[str, int]:
+        return {node: number for number, nodes in enumerate(self.members) for node in nodes}
+
+    def cycles(self) -> list[list[str]]:
+        """The strongly connected sets that hold an edge."""
+        sets = (m for m in self.members if len(m) > 1 or m[0] in self.adjacency.get(m[0], ()))
+        return sorted(map(sorted, sets))
+
+    def gather(self, marked: dict[str, int], cuts: Mapping[tuple[str, str], int] = {}) -> Bits:
+        """For each node, the marks of the nodes that it reaches.
+
+        `cuts` has, for an edge that alone joins two components, the bits that do not cross it.
+        """
+        steps = {(target, source): bits for (source, target), bits in cuts.items()}
+        return self._flow(marked, range(len(self.members)), self._predecessors, steps)
+
+    def spread(self, marked: dict[str, int], cuts: Mapping[tuple[str, str], int] = {}) -> Bits:
+        """For each node, the marks of the nodes that reach it."""
+        return self._flow(marked, range(len(self.members) - 1, -1, -1), self._successors, cuts)
+
+    def _flow(
+        self,
+        marked: dict[str, int],
+        order: range,
+        onward: Sequence[Iterable[int]],
+        cuts: Mapping[tuple[str, str], int],
+    ) -> Bits:
+        component, values = self.component, [0] * len(self.members)
+        for node, bits in marked.items():
+            if node in component:
+                values[component[node]] |= bits
+        stopped: dict[int, dict[int, int]] = {}
+        for (start, end), bits in cuts.items():
+            stopped.setdefault(component[start], {})[component[end]] = bits
+        for number in order:
+            if not (bits := values[number]):
+                continue
+            if number in stopped:
+                for other in onward[number]:
+                    values[other] |= bits & ~stopped[number].get(other, 0)
+            else:
+                for other in onward[number]:
+                    values[other] = values[other] | bits if values[other] else bits
+        return Bits(component, values, marked)
+
+    @cached_property
+    def _successors(self) -> list[list[int]]:
+        component, targets = self.component, self.adjacency.get
+        return [
+            [component[target] for target in targets(nodes[0], ())]
+            if len(nodes) == 1
+            else list({component[target] for node in nodes for target in targets(node, ())})
+            for nodes in self.members
+        ]
+
+    @cached_property
+    def _predecessors(self) -> list[list[int]]:
+        predecessors: list[list[int]] = [[] for _ in self.members]
+        for number, successors in enumerate(self._successors):
+            for successor in successors:
+                predecessors[successor].append(number)
+        return predecessors
+
+    def chains(self, pairs: Sequence[tuple[str, str]]) -> Iterator[list[str] | None]:
+        """The shortest chain between each pair. The search enters only nodes that lead there."""
+        for block in blocks(pairs):
+            leading = self.gather(marks(target for _, target in block))
+            for position, (source, target) in enumerate(block):
+                bit = 1 << position
+
+                def leads_there(node: str, bit: int = bit, leading: Bits = leading) -> bool:
+                    return leading[node] & bit != 0
+
+                is_reached = leads_there(source)
+                yield (
+                    shortest_chain(self.adjacency, source, target, leads_there)
+                    if is_reached
+                    else None
+                )
+
+
+def shortest_chain(
+    adjacency: Adjacency, source: str, target: str, enters: Callable[[str], bool] | None = None
+) -> list[str] | None:
+    """A chain of at least one edge, so from a node to itself it is a cycle."""
+    parents: dict[str, str] = {source: source}
+    queue = deque([source])
+    while queue:
+        node = queue.popleft()
+        if target in adjacency.get(node, ()):
+            return [*chain_to(node, parents), target]
+        for other in adjacency.get(node, ()):
+            if other not in parents:
+                parents[other] = node
+                if enters is None or enters(other):
+                    queue.append(other)
+    return None
+
+
+def search(
+    adjacency: Adjacency, sources: Iterable[str], enters: Callable[[str], bool] | None = None
+) -> dict[str, str]:
+    """Each node that the sources reach, nearest first, with the one before it on its chain."""
+    parents = {source: source for source in sources}
+    queue = deque(parents)
+    while queue:
+        node = queue.popleft()
+        for other in adjacency.get(node, ()):
+            if other not in parents and (enters is None or enters(other)):
+                parents[other] = node
+                queue.append(other)
+    return parents
+
+
+def chain_to(node: str, parents: Mapping[str, str]) -> list[str]:
+    chain = [node]
+    while parents[chain[-1]] != chain[-1]:
+        chain.append(parents[chain[-1]])
+    return chain[::-1]

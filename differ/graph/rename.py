@@ -1,0 +1,37 @@
+"""Gives a graph's files other paths."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from differ.graph.model import File, Graph, Include, by_target
+
+
+def rename(graph: Graph, paths: Mapping[str, str]) -> Graph:
+    """Files that would come to share a path keep their own, so that none is merged."""
+    paths = {old: new for old, new in paths.items() if old != new}
+    while paths:
+        uses = Counter(paths.get(path, path) for path in graph.files)
+        clashing = [old for old, new in paths.items() if uses[new] > 1]
+        if not clashing:
+            files = (rename_file(file, paths) for file in graph.files.values())
+            return replace(graph, files={file.path: file for file in files})
+        for old in clashing:
+            del paths[old]
+    return graph
+
+
+def rename_file(file: File, paths: Mapping[str, str]) -> File:
+    def renamed(includes: tuple[Include, ...]) -> tuple[Include, ...]:
+        return by_target(
+            replace(i, target=paths[i.target]) if i.target in paths else i for i in includes
+        )
+
+    return replace(
+        file,
+        path=paths.get(file.path, file.path),
+        includes=renamed(file.includes),
+        possible=file.possible and renamed(file.possible),
+        reaches=file.reaches and tuple(sorted(paths.get(node, node) for node in file.reaches)),
+    )

@@ -1,0 +1,48 @@
+"""Decides which node an `#include` line names."""
+
+import posixpath
+from collections.abc import Collection
+
+from differ.graph.model import external
+from differ.graph.paths import basename, ends_with, folder, is_absolute
+
+
+class Resolver:
+    """`paths` are the project's files, and `endings` those known only by the end of their path."""
+
+    def __init__(self, paths: Collection[str], endings: Collection[str] = ()) -> None:
+        self._paths = paths
+        self._endings = endings
+        self._by_name: dict[str, list[str]] = {}
+        for path in paths:
+            self._by_name.setdefault(basename(path), []).append(path)
+
+    def resolve(self, includer: str, spelling: str, link: str | None) -> tuple[str, bool]:
+        """The target, and whether it is a project file that Doxygen's link did not give."""
+        if link is not None and (link.endswith("/" + spelling) or self._fits(link, spelling)):
+            return link, False
+        written = spelling.replace("\\", "/")
+        namesakes = self._by_name.get(basename(written))
+        if namesakes:
+            beside = posixpath.normpath(posixpath.join(folder(includer), written))
+            if beside in self._paths and includer not in self._endings:
+                return beside, True
+            ending = posixpath.normpath(written)
+            matches = [path for path in namesakes if ends_with(path, ending)]
+            if len(matches) == 1:
+                return matches[0], True
+        return external(spelling), False
+
+    def _fits(self, link: str, spelling: str) -> bool:
+        """Doxygen matches endings without regard to folders: `net/x.h` finds `subnet/x.h`."""
+        path, tail = link.lower(), spelled_ending(spelling).lower()
+        # The path may be the shorter one, since STRIP_FROM_PATH can cut into what is spelled.
+        return ends_with(path, tail) or ends_with(tail, path)
+
+
+def spelled_ending(spelling: str) -> str:
+    """The whole components that the path of the included file must end in."""
+    ending = posixpath.normpath(spelling.replace("\\", "/"))
+    while ending.startswith("../"):
+        ending = ending[3:]
+    return ending.lstrip("/") if is_absolute(ending) else ending
