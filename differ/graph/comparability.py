@@ -21,7 +21,7 @@ def provenance_notices(old: Graph, new: Graph) -> Iterator[Notice]:
         differences.append(f"Doxygen {before.doxygen} -> {after.doxygen}")
     if Carrier.UNSTATED not in (before.carrier, after.carrier):
         if before.carrier is not after.carrier:
-            differences.append(f"read from {before.carrier.title} -> {after.carrier.title}")
+            differences.append(f"read from {before.carrier.words} -> {after.carrier.words}")
         elif before.listed is not after.listed:
             differences.append(f"lists {_LISTS[before.listed]} -> {_LISTS[after.listed]}")
     for option in sorted(before.settings.keys() & after.settings.keys()):

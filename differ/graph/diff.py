@@ -10,9 +10,9 @@ from differ.graph.changes import CycleChanges, Diff, FileChanges, Move, ReachCha
 from differ.graph.cycles import compare_cycles
 from differ.graph.edges import compare_edges, fold_moves
 from differ.graph.globs import Globs
-from differ.graph.model import Carrier, Coverage, File, Graph, Inventory, Notice, is_external
+from differ.graph.model import DRAWN, Coverage, File, Graph, Inventory, Notice, is_external
 from differ.graph.moves import find_moves
-from differ.graph.pairing import pair_files
+from differ.graph.pairing import confused_names, pair_files
 from differ.graph.paths import basename
 from differ.graph.prefix import without_prefixes
 from differ.graph.side import Side, provably_lacked
@@ -35,6 +35,12 @@ def diff_graphs(old: Graph, new: Graph, options: DiffOptions | None = None) -> D
     ignored = Globs(options.ignore)
     old, new, guess = without_prefixes(old, new, options.strip)
     old, new, ambiguous = pair_files(old, new)
+    confused = confused_names(old, new)
+    ambiguous |= (
+        {path for graph in (old, new) for path in graph.files if path in confused}
+        if confused
+        else set()
+    )
     came, left = provably_lacked(old, new, ambiguous), provably_lacked(new, old, ambiguous)
     moves = find_moves(old, new, left, came)
     collapse = None if options.accept_scope else _collapse(old, new, left, moves, ignored)
@@ -43,8 +49,8 @@ def diff_graphs(old: Graph, new: Graph, options: DiffOptions | None = None) -> D
         if _has_no_edges(new):
             new = replace(new, files={p: File(p, Coverage.UNKNOWN) for p in new.files})
     before, after = Side("old", old, came), Side("new", new, left)
-    real = compare_edges(before, after)
-    folded = fold_moves(before, after, real, moves)
+    real = compare_edges(before, after, confused)
+    folded = fold_moves(before, after, real, moves, confused)
     cycles = compare_cycles(before, after, folded, moves)
     shown = _shown(ignored, Globs(options.paths))
     edges = (real.unfolded() if options.raw else folded).only(shown)
@@ -157,7 +163,7 @@ def _reach_changes(
 
 
 def _boxes(file: File) -> set[str] | None:
-    if file.may_include_anything or file.carrier not in (Carrier.MAPS, Carrier.DOT, Carrier.SVG):
+    if file.may_include_anything or file.carrier not in DRAWN:
         return None
     nodes = {*(include.target for include in file.includes + file.possible), *file.reaches}
     return {node for node in nodes if not is_external(node)}

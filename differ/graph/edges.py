@@ -5,21 +5,24 @@ from typing import Literal
 
 from differ.graph.changes import EdgeChanges, Move, Retarget, Undecided
 from differ.graph.model import Carrier, Edge, File, Include, bare, is_external
+from differ.graph.pairing import Names
 from differ.graph.paths import basename, share_ending
 from differ.graph.rename import rename_file
 from differ.graph.resolve import spelled_ending
 from differ.graph.side import Side
 
 
-def compare_edges(before: Side, after: Side) -> EdgeChanges:
+def compare_edges(before: Side, after: Side, confused: Names) -> EdgeChanges:
     old, new = before.graph.files, after.graph.files
-    comparison = _Comparison(before, after)
+    comparison = _Comparison(before, after, confused)
     for path in old.keys() | new.keys():
         comparison.add(path, old.get(path), new.get(path))
     return comparison.result()
 
 
-def fold_moves(before: Side, after: Side, real: EdgeChanges, moves: Sequence[Move]) -> EdgeChanges:
+def fold_moves(
+    before: Side, after: Side, real: EdgeChanges, moves: Sequence[Move], confused: Names
+) -> EdgeChanges:
     """The changes that remain when each moved file is given its new path."""
     if not moves:
         return real
@@ -30,7 +33,7 @@ def fold_moves(before: Side, after: Side, real: EdgeChanges, moves: Sequence[Mov
     changed: Iterable[Edge | Undecided | Retarget] = (
         *real.added, *real.removed, *real.undecided, *real.retargeted, *real.respelled,
     )  # fmt: skip
-    comparison = _Comparison(before, after)
+    comparison = _Comparison(before, after, confused)
     for path in {paths.get(change.source, change.source) for change in changed}:
         old_file, new_file = old.get(origins.get(path, path)), new.get(path)
         if old_file is not None:
@@ -42,8 +45,8 @@ def fold_moves(before: Side, after: Side, real: EdgeChanges, moves: Sequence[Mov
 
 
 class _Comparison:
-    def __init__(self, before: Side, after: Side) -> None:
-        self.before, self.after = before, after
+    def __init__(self, before: Side, after: Side, confused: Names) -> None:
+        self.before, self.after, self.confused = before, after, confused
         self.changes = EdgeChanges()
 
     def result(self) -> EdgeChanges:
@@ -74,6 +77,8 @@ class _Comparison:
     def _record(
         self, path: str, include: Include, proven_in: Literal["old", "new"], doubt: str | None
     ) -> None:
+        if self.confused and (path in self.confused or include.target in self.confused):
+            doubt = "Doxygen gave two files one name; CASE_SENSE_NAMES = YES would decide it"
         if doubt:
             self.changes.undecided.append(Undecided(path, include.target, proven_in, doubt))
         else:
@@ -99,7 +104,9 @@ class _Comparison:
             lines.append(line)
 
     def _is_unplaced(self, node: str) -> bool:
-        return self.before.cannot_place(node) or self.after.cannot_place(node)
+        return (
+            node in self.confused or self.before.cannot_place(node) or self.after.cannot_place(node)
+        )
 
     def _namesake(self, include: Include, rivals: Sequence[Include]) -> str | None:
         """Doubt that arises when the other side may have the same line under another name."""

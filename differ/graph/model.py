@@ -33,16 +33,21 @@ class Carrier(StrEnum):
     PAGES = "pages"
     DOT = "dot"
     SVG = "svg"
+    EDGE_MAPS = "edge-maps"  # Doxygen 1.9.7 and later name each edge
     MAPS = "maps"
     TAGFILE = "tagfile"
     LISTINGS = "listings"
     UNSTATED = "unstated"  # graph JSON that does not say
 
     @property
-    def title(self) -> str:
+    def words(self) -> str:
         titles = {"xml": "XML", "pages": "file pages", "dot": ".dot graphs", "svg": "SVG graphs"}
+        titles |= {"edge-maps": "maps with edges"}
         titles |= {"tagfile": "tag file", "listings": "source listings", "unstated": "graph JSON"}
         return titles.get(self.value, self.value)
+
+
+DRAWN = frozenset({Carrier.DOT, Carrier.SVG, Carrier.EDGE_MAPS, Carrier.MAPS})
 
 
 class Listed(StrEnum):
@@ -74,6 +79,7 @@ class File(Struct, frozen=True, gc=False):
     carrier: Carrier = Carrier.UNSTATED
     ending: bool = False  # `path` may be only the end of the real path
     unbounded: bool = False  # partial, and it may include more than `possible`
+    collides: bool = False  # Doxygen gave it and another file one name, and mixed them up
     page: str | None = None  # its Doxygen page, relative to the HTML root
     # The rest describes the file's own drawn graph.
     reaches: tuple[str, ...] = ()  # boxes that are no direct include; kept in open inventories

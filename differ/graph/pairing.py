@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from differ.graph.model import Graph
+from differ.graph.model import Graph, Listed, bare
 from differ.graph.paths import basename, ends_with
 from differ.graph.rename import rename
 
@@ -64,3 +64,23 @@ def _lines_by_target(graph: Graph) -> dict[str, set[tuple[str, str]]]:
             if include.spelling:
                 lines.setdefault(include.target, set()).add((basename(path), include.spelling))
     return lines
+
+
+class Names(frozenset[str]):
+    """File names without regard to case. Ask with a node: `node in names`."""
+
+    def __contains__(self, node: object) -> bool:
+        return super().__contains__(basename(bare(str(node))).lower())
+
+
+def confused_names(old: Graph, new: Graph) -> Names:
+    """The names that Doxygen let collide on either side."""
+    paths = [path for graph in (old, new) for path, file in graph.files.items() if file.collides]
+    for graph, other in ((old, new), (new, old)):
+        # Without an index a collision leaves no trace, but for the twin that the other side has.
+        if graph.provenance.listed is Listed.DRAWN:
+            twins = Counter(basename(path).lower() for path in other.files)
+            cases = Counter(name.lower() for name in set(map(basename, other.files)))
+            here = Counter(basename(path).lower() for path in graph.files)
+            paths += [name for name in cases if cases[name] > 1 and 0 < here[name] < twins[name]]
+    return Names(basename(path).lower() for path in paths)

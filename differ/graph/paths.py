@@ -4,10 +4,24 @@ import re
 from collections.abc import Iterable
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
-_NOT_HEADERS = frozenset(
-    {"c", "cc", "cp", "cpp", "cxx", "c++", "cu", "m", "mm", "s", "asm", "ino"}
-    | {"md", "markdown", "dox", "txt", "py", "java"}
-)
+_DOCUMENTS = "md markdown dox doxy doxygen doc docu txt rst html xml json yml yaml cmake bib"
+_OTHER_LANGUAGES = """py pyw java cs d php php4 php5 phtml js ts f for f77 f90 f95 f03 f08 f18 vhd
+vhdl ucf qsf tcl ice sh pl rb lua go rs"""
+_NOT_C_FAMILY = frozenset(f"{_DOCUMENTS} {_OTHER_LANGUAGES}".split())
+_NOT_HEADERS = _NOT_C_FAMILY | {
+    "c",
+    "cc",
+    "cp",
+    "cpp",
+    "cxx",
+    "c++",
+    "cu",
+    "m",
+    "mm",
+    "s",
+    "asm",
+    "ino",
+}
 
 
 def basename(path: str) -> str:
@@ -27,6 +41,11 @@ def extension(path: str) -> str:
 
 def is_absolute(path: str) -> bool:
     return _ABSOLUTE.match(path) is not None
+
+
+def is_c_family(path: str) -> bool:
+    """Whether a file could be C, C++ or a relative that has `#include`."""
+    return extension(path) not in _NOT_C_FAMILY
 
 
 def is_header(path: str) -> bool:

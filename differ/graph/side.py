@@ -4,6 +4,7 @@ from collections.abc import Collection
 from functools import cached_property
 
 from differ.graph.model import (
+    DRAWN,
     Carrier,
     Coverage,
     File,
@@ -21,7 +22,6 @@ from differ.graph.standard import is_standard
 ANYTHING, ANY_EXTERNAL = "\0anything", "\0any external"
 
 _ALWAYS_LISTED = frozenset({"h", "hh", "hpp", "hxx", "h++"})
-_DRAWN_WITH_LABELS = (Carrier.DOT, Carrier.SVG)
 _USE_XML = "XML output (GENERATE_XML = YES) would decide it"
 
 
@@ -86,10 +86,10 @@ class Side:
     def _rules_out_file(self, file: File, prover: File, include: Include) -> bool:
         if file.carrier is Carrier.TAGFILE and include.target not in self.graph.files:
             return False
-        if file.carrier is prover.carrier:
-            return True
-        if file.carrier in _DRAWN_WITH_LABELS and prover.carrier in _DRAWN_WITH_LABELS:
-            return True
+        if file.carrier is Carrier.MAPS and include.target == prover.path:
+            return False  # an include of itself adds no box
+        if file.carrier is prover.carrier or (file.carrier in DRAWN and prover.carrier in DRAWN):
+            return not include.inferred or file.names_externals
         # Doxygen itself did not resolve an inferred include, so it has no link to draw or tag.
         if include.inferred and (file.nameless_direct or file.carrier is Carrier.TAGFILE):
             return False

@@ -44,6 +44,7 @@ class FileRecord(Struct, omit_defaults=True, gc=False):
     carrier: Carrier | None = None  # the graph's, unless given
     ending: bool = False
     unbounded: bool = False
+    collides: bool = False
     page: str | None = None
     nameless: int = 0
     nameless_direct: bool = False
@@ -96,6 +97,7 @@ def _encode_file(file: File, carrier: Carrier, lines: bool) -> str:
         None if file.carrier is carrier else file.carrier,
         file.ending,
         file.unbounded,
+        file.collides,
         file.page if lines else None,
         file.nameless,
         file.nameless_direct,
@@ -177,6 +179,7 @@ def _decode_file(record: FileRecord, carrier: Carrier, nodes: dict[str, str]) ->
         record.carrier or carrier,
         record.ending,
         record.unbounded,
+        record.collides,
         record.page,
         tuple(sorted({nodes.setdefault(node, node) for node in record.reaches})),
         record.nameless,

@@ -48,6 +48,10 @@ class Tree(ABC):
         data = self.read(path)
         return Ends(data[:head], data[-tail:] if tail else b"", len(data))
 
+    def modified(self, path: str) -> float | None:
+        """When a file was last written, where the tree knows. Copying can reorder these."""
+        return None
+
     def can_trust(self, stamp: Hashable) -> bool:
         """Whether a stamp that this tree gave is sure to differ after any later change."""
         return True

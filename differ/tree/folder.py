@@ -87,6 +87,10 @@ class FolderTree(Tree):
             return None
         return FileStamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
 
+    def modified(self, path: str) -> float | None:
+        stamp = self.stamp(path)
+        return None if stamp is None else stamp.mtime_ns / _SECOND
+
     def can_trust(self, stamp: Hashable) -> bool:
         return isinstance(stamp, FileStamp) and not stamp.is_recent(self._opened_ns)
 

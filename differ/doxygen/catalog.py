@@ -1,0 +1,99 @@
+"""The files of one output, by key, and the lines that readers find in them."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from differ.doxygen.names import without_listing
+from differ.graph.model import Carrier, Coverage, File, Include, Notice, by_target, project_node
+from differ.graph.resolve import Resolver
+from differ.wording import count, some
+
+
+class Line(NamedTuple):
+    """An `#include` as an output records it."""
+
+    spelling: str
+    link: str | None = None  # the key of the page that it links to
+    is_foreign: bool = False  # it links to another project's docs, through TAGFILES
+
+
+class Entry(Struct, frozen=True, gc=False):
+    """A file that an index lists."""
+
+    key: str
+    path: str
+    ending: bool = False
+    page: str | None = None  # both relative to the HTML root
+    listing: str | None = None
+    collides: bool = False
+
+
+class Catalog:
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self.entries = _distinct(list(entries))
+        self._paths = {entry.key: entry.path for entry in self.entries if not entry.collides}
+        self.by_path = {entry.path: entry for entry in self.entries}
+        self.resolver = Resolver(self.by_path, {e.path for e in self.entries if e.ending})
+
+    def path_of(self, key: str | None) -> str | None:
+        """The file behind a link to its page or its listing."""
+        if key is None:
+            return None
+        return self._paths.get(key) or self._paths.get(without_listing(key))
+
+    def include(self, includer: str, line: Line) -> Include:
+        if line.is_foreign:
+            return Include(f"<{line.spelling}>", line.spelling)
+        target, inferred = self.resolver.resolve(includer, line.spelling, self.path_of(line.link))
+        return Include(target, line.spelling, None, inferred)
+
+    def file(
+        self, entry: Entry, carrier: Carrier, coverage: Coverage, lines: Sequence[Line]
+    ) -> File:
+        if entry.collides:
+            return self.unknown(entry, carrier)
+        includes = by_target([self.include(entry.path, line) for line in lines])
+        return File(entry.path, coverage, includes, (), carrier, entry.ending, page=entry.page)
+
+    def unknown(self, entry: Entry, carrier: Carrier) -> File:
+        return File(
+            entry.path,
+            Coverage.UNKNOWN,
+            carrier=carrier,
+            ending=entry.ending,
+            collides=entry.collides,
+            page=entry.page or entry.listing,
+        )
+
+    def notices(self) -> list[Notice]:
+        paths = sorted(entry.path for entry in self.entries if entry.collides)
+        if not paths:
+            return []
+        message = (
+            f"Doxygen let the names of {count(len(paths), 'file')} collide ({some(paths, 3)}), so "
+            "their includes are unknown. Set CASE_SENSE_NAMES = YES and FULL_PATH_NAMES = YES."
+        )
+        return [Notice("name-collision", message)]
+
+
+def _distinct(entries: list[Entry]) -> list[Entry]:
+    """One entry for each path. Entries that share a key or a path collide."""
+    keys: dict[str, int] = {}
+    paths: dict[str, list[Entry]] = {}
+    for entry in entries:
+        keys[entry.key] = keys.get(entry.key, 0) + 1
+        paths.setdefault(project_node(entry.path), []).append(entry)
+    distinct = []
+    for path, claims in paths.items():
+        for number, entry in enumerate({entry.key: entry for entry in claims}.values(), 1):
+            if len(claims) > 1 or keys[entry.key] > 1:
+                # Two pages are never merged because their names agree.
+                own = path if number == 1 else f"({number})/{path}"
+                entry = replace(entry, path=own, collides=True)
+            distinct.append(
+                entry if entry.path == path or entry.collides else replace(entry, path=path)
+            )
+    return distinct

@@ -1,0 +1,1 @@
+"""Graphviz pictures of the include graph: maps, `.dot` files and SVG."""

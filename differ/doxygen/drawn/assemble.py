@@ -1,0 +1,153 @@
+"""Turns what the drawings prove into files."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from differ.doxygen.catalog import Catalog, Entry
+from differ.doxygen.drawn.deduce import deduce
+from differ.doxygen.drawn.drawing import Box
+from differ.doxygen.drawn.sheet import Sheet
+from differ.graph.model import Carrier, Coverage, File, Include, Notice, by_target, external
+from differ.graph.paths import is_header
+from differ.wording import count, some
+
+_LABELLED = (Carrier.DOT, Carrier.SVG)
+
+
+class Drawn(NamedTuple):
+    files: dict[str, File]
+    carrier: Carrier
+    warnings: list[Notice]
+
+
+def drawn_files(
+    catalog: Catalog, sheets: Sequence[Sheet], known: Mapping[str, File], *, is_whole: bool
+) -> Drawn:
+    """`is_whole` says that Doxygen drew no other graphs than these, as far as can be seen."""
+    assembly = _Assembly(catalog, sheets, known, is_whole)
+    files = {e.path: assembly.file(e) for e in catalog.entries if e.path not in known}
+    return Drawn(files, assembly.carrier, list(assembly.notices()))
+
+
+class _Assembly:
+    def __init__(
+        self, catalog: Catalog, sheets: Sequence[Sheet], known: Mapping[str, File], is_whole: bool
+    ) -> None:
+        self.catalog = catalog
+        self.deduction = deduce(sheets, known)
+        self.facts = self.deduction.facts
+        believed = self.deduction.sheets
+        self.carrier = Counter(sheet.drawing.carrier for sheet in sheets).most_common(1)[0][0]
+        self.own = {sheet.owner: sheet for sheet in believed if not sheet.backward}
+        self.collided = {file for sheet in sheets for file in sheet.collided}
+        self.with_includers = with_includers = {sheet.owner for sheet in believed if sheet.backward}
+        self.is_whole = is_whole and bool(with_includers) and bool(self.own)
+        self.included = {f for s in self.own.values() for f in s.files if f}
+        self.including = {f for s in believed if s.backward for f in s.files if f}
+        self.without_includers = [e.path for e in catalog.entries if e.path not in with_includers]
+        self.has_gaps = not self.included <= with_includers or not self.including <= self.own.keys()
+        self.inner: dict[str, list[Include]] = {}  # unlinked labels under boxes other than the root
+        self.expanded: set[str] = set()  # files with all of their includes inside some drawing
+        for sheet in self.own.values() if self.deduction.is_consistent else ():
+            if sheet.drawing.carrier in _LABELLED:
+                self._note_inner_boxes(sheet)
+
+    def _note_inner_boxes(self, sheet: Sheet) -> None:
+        for box, file in zip(sheet.boxes, sheet.files, strict=True):
+            if file and file not in self.own and file not in self.expanded:
+                self.inner.setdefault(file, []).extend(self._unlinked(sheet, box, file))
+                if not box.is_truncated:
+                    self.expanded.add(file)
+                    ends = (end for start, end in sheet.stated() if start == file and end)
+                    self.inner[file] += map(Include, ends)
+
+    def _unlinked(self, sheet: Sheet, start: Box, path: str) -> Iterator[Include]:
+        """An unresolved include is drawn with its spelling as the label."""
+        ends = {end for number, end in sheet.drawing.edges or () if number == start.number}
+        for box, file in zip(sheet.boxes, sheet.files, strict=True):
+            if file is None and box.number in ends and box.label:
+                if box.is_foreign:
+                    yield Include(external(box.label))
+                elif box.link is None:
+                    target, inferred = self.catalog.resolver.resolve(path, box.label, None)
+                    yield Include(target, None, None, inferred)
+
+    def file(self, entry: Entry) -> File:
+        unknown = self.catalog.unknown(entry, self.carrier)
+        if entry.collides or entry.path in self.collided:
+            return replace(unknown, collides=True)
+        proven = [Include(target) for target in self.facts.proven[entry.path]]
+        if sheet := self.own.get(entry.path):
+            return self._drawn(unknown, sheet, proven)
+        if not self.is_whole and self.carrier is Carrier.MAPS:
+            # Stray maps are often edited or mixed, so only what a root's own order shows counts.
+            proven = [include for include in proven if include.target in self.with_includers]
+        file = replace(unknown, includes=by_target(proven + self.inner.get(entry.path, [])))
+        if entry.path in self.expanded:
+            return replace(file, coverage=Coverage.PROJECT)
+        if self.is_whole and (entry.page or entry.path not in self.included):
+            return self._undrawn(file)
+        return replace(file, coverage=Coverage.PARTIAL, unbounded=True) if file.includes else file
+
+    def _drawn(self, file: File, sheet: Sheet, proven: list[Include]) -> File:
+        drawing, path = sheet.drawing, file.path
+        possible = self.facts.undecided(path) - {path}
+        has_labels = drawing.carrier in _LABELLED and drawing.root is not None
+        if has_labels and drawing.root:
+            proven += self._unlinked(sheet, drawing.root, path)
+        direct = possible.union(include.target for include in proven)
+        return replace(
+            file,
+            coverage=Coverage.PARTIAL if possible else Coverage.PROJECT,
+            includes=by_target(proven),
+            possible=by_target(map(Include, possible)),
+            carrier=drawing.carrier,
+            reaches=tuple(sorted(f for f in sheet.files if f and f not in direct)),
+            nameless=0 if has_labels else sheet.files.count(None),
+            nameless_direct=not has_labels and self.facts.nameless_allowed[path],
+        )
+
+    def _undrawn(self, file: File) -> File:
+        """Doxygen draws no graph for a file without includes, nor for one with too many.
+
+        Included-by graphs settle most targets. Those that have none stay possible, if anything
+        suggests that they should have had one.
+        """
+        path, has_includes = file.path, file.path in self.including
+        possible = [
+            Include(target)
+            for target in self.without_includers
+            if target in self.included or ((has_includes or self.has_gaps) and is_header(target))
+        ]
+        possible += (
+            [Include(t) for t, s in self.facts.opposite.allowed.items() if path in s]
+            if has_includes
+            else []
+        )
+        proven = {include.target for include in file.includes} | {path}
+        possible = [
+            i for i in possible if i.target not in proven and self.facts.may(path, i.target)
+        ]
+        return replace(
+            file,
+            coverage=Coverage.PARTIAL if possible else Coverage.PROJECT,
+            possible=by_target(possible),
+            nameless_direct=has_includes or self.carrier in _LABELLED,
+        )
+
+    def notices(self) -> Iterator[Notice]:
+        if not self.deduction.is_consistent:
+            owners = sorted({sheet.owner for sheet in self.deduction.stale})
+            which = (
+                f" Ignored those of {count(len(owners), 'file')} ({some(owners, 2)})."
+                if owners
+                else ""
+            )
+            yield Notice(
+                "stale-files",
+                f"Some graphs contradict the rest of the output, so they are from another build.{which} "
+                "Empty the output folder before a build to be rid of them.",
+            )

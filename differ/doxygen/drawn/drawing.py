@@ -1,0 +1,39 @@
+"""One picture of a file's includes, or of its includers."""
+
+from typing import NamedTuple
+
+from differ.graph.model import Carrier
+
+
+class Rect(NamedTuple):
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+
+class Box(NamedTuple):
+    number: int | None  # depth-first, in include order; the root is 1
+    link: str | None  # the key of its page or listing
+    label: str | None = None  # in a map this is the tooltip, which old versions fill with the label
+    rect: Rect | None = None
+    is_foreign: bool = False  # in another project's docs
+    is_truncated: bool = False
+
+
+class Drawing(NamedTuple):
+    carrier: Carrier
+    title: str | None  # the root's path
+    root: Box | None  # old maps have linked boxes only
+    boxes: tuple[Box, ...]  # the others, in the order written
+    edges: tuple[tuple[int, int], ...] | None = None  # by number, away from the root
+    backward: bool | None = None  # whether it shows includers, where the file itself says
+    direct: int | None = None  # how many of the first boxes the root's arrows lead to
+
+
+class CutOffError(Exception):
+    """The file ends before the drawing does."""
+
+
+class NotADrawingError(Exception):
+    """The file is something else, or is damaged."""

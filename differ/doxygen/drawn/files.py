@@ -1,0 +1,81 @@
+"""Chooses among the files of one drawing, and loads it."""
+
+from collections.abc import Callable, Collection
+
+from differ.doxygen.drawn.drawing import CutOffError, Drawing, NotADrawingError
+from differ.doxygen.drawn.labelled import parse_dot, parse_svg
+from differ.doxygen.drawn.maps import parse_map
+from differ.doxygen.visit import Visit
+from differ.errors import SourceError
+from differ.graph.model import Carrier
+
+_SUFFIXES = {
+    None: (".dot", ".svg", ".map", ".dot.cmapx"),
+    Carrier.DOT: (".dot",),
+    Carrier.SVG: (".svg",),
+    Carrier.EDGE_MAPS: (".map",),
+    Carrier.MAPS: (".map",),
+}
+
+
+def load_best(
+    visit: Visit, stem: str, only: Carrier | None, skip: Collection[str] = ()
+) -> Drawing | None:
+    """The richest form that is not left over from another run."""
+    present = [s for s in _SUFFIXES[only] if s not in skip and visit.exists(stem + s)]
+    for suffix in present:
+        if suffix == ".dot" and not _matches_checksum(visit, stem):
+            continue
+        drawing = load_drawing(visit, stem + suffix)
+        if suffix == ".svg" and ".map" in present:
+            if _links(drawing) != _links(load_drawing(visit, stem + ".map")):
+                continue
+        return drawing
+    return None
+
+
+def _links(drawing: Drawing) -> set[str]:
+    return {box.link for box in drawing.boxes if box.link and not box.is_foreign}
+
+
+def _matches_checksum(visit: Visit, stem: str) -> bool:
+    """A run that was killed before `dot` leaves a `.dot` that its `.md5` does not match."""
+    if not visit.exists(stem + ".md5") or not any(visit.exists(stem + s) for s in (".map", ".svg")):
+        return True
+    recorded = visit.load(stem + ".md5", Visit.whole, bytes.strip)
+    return recorded in visit.load(stem + ".dot", Visit.whole, _checksums, "md5")
+
+
+def _checksums(data: bytes) -> tuple[bytes, ...]:
+    from hashlib import md5
+
+    forms = (data, data.replace(b"\r\n", b"\n"))
+    return tuple(md5(form, usedforsecurity=False).hexdigest().encode() for form in forms)
+
+
+def load_drawing(visit: Visit, path: str) -> Drawing:
+    try:
+        return visit.load(path, Visit.whole, _parser_for(path))
+    except CutOffError:
+        raise visit.unfinished(path, "is cut off") from None
+    except NotADrawingError:
+        raise SourceError(
+            f"{visit.tree.describe(path)} is not one Graphviz map or graph as Doxygen writes them.",
+            "A map starts with <map> and has an <area> for each box. Copy the file again, whole.",
+        ) from None
+
+
+def _parser_for(path: str) -> Callable[[bytes], Drawing]:
+    by_suffix = {"dot": parse_dot, "svg": parse_svg, "map": parse_map}
+    return by_suffix.get(path.rpartition(".")[2].lower(), _parse_any)
+
+
+def _parse_any(data: bytes) -> Drawing:
+    lowered = data.lower()
+    return (
+        parse_svg(data)
+        if b"<svg" in lowered
+        else parse_dot(data)
+        if b"digraph " in lowered
+        else parse_map(data)
+    )

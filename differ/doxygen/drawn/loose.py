@@ -1,0 +1,223 @@
+"""Reads graphs that have no index beside them: one map, or a folder of them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from differ.doxygen import markup, names
+from differ.doxygen.catalog import Catalog, Entry
+from differ.doxygen.drawn.assemble import drawn_files
+from differ.doxygen.drawn.drawing import Drawing
+from differ.doxygen.drawn.files import load_best, load_drawing
+from differ.doxygen.drawn.sheet import Sheet
+from differ.doxygen.reading import Found
+from differ.doxygen.visit import Visit
+from differ.errors import NoIncludeDataError
+from differ.graph.model import Carrier, Inventory, Listed, Notice, Provenance
+from differ.graph.paths import basename, ends_with
+from differ.graph.resolve import spelled_ending
+from differ.wording import count
+
+_SUFFIX = re.compile(r"\.(?:dot\.cmapx|map|dot|svg)$")
+_NAMED = re.compile(r"(.*?)(__dep)?__incl$")
+_OTHER_GRAPH = re.compile(
+    r"(?:__(?:coll|inherit)__graph|_i?cgraph|^dir_\w+_dep|^inherit_graph_\d+)$"
+)
+
+
+class _Owned(NamedTuple):
+    key: str  # of the root's page
+    backward: bool
+    drawing: Drawing
+
+
+class Loose(NamedTuple):
+    catalog: Catalog
+    sheets: list[Sheet]
+    without_map: set[str]  # the keys of linked boxes that have no graph of their own
+    warnings: list[Notice]
+
+
+def read_loose_drawings(visit: Visit, paths: Sequence[str], only: Carrier | None = None) -> Found:
+    catalog, sheets, without_map, warnings = match_drawings(visit, paths, only)
+    # An undocumented header is linked to its listing, and never has a graph.
+    is_whole = all(key != names.without_listing(key) for key in without_map)
+    drawn = drawn_files(catalog, sheets, {}, is_whole=is_whole)
+    has_links = any(box.link for sheet in sheets for box in sheet.boxes)
+    inventory = Inventory.CLOSED if has_links and not without_map else Inventory.OPEN
+    provenance = Provenance(drawn.carrier, Listed.DRAWN)
+    return Found(
+        drawn.files, inventory, provenance, [*catalog.notices(), *drawn.warnings, *warnings]
+    )
+
+
+def match_drawings(visit: Visit, paths: Sequence[str], only: Carrier | None = None) -> Loose:
+    """Works out whose graph each file is, and which file each box is."""
+    drawings = dict(_load(visit, paths, only))
+    links = {
+        box.link for d in drawings.values() for box in d.boxes if box.link and not box.is_foreign
+    }
+    pages = set(map(names.without_listing, links))
+    owned = [o for path, d in drawings.items() if (o := _owner(path, d, pages, len(drawings) == 1))]
+    if not owned:
+        raise NoIncludeDataError(
+            f"{visit.tree.describe(paths[0] if len(paths) == 1 else '')} has no include graph.",
+            "Include graphs are the *__incl.map files. Doxygen draws them with HAVE_DOT = YES.",
+        )
+    owned, warnings = _without_old_names(owned, pages)
+    catalog = Catalog(_entries(owned))
+    sheets = [
+        Sheet(path, backward, drawing, lambda box: catalog.path_of(box.link))
+        for key, backward, drawing in owned
+        if (path := catalog.path_of(key))
+    ]
+    if not sheets:
+        raise NoIncludeDataError(
+            f"The graphs in {visit.tree.label} do not say whose they are.", "Give the whole site."
+        )
+    owners = {graph.key for graph in owned}
+    links = {box.link for o in owned for box in o.drawing.boxes if box.link and not box.is_foreign}
+    without_map = {link for link in links if owners.isdisjoint((link, names.without_listing(link)))}
+    return Loose(catalog, sheets, without_map, warnings)
+
+
+def _load(
+    visit: Visit, paths: Sequence[str], only: Carrier | None
+) -> Iterator[tuple[str, Drawing]]:
+    stems = {_SUFFIX.sub("", path): path for path in paths}
+    empty, has_bare_maps = None, False
+    for stem, path in visit.each("Reading graphs", list(stems.items())):
+        is_alone = len(paths) == 1 or stem == path
+        drawing = load_drawing(visit, path) if is_alone else load_best(visit, stem, only)
+        if drawing is not None:
+            if drawing.title is None and not drawing.boxes and not visit.tree.ends(path, 1, 1).size:
+                empty = path
+            has_bare_maps |= drawing.title is None and bool(drawing.boxes)
+            yield stem, drawing
+    # Only the dialect without a <map> element has empty files.
+    if empty and not has_bare_maps:
+        raise visit.unfinished(empty, "is empty")
+
+
+def _owner(path: str, drawing: Drawing, pages: set[str], is_alone: bool) -> _Owned | None:
+    name, title = markup.from_disk(basename(path)), drawing.title
+    stem = name.partition(".")[0]
+    if _OTHER_GRAPH.search(stem):
+        return None
+    if named := _NAMED.match(stem):
+        key, backward = named[1], bool(named[2])
+        if title is None or _fits(key, title):
+            return _Owned(key, backward, drawing)
+    if title is None:
+        # An old map that was saved under its root's name, such as `Types.hpp.txt`.
+        saved = re.sub(r"\.txt$", "", name)
+        return _Owned(next(names.possible_keys(saved))[0], False, drawing) if "." in saved else None
+    if names.is_numbered(stem):
+        return _numbered_owner(int(stem[1:]), drawing, pages)
+    candidates = list(names.possible_keys(title))
+    for key, *graphs in candidates:
+        if stem in graphs:
+            return _Owned(key, stem == graphs[1], drawing)
+    if names.is_hashed(stem) and not is_alone:
+        return None
+    # The file was saved under another name.
+    key = next((key for key, _, _ in candidates if key in pages), candidates[-1][0])
+    return _Owned(key, drawing.backward or bool(re.search(r"dep_+incl", name)), drawing)
+
+
+def _fits(key: str, title: str) -> bool:
+    ending = names.decode_key(key)
+    return (
+        ending is None or not title.isascii() or basename(ending).lower() == basename(title).lower()
+    )
+
+
+def _numbered_owner(number: int, drawing: Drawing, pages: set[str]) -> _Owned | None:
+    """With SHORT_NAMES, a page and its two graphs are numbered in turn. So are class graphs."""
+    keys = [f"a{number - offset:05}" for offset in (1, 2)]
+    title = drawing.title or ""
+    is_file = re.search(r"/|\.\w+$", title) and not re.search(r"::|<", title)
+    if not is_file and pages.isdisjoint(keys):
+        return None
+    backward = drawing.backward
+    if backward is None:
+        if not pages.isdisjoint(keys):
+            backward = keys[0] not in pages
+        else:
+            backward = (
+                (number - int(min(pages)[1:])) % 3 == 2
+                if pages and names.is_numbered(min(pages))
+                else False
+            )
+    return _Owned(keys[backward], backward, drawing) if is_file or keys[backward] in pages else None
+
+
+def _without_old_names(owned: list[_Owned], pages: set[str]) -> tuple[list[_Owned], list[Notice]]:
+    """When a namesake comes or goes, a file's graphs get new names, and the old ones stay."""
+    keys: dict[str, set[str]] = {}
+    for key, _, drawing in owned:
+        if drawing.title and "/" in drawing.title:
+            keys.setdefault(drawing.title, set()).add(key)
+    old: set[str] = set()
+    for rivals in (rivals for rivals in keys.values() if len(rivals) > 1):
+        uses = Counter(box.link for o in owned for box in o.drawing.boxes if box.link in rivals)
+        old |= rivals - {max(sorted(rivals), key=lambda key: uses[key])}
+    if not old:
+        return owned, []
+    kept = [o for o in owned if o.key not in old]
+    message = f"Ignored {count(len(owned) - len(kept), 'stale graph')} under a file's old name."
+    return kept, [Notice("stale-files", message)]
+
+
+def _entries(owned: list[_Owned]) -> Iterator[Entry]:
+    titles = {key: drawing.title for key, _, drawing in owned if drawing.title}
+    labels: dict[str, set[str]] = {key: set() for key, _, _ in owned}
+    has_page = set(labels)
+    for _, _, drawing in owned:
+        for box in drawing.boxes:
+            if box.link and not box.is_foreign:
+                key = box.link if box.link in has_page else names.without_listing(box.link)
+                labels.setdefault(key, set())
+                if box.label and (
+                    drawing.carrier in (Carrier.DOT, Carrier.SVG) or not drawing.root
+                ):
+                    labels[key].add(spelled_ending(box.label))
+    has_folders = any("/" in title for title in titles.values())
+    for key in sorted(labels):
+        title, decoded = titles.get(key), names.decode_key(key)
+        is_whole = title is not None and has_folders
+        path = title if is_whole else _longest_ending(title, decoded, labels[key])
+        if path:
+            entry = Entry(
+                key, path, not is_whole, markup.readable(key) + ".html" if key in has_page else None
+            )
+            is_miscased = (
+                title and decoded and title.isascii() and basename(title) != basename(decoded)
+            )
+            yield (
+                replace(entry, collides=True) if is_miscased and _fits(key, title or "") else entry
+            )
+
+
+def _longest_ending(title: str | None, decoded: str | None, labels: set[str]) -> str | None:
+    if title and decoded and "/" in decoded:
+        decoded = f"{decoded.rpartition('/')[0]}/{basename(title)}"
+    ending = decoded if decoded and (not title or ends_with(decoded, title)) else title
+    if ending is None:
+        ending = min(labels, key=len) if labels and " " not in min(labels, key=len) else None
+    if ending is None:
+        return None
+    longer = sorted(
+        (
+            label
+            for label in labels
+            if ends_with(label, ending) and " " not in label[: -len(ending)]
+        ),
+        key=len,
+    )
+    return (
+        longer[-1] if longer and all(ends_with(longer[-1], label) for label in longer) else ending
+    )

@@ -1,0 +1,104 @@
+"""Parses every dialect of Graphviz image map that Doxygen has written."""
+
+import re
+
+from differ.doxygen import markup
+from differ.doxygen.drawn.drawing import Box, CutOffError, Drawing, NotADrawingError, Rect
+from differ.doxygen.markup import Element
+from differ.doxygen.names import key_of
+from differ.graph.model import Carrier
+
+_NODE = re.compile(r"node0*(\d{1,9})", re.I)
+_EDGE = re.compile(r"edge\d+_node0*(\d{1,9})_node0*(\d{1,9})", re.I)
+_NUMBER = re.compile(r"-?\d{1,9}")
+_SERVER_SIDE = re.compile(r"^\W*rect\s+(\S+)\s+(.*)", re.M)
+
+
+def parse_map(data: bytes) -> Drawing:
+    lowered = data.lower()
+    if b"base referer" in lowered and b"<area" not in lowered:
+        return _server_side(markup.decode(data))
+    start = lowered.find(b"<map")
+    if start < 0 and b"<area" not in lowered and lowered.strip():
+        raise CutOffError if b"<area".startswith(lowered.strip()[:2]) else NotADrawingError
+    is_cut_off = (
+        b"</map" not in lowered if start >= 0 else lowered.rfind(b"<") > lowered.rfind(b">")
+    )
+    if is_cut_off:
+        raise CutOffError
+    if lowered.count(b"<map") > 1 or (start < 0 and b"</map" in lowered):
+        raise NotADrawingError
+    root = markup.parse(data[max(start, 0) :])
+    element = next(root.iter("map"), None)
+    title = None if element is None else element.get("id") or element.get("name")
+    return _drawing(None if title == "G" else title, list(root.iter("area")))
+
+
+def parse_embedded_map(data: bytes) -> Drawing:
+    """A page's copy of a map. Its name is not the root's path."""
+    return parse_map(data)._replace(title=None)
+
+
+def _server_side(text: str) -> Drawing:
+    rows = _SERVER_SIDE.findall(text)
+    if not all(_rect(corners) for _, corners in rows):
+        raise CutOffError
+    boxes = (
+        Box(None, key_of(link), None, _rect(corners), _is_foreign(link)) for link, corners in rows
+    )
+    return Drawing(Carrier.MAPS, None, None, tuple(boxes))
+
+
+def _drawing(title: str | None, areas: list[Element]) -> Drawing:
+    boxes: list[Box] = []
+    edges = []
+    arrow_tops: dict[int, int] = {}  # of the arrow that follows each box
+    for area in areas:
+        name, coordinates = area.get("id", ""), area.get("coords", "")
+        if edge := _EDGE.match(name):
+            edges.append((int(edge[1]), int(edge[2])))
+        elif area.get("shape", "rect").lower() == "poly" and not _NODE.match(name):
+            heights = [int(number) for number in _NUMBER.findall(coordinates)[1::2]]
+            arrow_tops.setdefault(len(boxes) - 1, min(heights, default=0))
+        else:
+            boxes.append(_box(area, name, coordinates))
+    has_root = bool(boxes) and boxes[0].number in (None, 1) and boxes[0].link is None
+    root, others = (boxes[0], boxes[1:]) if has_root else (None, boxes)
+    title = title and markup.readable(title).replace("\\", "/")
+    if edges:
+        return Drawing(Carrier.EDGE_MAPS, title, root, tuple(others), tuple(edges))
+    direct = _reached_by_root(others, arrow_tops) if root and arrow_tops else None
+    return Drawing(Carrier.MAPS, title, root, tuple(others), direct=direct)
+
+
+def _box(area: Element, name: str, coordinates: str) -> Box:
+    node, href = _NODE.match(name), area.get("href")
+    return Box(
+        int(node[1]) if node else None,
+        key_of(href) if href else None,
+        markup.readable(area.get("title", "")).strip() or None,
+        _rect(coordinates),
+        bool(href) and (_is_foreign(href or "") or area.get("doxygen") is not None),
+    )
+
+
+def _is_foreign(href: str) -> bool:
+    """A link through TAGFILES is `tag$page` in a map, and a whole address in a page."""
+    return href.find("$") > 0 or "://" in href
+
+
+def _rect(coordinates: str) -> Rect | None:
+    numbers = [int(number) for number in _NUMBER.findall(coordinates)]
+    if len(numbers) != 4:
+        return None
+    (left, right), (top, bottom) = sorted(numbers[::2]), sorted(numbers[1::2])
+    return Rect(left, top, right, bottom)
+
+
+def _reached_by_root(boxes: list[Box], arrow_tops: dict[int, int]) -> int | None:
+    """A page's copy has arrows without ids. Only the root's start above every other box."""
+    tops = [box.rect.top for box in boxes if box.rect]
+    if len(tops) < len(boxes) or any(n not in arrow_tops for n in range(1, len(boxes) + 1)):
+        return None
+    first_row = min(tops, default=0)
+    return sum(arrow_tops[position] < first_row - 8 for position in range(1, len(boxes) + 1))

@@ -1,0 +1,207 @@
+"""Finds the Doxygen output in a source."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from differ.doxygen.markup import as_utf8
+from differ.doxygen.visit import join
+from differ.errors import NoIncludeDataError, NoOutputError, SourceError, UnfinishedBuildError
+from differ.tree.base import Tree
+from differ.wording import some
+
+_DEPTH = 8
+_MOST_FOLDERS = 20_000
+_FILE_INDEX = re.compile(r"files\.(?:x?html?|[a-z.]*html?|php\d?|aspx?|jsp)", re.I)
+_DRAWING = re.compile(r"\.(?:map|cmapx|dot|svg)$", re.I)
+_NAMED_DRAWING = re.compile(
+    r"(?:_incl|^a\d{5,}|^.{96}[0-9a-f]{32})\.(?:map|dot|svg|dot\.cmapx)$", re.I
+)
+_FILE_PAGE = re.compile(r"(?:_8[a-z]+(?:_source)?|^a\d{5}(?:_source)?)\.(?:x?html?|xml)$")
+_TAGFILE = re.compile(r"\.tags?(?:\.xml)?(?:\.gz)?$|tag(?:file)?\.xml$", re.I)
+_SUBFOLDER = re.compile(r"d[0-9a-f]{1,2}")
+_NOT_OUTPUT = frozenset({"latex", "rtf", "man", "docbook", "search", "node_modules", "__MACOSX"})
+
+
+class Output(NamedTuple):
+    """The parts of one output that a source has, as paths in its tree."""
+
+    xml: str | None = None  # the folder
+    html: str | None = None  # the file index
+    drawings: tuple[str, ...] = ()  # graphs without an index
+    tagfiles: tuple[str, ...] = ()
+
+    @property
+    def html_folder(self) -> str | None:
+        return None if self.html is None else self.html.rpartition("/")[0]
+
+
+def locate(tree: Tree, start: str = "") -> Output:
+    """`start` is the tree's root, or one file in it."""
+    if start:
+        return _one_file(tree, start)
+    survey = _Survey(tree)
+    if survey.xml or survey.html:
+        return survey.indexed_output()
+    if survey.without_index:
+        raise _missing_index(tree, *survey.without_index[0])
+    if survey.drawings:
+        return Output(drawings=tuple(survey.loose_drawings()))
+    tagfiles = tuple(path for path in survey.tagfiles if _is_tagfile(tree, path))
+    if len(tagfiles) > 1:
+        raise _several(tree, list(tagfiles))
+    if tagfiles:
+        return Output(tagfiles=tagfiles)
+    if saved := tuple(p for p in survey.others[:1000] if _is_drawing(tree.ends(p, 65_536, 1).head)):
+        return Output(drawings=saved)
+    raise NoOutputError(
+        f"There is no Doxygen output in {tree.label}.",
+        "Give the folder that holds files.html, index.xml or *__incl.map files, or its parent.",
+    )
+
+
+def outputs_in(tree: Tree) -> list[str]:
+    """The folder of each output with an index."""
+    return _Survey(tree).indexed_folders()
+
+
+def _is_drawing(head: bytes) -> bool:
+    text = as_utf8(head).lower()
+    marks = (b"<map", b"<area", b"base referer", b"digraph", b"<svg")
+    return any(mark in text for mark in marks) and b"<html" not in text
+
+
+def _is_tagfile(tree: Tree, path: str) -> bool:
+    from differ.doxygen.tagfile import is_tagfile
+
+    return is_tagfile(tree.ends(path, 4096, 1).head)
+
+
+def _one_file(tree: Tree, path: str) -> Output:
+    name = path.rpartition("/")[2]
+    if _FILE_INDEX.fullmatch(name) or name in ("index.xml", "index.html", "index.xhtml"):
+        return locate(tree)
+    if _is_tagfile(tree, path):
+        return Output(tagfiles=(path,))
+    if _DRAWING.search(name) or _is_drawing(tree.ends(path, 1 << 20, 1).head):
+        return Output(drawings=(path,))
+    raise NoOutputError(
+        f"{tree.describe(path)} is not an include map, a graph, a tag file or graph JSON.",
+        "For a page or an XML file, give the folder that it is in.",
+    )
+
+
+def _several(tree: Tree, places: list[str]) -> SourceError:
+    return SourceError(
+        f"{tree.label} holds {len(places)} Doxygen outputs: {some([p or '.' for p in places], 4)}.",
+        "Give one of them. To take each as a release, use `differ watch --layout releases`.",
+    )
+
+
+def _missing_index(tree: Tree, folder: str, is_finished: bool) -> SourceError:
+    if is_finished:
+        return NoIncludeDataError(
+            f"The Doxygen output in {tree.describe(folder)} has no file list, and no include data.",
+            "Set SHOW_FILES = YES and EXTRACT_ALL = YES in the Doxyfile, or GENERATE_XML = YES.",
+        )
+    return UnfinishedBuildError(
+        f"The build is unfinished: {tree.describe(folder)} has no files.html or index.xml.",
+        "Wait for Doxygen or the copy to end. If it has, set SHOW_FILES = YES or GENERATE_XML = YES.",
+    )
+
+
+class _Survey:
+    """What the folders of a tree hold. It does not go into a folder that has an index."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.xml: list[str] = []
+        self.html: list[str] = []
+        self.without_index: list[tuple[str, bool]] = []  # and whether the build looks finished
+        self.drawings: dict[str, list[str]] = {}
+        self.tagfiles: list[str] = []
+        self.others: list[str] = []
+        level, links, seen = [""], [], 0
+        for _ in range(_DEPTH):
+            below = [entry for folder in level for entry in self._look(folder)]
+            level = [path for path, is_link in below if not is_link]
+            links += [path for path, is_link in below if is_link]
+            if not level and not (self.xml or self.html or self.drawings):
+                level, links = links, []  # a link usually leads to a folder that was seen anyway
+            seen += len(level)
+            if seen > _MOST_FOLDERS:
+                break
+
+    def _look(self, folder: str) -> Iterator[tuple[str, bool]]:
+        """Notes what a folder holds, and yields the subfolders to look into."""
+        entries = self.tree.entries(folder)
+        names = [entry.name for entry in entries if not entry.is_folder]
+        self.tagfiles += [join(folder, n) for n in names if "tag" in n and _TAGFILE.search(n)]
+        has_xml = "index.xml" in names and self._is_doxygens(join(folder, "index.xml"))
+        indexes = [n for n in names if n.startswith("files.") and _FILE_INDEX.fullmatch(n)]
+        indexes = [n for n in indexes if self._is_doxygens(join(folder, n))]
+        if has_xml:
+            self.xml.append(folder)
+        if indexes:
+            newest = max(indexes, key=lambda n: self.tree.modified(join(folder, n)) or 0)
+            self.html.append(join(folder, newest))
+        if not has_xml and not indexes:
+            self._note_loose_files(folder, names)
+        for name, is_folder, is_link in entries:
+            if is_folder and name[0] != "." and name not in _NOT_OUTPUT:
+                if not (has_xml or indexes) or name == "xml":
+                    yield join(folder, name), is_link
+
+    def _is_doxygens(self, path: str) -> bool:
+        """An empty index counts, since Doxygen may be writing it."""
+        try:
+            head = as_utf8(self.tree.ends(path, 65_536, 1).head).lower()
+        except FileNotFoundError:
+            return False
+        marks = (b"doxygen", b"row_0_", b"indexkey", b"tabs.css")
+        return len(head) < 512 or any(mark in head for mark in marks)
+
+    def _note_loose_files(self, folder: str, names: list[str]) -> None:
+        top = folder
+        while _SUBFOLDER.fullmatch(top.rpartition("/")[2]):
+            top = top.rpartition("/")[0]
+        has_pages = any(map(_FILE_PAGE.search, names))
+        if has_pages or any(n in names for n in ("tabs.css", "doxygen_crawl.html", "compound.xsd")):
+            has_main_page = any(name.startswith("index.") and "htm" in name for name in names)
+            has_file_pages = any(
+                _FILE_PAGE.search(n) and "_source" not in n and "_8" in n for n in names
+            )
+            self.without_index.append((top, has_main_page and not has_file_pages))
+        drawings = [name for name in names if _DRAWING.search(name)]
+        named = [name for name in drawings if _NAMED_DRAWING.search(name)]
+        if named:
+            self.drawings.setdefault(top, []).extend(join(folder, name) for name in named)
+        else:
+            saved = [name for name in names if name.lower().endswith((".txt", ".map", ".cmapx"))]
+            self.others += [join(folder, name) for name in saved]
+
+    def indexed_folders(self) -> list[str]:
+        folders = [*self.xml, *(index.rpartition("/")[0] for index in self.html)]
+        if len(self.xml) == len(self.html) == 1:
+            parents = {folder.rpartition("/")[0] for folder in folders}
+            if len(parents) == 1 or folders[1] in parents:
+                return [min(parents | {folders[1]}, key=len)]
+        return folders
+
+    def indexed_output(self) -> Output:
+        if len(self.indexed_folders()) > 1:
+            raise _several(self.tree, self.indexed_folders())
+        for folder, is_finished in self.without_index:
+            # XML is the better carrier, so XML without its index is no reason to use the pages.
+            if not self.xml and not is_finished and folder.rpartition("/")[2] == "xml":
+                raise _missing_index(self.tree, folder, False)
+        return Output(
+            self.xml[0] if self.xml else None,
+            self.html[0] if self.html else None,
+            tagfiles=tuple(self.tagfiles),
+        )
+
+    def loose_drawings(self) -> list[str]:
+        if len(self.drawings) > 1:
+            raise _several(self.tree, list(self.drawings))
+        return next(iter(self.drawings.values()))

@@ -1,0 +1,81 @@
+"""Doxygen's names for its output files. A *key* is a page's name without folder or extension."""
+
+import re
+from collections.abc import Iterator
+
+from differ.doxygen.markup import readable
+
+_SHORT_CODES = dict(zip(":/<>*&|.!", "123456789", strict=True))
+_LONG_CODES = dict(zip(", {}?^%()+=$\\@][#\"~';`", "0123456789abcdefghijkl", strict=True))
+_CODES = {"_": "__"} | {c: f"_{code}" for c, code in _SHORT_CODES.items()}
+_CODES |= {c: f"_0{code}" for c, code in _LONG_CODES.items()}
+_CHARACTERS = {code: character for character, code in _CODES.items()}
+_ESCAPE = re.compile(r"(?:_x[89A-F][0-9A-F]){2,}|_0.|_.")
+_LONGEST = 128
+_HASHED = re.compile(r".{96}[0-9a-f]{32}")
+_NUMBERED = re.compile(r"a\d{5,}")
+_LISTING = re.compile(r"[_-]source$")
+
+FORWARD, BACKWARD = "__incl", "__dep__incl"
+
+
+def key_of(link: str) -> str:
+    """The key in an `href` or a file name. It may still end in `_source`."""
+    name = link.partition("#")[0].rpartition("$")[2].replace("\\", "/").rpartition("/")[2]
+    if "%" in name:
+        from urllib.parse import unquote
+
+        name = unquote(name)
+    return name.partition(".")[0]  # a dot in the source's name is always encoded
+
+
+def without_listing(key: str) -> str:
+    return _LISTING.sub("", key)
+
+
+def is_numbered(key: str) -> bool:
+    """SHORT_NAMES = YES."""
+    return _NUMBERED.fullmatch(key) is not None
+
+
+def is_hashed(key: str) -> bool:
+    return _HASHED.fullmatch(key) is not None
+
+
+def decode_key(key: str) -> str | None:
+    """The end of the file's path, unless the key does not hold it."""
+    if not key or is_numbered(key) or is_hashed(key):
+        return None
+    return readable(_ESCAPE.sub(_unescape, key))
+
+
+def _unescape(match: re.Match[str]) -> str:
+    code = match[0]
+    if len(code) > 3:
+        return bytes.fromhex(code.replace("_x", "")).decode(errors="replace")
+    return _CHARACTERS.get(code) or code[1:].upper()
+
+
+def possible_keys(path: str) -> Iterator[tuple[str, str, str]]:
+    """The names that a file's page and its two graphs could have, whatever the options."""
+    folders = path.split("/")
+    for start in reversed(range(len(folders))):
+        for keeps_case in (True, False):
+            key = "".join(_encode(character, keeps_case) for character in "/".join(folders[start:]))
+            yield _shortened(key), _shortened(key + FORWARD), _shortened(key + BACKWARD)
+
+
+def _encode(character: str, keeps_case: bool) -> str:
+    if not character.isascii():
+        return "".join(f"_x{byte:02X}" for byte in character.encode(errors="replace"))
+    if character.isupper() and not keeps_case:
+        return "_" + character.lower()
+    return _CODES.get(character, character)
+
+
+def _shortened(key: str) -> str:
+    if len(key) < _LONGEST:
+        return key
+    from hashlib import md5
+
+    return key[:96] + md5(key.encode(), usedforsecurity=False).hexdigest()

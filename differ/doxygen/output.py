@@ -1,0 +1,114 @@
+"""Reads the include graph of a Doxygen output, through the best carrier that it has."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from differ.doxygen.locate import Output, locate
+from differ.doxygen.reading import Found
+from differ.doxygen.visit import Counts, Progress, ReadCache, Visit, join
+from differ.errors import NoIncludeDataError, SourceError
+from differ.graph.model import DRAWN, Carrier, File, Graph, Inventory, Notice
+from differ.graph.paths import is_c_family
+from differ.tree.base import Tree
+
+
+class Reading(NamedTuple):
+    graph: Graph
+    output: Output
+    counts: Counts
+    stamps: dict[str, Hashable | None]  # of every file that the graph depends on
+
+
+def read_output(
+    tree: Tree,
+    start: str = "",
+    *,
+    cache: ReadCache | None = None,
+    progress: Progress | None = None,
+    allow_empty: bool = False,
+    carrier: Carrier | None = None,
+) -> Reading:
+    """`allow_empty` lets a graph without edges through, for a caller that will call it collapsed.
+
+    `carrier` reads that one alone, to check one carrier against another.
+    """
+    output = locate(tree, start)
+    visit = Visit(tree, cache, progress)
+    found = _read(visit, output, carrier)
+    visit.finish()
+    files = _source_files(found.files)
+    if found.inventory is Inventory.CLOSED:
+        # What a map reaches follows from the edges here, and would only bloat the snapshot.
+        files = {
+            p: replace(f, reaches=(), nameless=0) if f.reaches or f.nameless else f
+            for p, f in files.items()
+        }
+    has_data = any(f.includes or f.possible or f.nameless_direct for f in files.values())
+    if not has_data and not (files and (allow_empty or output.drawings)):
+        raise NoIncludeDataError(
+            f"The Doxygen output in {tree.describe(start)} records no #include.",
+            "Set GENERATE_XML = YES in the Doxyfile, or else EXTRACT_ALL = YES and "
+            "SHOW_INCLUDE_FILES = YES. ENABLE_PREPROCESSING must be YES.",
+        )
+    graph = Graph(files, found.inventory, found.provenance, tuple(sorted(found.warnings)))
+    return Reading(graph, output, visit.counts, visit.stamps)
+
+
+def _read(visit: Visit, output: Output, only: Carrier | None) -> Found:
+    if output.xml is not None and only in (None, Carrier.XML):
+        from differ.doxygen.xml import read_xml
+
+        found = read_xml(visit, output.xml)
+        return found if only else _unless_outdated(found, visit, output)
+    if output.html is not None and only is not Carrier.XML:
+        from differ.doxygen.site import read_site
+
+        return read_site(visit, output.html, list(output.tagfiles), only)
+    if output.drawings and (only is None or only in DRAWN):
+        from differ.doxygen.drawn.loose import read_loose_drawings
+
+        return read_loose_drawings(visit, output.drawings, only)
+    if output.tagfiles and only in (None, Carrier.TAGFILE):
+        from differ.doxygen.tagfile import read_tagfile
+
+        return read_tagfile(visit, output.tagfiles[0])
+    raise NoIncludeDataError(f"{visit.tree.label} has no {only.words if only else 'include data'}.")
+
+
+def _unless_outdated(xml: Found, visit: Visit, output: Output) -> Found:
+    """XML stays behind when GENERATE_XML is turned off. Times raise the doubt; content decides."""
+    if output.xml is None or output.html is None:
+        return xml
+    started = visit.tree.modified(join(output.html_folder or "", "tabs.css"))
+    written, listed = map(visit.tree.modified, (join(output.xml, "index.xml"), output.html))
+    if started is None or written is None or listed is None or not written < started <= listed:
+        return xml
+    from differ.doxygen.site import read_site
+    from differ.graph.diff import diff_graphs
+
+    try:
+        site = read_site(visit, output.html, [], Carrier.PAGES)
+    except SourceError:
+        return xml
+    graphs = (Graph(_source_files(f.files), f.inventory, f.provenance) for f in (xml, site))
+    if not diff_graphs(next(graphs), next(graphs)).changed:
+        return xml
+    site = read_site(visit, output.html, list(output.tagfiles))
+    message = "Ignored the XML, which is older than the pages and contradicts them. Delete it."
+    return site._replace(warnings=[*site.warnings, Notice("stale-files", message)])
+
+
+def _source_files(files: dict[str, File]) -> dict[str, File]:
+    """Without documentation and other languages' files, unless C or C++ includes them."""
+    others = {path for path in files if not is_c_family(path)}
+    if not others:
+        return files
+    pending = [file for path, file in files.items() if path not in others]
+    while pending:
+        file = pending.pop()
+        for target in others & {*(i.target for i in file.includes + file.possible), *file.reaches}:
+            others.remove(target)
+            pending.append(files[target])
+    return {path: file for path, file in files.items() if path not in others}

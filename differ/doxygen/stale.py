@@ -1,0 +1,40 @@
+"""Counts what earlier builds left behind. Doxygen never deletes its old output."""
+
+import re
+
+from differ.doxygen.catalog import Catalog
+from differ.doxygen.markup import from_disk, readable
+from differ.doxygen.names import key_of, without_listing
+from differ.doxygen.visit import Visit
+from differ.graph.model import Notice
+from differ.wording import count, some
+
+# The page, listing or XML of a C or C++ file. Examples and other compounds are named otherwise.
+_OF_A_SOURCE = re.compile(
+    r"(?<!_)(?:__)*_8(?:[ch](?:pp|xx|_09_09)?|cc|hh|[it]pp|inl|tcc)(?:[_-]source)?\.\w*(?:html?|xml|php)$"
+)
+_SUBFOLDER = re.compile(r"d[0-9a-f]/d[0-9a-f]{2}/")
+
+
+def stale_notices(visit: Visit, folder: str, catalog: Catalog) -> list[Notice]:
+    pages = (entry.page or entry.listing or "" for entry in catalog.entries)
+    depth = 2 if any(map(_SUBFOLDER.match, pages)) else 0
+    paths = list(visit.tree.walk(folder, depth))
+    return visit.derive(f"stale {folder}", (catalog, paths), lambda: _notices(paths, catalog))
+
+
+def _notices(paths: list[str], catalog: Catalog) -> list[Notice]:
+    live = {entry.key for entry in catalog.entries}
+    stale = []
+    for path in paths:
+        name = from_disk(path.rpartition("/")[2])
+        if name.partition(".")[0] not in live and _OF_A_SOURCE.search(name):
+            if without_listing(key_of(name)) not in live:
+                stale.append(readable(name))
+    if not stale:
+        return []
+    message = (
+        f"Ignored {count(len(stale), 'stale file')} that the index does not list "
+        f"({some(sorted(stale), 2)}). Empty the output folder before a build to be rid of them."
+    )
+    return [Notice("stale-files", message)]
