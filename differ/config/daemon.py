@@ -1,21 +1,77 @@
 """The tables that configure the store and the daemon."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from differ.config.section import Name, Section
 
+Seconds = Annotated[float, Meta(gt=0, le=86_400)]
+
 
 class StoreSettings(Section, frozen=True):
+    """Where snapshots are kept, and for how long. Named ones and releases are kept for ever."""
+
     path: Path = Path("snapshots")
+    keep: Annotated[int, Meta(ge=1)] | None = None
+    keep_days: Annotated[float, Meta(gt=0)] | None = None
 
 
 class WatchSettings(Section, frozen=True):
-    settle: Annotated[float, Meta(ge=0)] = 1.0
+    """When the daemon takes a build for whole, and how often it looks without being told to."""
+
+    settle: Annotated[float, Meta(ge=0, le=86_400)] = 1.0
     marker: Name | None = None
+    rescan: Seconds = 5.0
+    poll: bool = False
+    poll_interval: Seconds = 1.0
+
+    def problems(self) -> Iterator[tuple[str, str]]:
+        if self.marker and (self.marker.startswith("/") or ".." in self.marker.split("/")):
+            yield "marker", "must be a path inside the watched folder"
 
 
-class SinkSettings(Section, frozen=True):
-    name: Name
+class _Sink(Section, frozen=True, kw_only=True, tag_field="kind"):
+    name: Name | None = None
+    on: Literal["all", "changes", "violations"] = "all"
+
+    @property
+    def label(self) -> str:
+        """What its waiting deliveries are kept under."""
+        return self.name or str(self.__struct_config__.tag)
+
+
+class TerminalSink(_Sink, frozen=True, tag="terminal"):
+    """Standard output. It is always there; configure it only to set `on`."""
+
+
+class FilesSink(_Sink, frozen=True, tag="files"):
+    """A folder that gets a file for each report, and a history page."""
+
+    path: Path = Path("reports")
+    formats: Annotated[
+        tuple[Literal["html", "json", "markdown", "text"], ...], Meta(min_length=1)
+    ] = ("html", "json")
+
+
+class CommandSink(_Sink, frozen=True, tag="command"):
+    """A program that gets each report as JSON on its standard input. No shell is involved."""
+
+    command: Annotated[tuple[str, ...], Meta(min_length=1)]
+    timeout: Seconds = 60.0
+    folder: Path = Path()
+
+
+class NotifySink(_Sink, frozen=True, tag="notify"):
+    """Chat, mail or a webhook. `url_env` names the variable that holds the Apprise URL."""
+
+    url_env: Name
+
+    def problems(self) -> Iterator[tuple[str, str]]:
+        if not self.url_env.isidentifier():
+            yield "url_env", "must be the name of an environment variable, not the URL itself"
+
+
+SinkSettings = TerminalSink | FilesSink | CommandSink | NotifySink

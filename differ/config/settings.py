@@ -36,4 +36,8 @@ class Config(Section, frozen=True):
     sinks: tuple[SinkSettings, ...] = field(default=(), name="sink")
 
     def problems(self) -> Iterator[tuple[str, str]]:
-        return gate_problems(self.rules, self.waivers, self.components)
+        yield from gate_problems(self.rules, self.waivers)
+        labels = [sink.label for sink in self.sinks]
+        for number, label in enumerate(labels, 1):
+            if label in labels[: number - 1]:
+                yield f"sink[{number}].name", f'another sink is called "{label}"; give it a name'

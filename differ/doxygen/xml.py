@@ -1,6 +1,7 @@
 """Reads Doxygen's XML. Includes stand at the head of a file and its path at the tail."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from differ.doxygen import markup
@@ -52,6 +53,13 @@ def read_xml(visit: Visit, folder: str) -> Found:
         Provenance(Carrier.XML, Listed.ALL, version, project, settings),
         [*catalog.notices(), *stale_notices(visit, folder, catalog)],
     )
+
+
+def compound_files(visit: Visit, folder: str) -> Iterator[tuple[str, str]]:
+    """The path of each source file, and that of its XML."""
+    for refid in visit.load(join(folder, INDEX), _index_excerpt, _parse_index)[1]:
+        file = compound_path(folder, refid)
+        yield visit.load(file, compound_excerpt, parse_compound).path, file
 
 
 def compound_path(folder: str, refid: str) -> str:

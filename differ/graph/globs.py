@@ -19,6 +19,7 @@ class Globs:
                 externals.append(negation + bare(body))
             else:
                 files.append(pattern)
+        self.names_externals = bool(externals)
         self._matches_file = _compile(files)
         self._matches_external = _compile(externals)
         self._answers: dict[str, bool] = {}

@@ -24,6 +24,13 @@ class Cause(NamedTuple):
         distinct = {id(targets): targets for targets in self.files.values()}
         return sorted({target for targets in distinct.values() for target in targets})
 
+    @property
+    def example(self) -> tuple[str, str]:
+        """One file and one of its targets, as near to the edge as they come."""
+        file = self.edge.source if self.edge.source in self.files else next(iter(self.files))
+        targets = self.files[file]
+        return file, self.edge.target if self.edge.target in targets else targets[0]
+
 
 class OneSided:
     """The reach that `has` proves and that `lacks` cannot have, whatever it leaves open."""

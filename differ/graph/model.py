@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 
 class Coverage(StrEnum):
@@ -184,3 +185,19 @@ def bare(node: str) -> str:
 def project_node(path: str) -> str:
     """The node of a project file. One named like an external gets `./` to stay distinct."""
     return f"./{path}" if is_external(path) else path
+
+
+def same_content(one: Graph, other: Graph) -> bool:
+    """Whether two graphs say the same. Page names, line numbers and warnings do not count."""
+    if (one.inventory, one.provenance) != (other.inventory, other.provenance):
+        return False
+    return one.files.keys() == other.files.keys() and all(
+        file == other.files[path] or _content(file) == _content(other.files[path])
+        for path, file in one.files.items()
+    )
+
+
+def _content(file: File) -> File:
+    includes = tuple(replace(include, line=None) for include in file.includes)
+    possible = tuple(replace(include, line=None) for include in file.possible)
+    return replace(file, includes=includes, possible=possible, page=None)

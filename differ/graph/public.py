@@ -11,6 +11,7 @@ from differ.graph.losses import Cause, OneSided
 from differ.graph.model import Graph, bare, is_external
 from differ.graph.paths import basename, ends_with, is_header
 from differ.graph.reach import Adjacency, shortest_chain
+from differ.graph.standard import is_third_party
 
 
 class Gone(NamedTuple):
@@ -50,8 +51,17 @@ class Notes:
     @cached_property
     def exposed(self) -> list[Cause]:
         """What they newly provide, by the added edge."""
-        gaining = OneSided(self.diff, self.diff.after, self.diff.before)
-        return gaining.causes(gaining.pairs(self.is_public, self._counts))
+        return self._gaining.causes(self._gaining.pairs(self.is_public, self._counts))
+
+    @cached_property
+    def new_third_party(self) -> list[Cause]:
+        """The part of `exposed` that is external, and no standard header."""
+        pairs = self._gaining.pairs(self.is_public, lambda n: is_third_party(n) and self._counts(n))
+        return narrowed(self._gaining.causes(pairs), is_third_party)
+
+    @cached_property
+    def _gaining(self) -> OneSided:
+        return OneSided(self.diff, self.diff.after, self.diff.before)
 
     @cached_property
     def undecided(self) -> list[tuple[str, str]]:
@@ -77,21 +87,23 @@ class Notes:
     def _counts(self, node: str) -> bool:
         return node not in self.diff.ignored
 
+    @cached_property
     def may_break(self) -> list[Cause]:
         """The losses that users can mend with an `#include`, the widest first.
 
         A file that left is under `gone` if it was public, and one that moved comes by its new path.
         """
         files = self.diff.new.files
-        return _narrowed(
+        return narrowed(
             self.lost,
             lambda node: (is_external(node) or node in files) and node not in self._moved_to,
         )
 
+    @cached_property
     def newly_exposed(self) -> list[Cause]:
         """What is new to public headers, other than the new paths of moved files."""
         moved = set(self._moved_to.values())
-        return _narrowed(self.exposed, lambda node: node not in moved)
+        return narrowed(self.exposed, lambda node: node not in moved)
 
     def old_chain(self, cause: Cause, file: str, target: str) -> list[str]:
         """How the file reached the target, through the edge that was removed."""
@@ -129,10 +141,11 @@ def chain_through(adjacency: Adjacency, cause: Cause, file: str, target: str) ->
     return [*(before or ()), *(after or ())]
 
 
-def _narrowed(causes: list[Cause], keep: Callable[[str], bool]) -> list[Cause]:
-    narrowed = []
+def narrowed(causes: list[Cause], keep: Callable[[str], bool]) -> list[Cause]:
+    """With only some of their targets, and those that touch the most files first."""
+    kept_causes = []
     for cause in causes:
         kept = {targets: tuple(filter(keep, targets)) for targets in set(cause.files.values())}
         if files := {path: kept[targets] for path, targets in cause.files.items() if kept[targets]}:
-            narrowed.append(Cause(cause.edge, files))
-    return sorted(narrowed, key=lambda cause: (-len(cause.files), cause.edge))
+            kept_causes.append(Cause(cause.edge, files))
+    return sorted(kept_causes, key=lambda cause: (-len(cause.files), cause.edge))

@@ -212,3 +212,14 @@ def chain_to(node: str, parents: Mapping[str, str]) -> list[str]:
     while parents[chain[-1]] != chain[-1]:
         chain.append(parents[chain[-1]])
     return chain[::-1]
+
+
+def reach_sizes(reach: Reach, sources: Sequence[str]) -> dict[str, int]:
+    """How many other files and externals each source reaches."""
+    sizes = dict.fromkeys(sources, -1)
+    below = reach.spread(dict.fromkeys(sources, 1))
+    for block in blocks([node for node in reach.component if below[node] and node[0] != "\0"]):
+        reached = reach.gather(marks(block))
+        for source in sizes:
+            sizes[source] += reached[source].bit_count()
+    return sizes

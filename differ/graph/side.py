@@ -25,6 +25,10 @@ _ALWAYS_LISTED = frozenset({"h", "hh", "hpp", "hxx", "h++"})
 _USE_XML = "XML output (GENERATE_XML = YES) would decide it"
 
 
+def is_wildcard(node: str) -> bool:
+    return node in (ANYTHING, ANY_EXTERNAL)
+
+
 def provably_lacked(graph: Graph, other: Graph, ambiguous: Collection[str]) -> set[str]:
     """The files of `other` that `graph` would list if it had them, and does not."""
     if graph.inventory is Inventory.OPEN:

@@ -1,27 +1,68 @@
 """From the text of a SOURCE to a tree of files."""
 
+import io
 import os
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from differ.errors import SourceError
+from differ.errors import LimitError, SourceError
+from differ.tree import limits
 from differ.tree.base import Tree
-from differ.tree.folder import FolderTree
+from differ.tree.folder import FolderTree, unreadable
+
+_ARCHIVE = re.compile(r"\.(?:zip|tar|tar\.\w+|tgz|tbz2?|txz)$", re.I)
 
 
 def names_files(source: str | Path) -> bool:
     """Whether a SOURCE is one for `open_tree`, and so not the name of a snapshot."""
-    return os.path.lexists(source)
+    return isinstance(source, Path) or os.path.lexists(source) or source.startswith("git:")
 
 
 @contextmanager
 def open_tree(source: str | Path) -> Iterator[tuple[Tree, str]]:
     """Yields a tree, and the path in it that SOURCE names: `""`, or the name of one file."""
+    with ExitStack() as stack:
+        tree, start = _outermost(os.fspath(source), stack)
+        depth = int(not start and _ARCHIVE.search(tree.label) is not None)
+        while _ARCHIVE.search(start := start or (_only_archive(tree) if depth else "")):
+            if (depth := depth + 1) > limits.NESTING:
+                raise LimitError(f"{source} nests archives more than {limits.NESTING} deep.")
+            from differ.tree.archives import open_archive
+
+            data = tree.read(start)
+            tree, start = open_archive(io.BytesIO(data), len(data), tree.describe(start)), ""
+        yield tree, start
+
+
+def _outermost(source: str, stack: ExitStack) -> tuple[Tree, str]:
     if os.path.isdir(source):
-        yield FolderTree(source), ""
-    elif os.path.isfile(source):
+        return FolderTree(source), ""
+    if os.path.isfile(source) and _ARCHIVE.search(source):
+        from differ.tree.archives import open_archive
+
+        try:
+            stream = stack.enter_context(open(source, "rb"))  # noqa: SIM115 - the stack closes it
+        except OSError as error:
+            raise unreadable(source, error) from None
+        return open_archive(stream, os.path.getsize(source), source), ""
+    if os.path.isfile(source):
         folder, name = os.path.split(os.path.realpath(source))
-        yield FolderTree(folder, os.path.dirname(source) or "."), name
-    else:
-        raise SourceError(f"{source} does not exist.")
+        return FolderTree(folder, os.path.dirname(source) or "."), name
+    if source.startswith("git:"):
+        from differ.tree.git import open_revision
+
+        tree, start = open_revision(source)
+        return stack.enter_context(closing(tree)), start
+    if os.path.exists(source):
+        raise SourceError(f"{source} is neither a file nor a folder.", "Save it to a file first.")
+    problem = "is a link that leads nowhere" if os.path.islink(source) else "does not exist"
+    raise SourceError(f"{source} {problem}.", "Check the path, or run Doxygen first.")
+
+
+def _only_archive(tree: Tree) -> str:
+    """CI services wrap an uploaded archive in one of their own."""
+    entries = tree.entries()
+    is_wrapper = len(entries) == 1 and _ARCHIVE.search(entries[0].name)
+    return entries[0].name if is_wrapper and not entries[0].is_folder else ""

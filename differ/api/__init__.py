@@ -1,0 +1,1 @@
+"""The use cases. The package exports them, and the commands call them."""

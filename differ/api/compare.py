@@ -1,0 +1,46 @@
+"""Comparing two graphs."""
+
+from collections.abc import Sequence
+
+from differ.config.settings import Config
+from differ.graph.changes import Diff
+from differ.graph.components import Components
+from differ.graph.diff import DiffOptions, diff_graphs
+from differ.graph.impact import Impact
+from differ.graph.model import Graph
+from differ.graph.public import Notes
+from differ.sources import Progress, Source, read_source
+
+
+def diff(
+    old: Graph | Source = "@latest~1",
+    new: Graph | Source | None = "@latest",
+    config: Config | None = None,
+    *,
+    raw: bool = False,
+    paths: Sequence[str] = (),
+    accept_scope: bool = False,
+    progress: Progress | None = None,
+) -> Diff:
+    """The changes from one graph or SOURCE to another."""
+    config = config or Config()
+    if not isinstance(old, Graph):
+        old = read_source(old, config, progress=progress)
+    if not isinstance(new, Graph):
+        new = read_source(new, config, progress=progress, allow_empty=old.edge_count > 0)
+    source = config.source
+    options = DiffOptions(
+        strip=source.strip, ignore=source.ignore, paths=paths, raw=raw, accept_scope=accept_scope
+    )
+    return diff_graphs(old, new, options)
+
+
+def notes(changes: Diff, config: Config | None = None, public: Sequence[str] = ()) -> Notes:
+    """What a diff means for those who include the public headers."""
+    return Notes(changes, public or (config or Config()).source.public)
+
+
+def impact(changes: Diff, config: Config | None = None) -> Impact:
+    """What a diff's edges mean: which are still reached, what they cost, whom they couple."""
+    config = config or Config()
+    return Impact(changes, notes(changes, config), Components(config.components))

@@ -1,0 +1,47 @@
+"""Checking a release against a baseline."""
+
+from datetime import date
+
+from msgspec.structs import replace
+
+from differ.api.compare import diff
+from differ.config.settings import Config
+from differ.errors import GateError
+from differ.graph.model import Graph
+from differ.rules.finding import CheckResult, Finding
+from differ.rules.gate import run_gate
+from differ.sources import Progress, Source, source_lines
+
+
+def check(
+    source: Graph | Source | None = None,
+    against: Graph | Source | None = None,
+    config: Config | None = None,
+    *,
+    strict: bool = False,
+    accept_scope: bool = False,
+    today: date | None = None,
+    progress: Progress | None = None,
+) -> CheckResult:
+    """Runs the configured rules. It stores nothing, and raises where it cannot judge."""
+    config = config or Config()
+    baseline = config.check.baseline if against is None else against
+    if baseline is None:
+        raise GateError(
+            "There is no baseline to check against.",
+            "Pass --against, or set check.baseline. To make one from the last release: "
+            "differ show SOURCE --format json --output snapshots/baseline.json",
+        )
+    changes = diff(baseline, source, config, accept_scope=accept_scope, progress=progress)
+    result = run_gate(changes, config, strict=strict, today=today)
+    paths = {finding.source for finding in result.findings}
+    lines = {} if isinstance(source, Graph) else source_lines(source, config, paths)
+
+    def located(finding: Finding) -> Finding:
+        include = changes.new.include(finding.source, finding.target)
+        if include is None:
+            return finding
+        line = lines.get(finding.source, {}).get(include.spelling or "") or include.line
+        return replace(finding, line=line or 1)
+
+    return replace(result, findings=[located(finding) for finding in result.findings])

@@ -1,0 +1,29 @@
+"""Finds the node that a user means."""
+
+from collections.abc import Collection
+
+from differ.errors import QueryError
+from differ.graph.model import bare, external, is_external
+from differ.graph.paths import basename, ends_with
+from differ.wording import some
+
+
+def find_node(typed: str, nodes: Collection[str], where: str) -> str:
+    """By its whole path, by an ending that only one has, or as an external, brackets or not."""
+    name = typed.replace("\\", "/").removeprefix("./")
+    for exact in (typed, name, external(name)):
+        if exact in nodes:
+            return exact
+    matches = sorted(node for node in nodes if ends_with(bare(node), bare(name)))
+    files = [node for node in matches if is_external(node) == is_external(name)] or matches
+    if len(files) == 1:
+        return files[0]
+    if files:
+        raise QueryError(f"{typed} could be {some(files, 5)}.", "Give more of the path.")
+    from difflib import get_close_matches
+
+    by_name = {basename(bare(node)): node for node in sorted(nodes)}
+    near = [by_name[match] for match in get_close_matches(basename(name), by_name, 3)]
+    raise QueryError(
+        f"{where} has no {typed}.", f"Did you mean {' or '.join(near)}?" if near else None
+    )

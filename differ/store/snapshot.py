@@ -1,0 +1,69 @@
+"""What the store knows of a snapshot, and the order of snapshots."""
+
+import re
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from differ.errors import StoreError
+
+LATEST = re.compile(r"latest(?:~(\d{1,9}))?")
+_PARTS = re.compile(r"\d+|[^\W\d_]+")
+_PRE_RELEASE = {"dev": 0, "alpha": 1, "a": 1, "beta": 2, "b": 2, "pre": 3, "preview": 3, "rc": 4}
+
+
+class Kind(StrEnum):
+    BUILD = "build"  # named by its time; retention may remove it
+    NAMED = "named"
+    RELEASE = "release"  # a folder of the `releases` layout, which stands in version order
+    BASELINE = "baseline"  # a graph JSON file in the store's folder
+
+
+class Snapshot(NamedTuple):
+    id: int  # rises in the order of storing; 0 for a baseline file
+    name: str
+    created: float  # seconds since 1970
+    kind: Kind
+    release: str | None  # an earlier snapshot of a release has this, and another name
+    collapsed: bool
+    files: int | None
+    edges: int | None
+
+
+def check_name(name: str) -> None:
+    if not name.strip() or name.startswith("@") or LATEST.fullmatch(name) or not name.isprintable():
+        raise StoreError(
+            f"{name!r} cannot be a snapshot's name.",
+            "A name is printable text, does not start with @, and is not `latest`.",
+        )
+
+
+def version_key(name: str) -> list[tuple[int, int, str]]:
+    """1.9 < 1.10, and 2.0-rc1 < 2.0 < 2.0.1. A leading `v` does not count."""
+    parts = _PARTS.findall(re.sub(r"^v(?=\d)", "", name.lower()))
+    key = []
+    for position, part in enumerate(parts):
+        # A last letter, as in 1.1.1a, marks a later release.
+        is_patch_letter = len(part) == 1 and position == len(parts) - 1
+        if part.isdecimal():
+            key.append((2, int(part), ""))
+        elif position and part in _PRE_RELEASE and not is_patch_letter:
+            key.append((0, _PRE_RELEASE[part], ""))
+        else:
+            key.append((1 if position else 3, 1, part))
+    return [*key, (1, 0, "")]
+
+
+def in_order(snapshots: Sequence[Snapshot]) -> list[Snapshot]:
+    """Oldest first. Releases trade places among themselves, so as to stand in version order."""
+    releases = (snapshot for snapshot in snapshots if snapshot.release is not None)
+    by_version = iter(
+        sorted(releases, key=lambda s: (version_key(s.release or ""), s.release, s.id))
+    )
+    return [s if s.release is None else next(by_version) for s in snapshots]
+
+
+def utc_name(seconds: float) -> str:
+    import time
+
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))

@@ -1,0 +1,98 @@
+"""A tree made from a flat list of paths, as archives and git give them."""
+
+import posixpath
+from abc import abstractmethod
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from differ.errors import LimitError
+from differ.tree import limits
+from differ.tree.base import Entry, Tree, absent
+
+
+class Member(NamedTuple):
+    handle: Hashable  # what the subclass needs to load it; also its stamp
+    size: int
+
+
+class MemberTree(Tree):
+    def __init__(self, label: str) -> None:
+        self.label = label
+        self.files: dict[str, Member] = {}
+        self._links: dict[str, str] = {}
+        self._folders: dict[str, set[str]] = {"": set()}
+
+    @abstractmethod
+    def load(self, handle: Hashable) -> bytes: ...
+
+    def add_file(self, name: str, member: Member) -> None:
+        if path := self._register(name):
+            self.files[path] = member
+
+    def add_link(self, name: str, target: str) -> None:
+        if path := self._register(name):
+            self._links[path] = target
+
+    def _register(self, name: str) -> str | None:
+        """The member's path, unless it leads out of the tree."""
+        path = posixpath.normpath(name.lstrip("/"))
+        if path in (".", "..") or path.startswith("../"):
+            return None
+        if path.count("/") > limits.FOLDER_DEPTH:
+            raise LimitError(f"{self.label} nests folders more than {limits.FOLDER_DEPTH} deep.")
+        if len(self.files) + len(self._links) + len(self._folders) > limits.MEMBERS:
+            raise LimitError(f"{self.label} holds more than {limits.MEMBERS:,} files.")
+        child = path
+        while child:
+            parent, _, own = child.rpartition("/")
+            is_known = parent in self._folders
+            self._folders.setdefault(parent, set()).add(own)
+            child = "" if is_known else parent
+        return path
+
+    def _resolve(self, path: str) -> str | None:
+        """The path without links, or None if it dangles, loops or leaves the tree."""
+        if path in self.files or path in self._folders:
+            return path
+        done: list[str] = []
+        ahead, hops = path.split("/")[::-1], 0
+        while ahead:
+            name = ahead.pop()
+            target = self._links.get("/".join([*done, name]))
+            if target is not None:
+                hops += 1
+                if hops > limits.LINK_HOPS or target.startswith("/"):
+                    return None
+                ahead += target.split("/")[::-1]
+            elif name == "..":
+                if not done:
+                    return None
+                done.pop()
+            elif name not in ("", "."):
+                done.append(name)
+        return "/".join(done)
+
+    def entries(self, folder: str = "") -> list[Entry]:
+        place = self._resolve(folder)
+        if place is None:
+            return []
+        found = []
+        for name in sorted(self._folders.get(place, ())):
+            path = f"{place}/{name}" if place else name
+            real = self._resolve(path)
+            if real in self.files:
+                found.append(Entry(name, False, real != path))
+            elif real and real in self._folders and not f"{place}/".startswith(f"{real}/"):
+                found.append(Entry(name, True, real != path))
+        return found
+
+    def stamp(self, path: str) -> Hashable | None:
+        return self.files.get(self._resolve(path) or "")
+
+    def read(self, path: str) -> bytes:
+        member = self.files.get(self._resolve(path) or "")
+        if member is None:
+            raise absent(self, path)
+        if member.size > limits.FILE_SIZE:
+            raise limits.file_too_large(self.describe(path))
+        return self.load(member.handle)
