@@ -78,17 +78,13 @@ def _shown_names(paths: Sequence[str], typed: str, patterns: Sequence[str]) -> d
     return names
 
 
-def _holds(span: rows.Span, snapshot: Snapshot) -> bool:
-    return span.first <= snapshot.id and (span.last is None or snapshot.id <= span.last)
-
-
 def _state(spans: dict[str, rows.FileSpans], name: str, snapshot: Snapshot) -> _State:
     for path, own in spans.items():
         for span, file in own.files:
-            if _holds(span, snapshot):
+            if span.holds(snapshot.id):
                 prefix = path.removesuffix(name)
                 proven, possible = (
-                    frozenset(s.node.removeprefix(prefix) for s in edges if _holds(s, snapshot))
+                    frozenset(s.node.removeprefix(prefix) for s in edges if s.holds(snapshot.id))
                     for edges in (own.proven, own.possible)
                 )
                 return _State(file, proven, possible)

@@ -71,8 +71,21 @@ def write_file(file: Path, text: str) -> None:
 
 
 def with_output(kind: str) -> Callable[[Callback], Callback]:
-    """Adds `--format`, `--output` and `--report`, and passes them as `output`."""
-    formats = list(FORMATS[kind])
+    """Adds the destination options for a kind of result, and passes them as `output`."""
+
+    def decorate(callback: Callback) -> Callback:
+        @destination_options(list(FORMATS[kind]))
+        @wraps(callback)
+        def directed(destinations: Sequence[Destination], **rest: Any) -> Any:
+            return callback(output=Output(kind, destinations), **rest)
+
+        return directed
+
+    return decorate
+
+
+def destination_options(formats: Sequence[str]) -> Callable[[Callback], Callback]:
+    """Adds `--format`, `--output` and `--report`, and passes them as `destinations`."""
 
     def parse_report(text: str) -> Destination:
         format, _, file = text.partition("=")
@@ -90,7 +103,7 @@ def with_output(kind: str) -> Callable[[Callback], Callback]:
         @wraps(callback)
         def directed(format: str, file: str | None, report: Sequence[str], **rest: Any) -> Any:
             main = Destination(format, Path(file) if file and file != "-" else None)
-            return callback(output=Output(kind, [main, *map(parse_report, report)]), **rest)
+            return callback(destinations=[main, *map(parse_report, report)], **rest)
 
         return directed
 

@@ -45,6 +45,15 @@ def project_options(callback: Callback) -> Callback:
     return callback
 
 
+def everything_option(text: str) -> Callable[[Callback], Callback]:
+    return click.option("--all", "everything", is_flag=True, help=text)
+
+
+accept_scope_option = click.option(
+    "--accept-scope", is_flag=True, help="Take a collapsed scope as intended."
+)
+
+
 def with_config(callback: Callback) -> Callback:
     """Adds the project options, and passes what they lead to as `config`."""
 

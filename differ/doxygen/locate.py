@@ -106,7 +106,7 @@ def _missing_index(tree: Tree, folder: str, is_finished: bool) -> SourceError:
         )
     return UnfinishedBuildError(
         f"The build is unfinished: {tree.describe(folder)} has no files.html or index.xml.",
-        "Wait for Doxygen or the copy to end. If it has, set SHOW_FILES = YES or GENERATE_XML = YES.",
+        "Wait for Doxygen or the copy to end. If it has, set SHOW_FILES = YES.",
     )
 
 
@@ -148,9 +148,9 @@ class _Survey:
         if not has_xml and not indexes:
             self._note_loose_files(folder, names)
         for name, is_folder, is_link in entries:
-            if is_folder and name[0] != "." and name not in _NOT_OUTPUT:
-                if not (has_xml or indexes) or name == "xml":
-                    yield join(folder, name), is_link
+            is_open = name == "xml" or not (has_xml or indexes)
+            if is_folder and is_open and name[0] != "." and name not in _NOT_OUTPUT:
+                yield join(folder, name), is_link
 
     def _is_doxygens(self, path: str) -> bool:
         """An empty index counts, since Doxygen may be writing it."""

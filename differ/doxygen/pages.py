@@ -10,7 +10,10 @@ from differ.doxygen.names import key_of
 from differ.doxygen.visit import Visit
 
 _HEAD, _TAIL = 12_288, 256
-_ENTRY = rb"\s*+<code\s*>\s*(?:#\s*)?(?:include|import)\b(?:[^<]++|</?a\b[^>]*+>)*+</code\s*>\s*<br\s*/?>"
+_ENTRY = (
+    rb"\s*+<code\s*>\s*(?:#\s*)?(?:include|import)\b"
+    rb"(?:[^<]++|</?a\b[^>]*+>)*+</code\s*>\s*<br\s*/?>"
+)
 # Comments can put look-alikes on a page, but only real entries open a text block.
 _LIST = rb"""<div\s+class\s*=\s*["']?textblock["']?\s*>((?:%b)++)(\s*</div)?""" % _ENTRY
 _LIST_AS_WRITTEN, _LIST_IN_ANY_CASE = re.compile(_LIST), re.compile(_LIST, re.I)

@@ -28,9 +28,9 @@ def _notices(paths: list[str], catalog: Catalog) -> list[Notice]:
     stale = []
     for path in paths:
         name = from_disk(path.rpartition("/")[2])
-        if name.partition(".")[0] not in live and _OF_A_SOURCE.search(name):
-            if without_listing(key_of(name)) not in live:
-                stale.append(readable(name))
+        is_suspect = name.partition(".")[0] not in live and _OF_A_SOURCE.search(name)
+        if is_suspect and without_listing(key_of(name)) not in live:
+            stale.append(readable(name))
     if not stale:
         return []
     message = (

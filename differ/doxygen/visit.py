@@ -21,6 +21,9 @@ class Counts(Struct):
     opened: int = 0
     parsed: int = 0
 
+    def __str__(self) -> str:
+        return f"files: {self.seen} seen, {self.opened} opened, {self.parsed} parsed"
+
 
 class _Kept(NamedTuple):
     stamp: Hashable | None  # None if it was too recent to trust

@@ -45,5 +45,12 @@ class Impact:
         return edge_costs(self.diff.after.reach, added) if added else {}
 
     @cached_property
+    def edit_costs(self) -> dict[Edge, Cost]:
+        """For the added edges of files that are not new, which are the ones that people read."""
+        new_files = set(self.diff.files.added)
+        added = [edge for edge in self.diff.edges.added if edge.source not in new_files]
+        return edge_costs(self.diff.after.reach, added) if added else {}
+
+    @cached_property
     def dependencies(self) -> list[Dependency]:
         return changed_dependencies(self.diff, self.components)

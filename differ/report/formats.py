@@ -1,56 +1,63 @@
-"""The table of reports. A renderer takes a result and `ReportOptions`, and returns the text."""
+"""The table of reports. Modules load on demand, so that no command pays for another's."""
 
 from importlib import import_module
+from typing import Any
 
 from differ.report.options import ReportOptions
 
-# By kind of result, then by format. Modules load on demand, so no command pays for another's.
+_OUTLINED = ""  # the module named after the format shows the result's outline
+
+# For each kind of result, what makes its outline.
+_OUTLINES = {
+    "graph": "graph:outline",
+    "diff": "diff:outline",
+    "notes": "notes:outline",
+    "check": "check:outline",
+    **{
+        kind: f"answers:{kind}"
+        for kind in "why dependents history log snapshot removed verify status".split()
+    },
+}
+# By kind of result, then by format: a function of the result and the options that gives the text.
 FORMATS: dict[str, dict[str, str]] = {
-    "graph": {
-        "text": "text.graph:render",
-        "json": "json:graph",
-        "dot": "dot:graph",
-        "mermaid": "mermaid:graph",
-        "graphml": "graphml:graph",
-    },
-    "diff": {
-        "text": "text.diff:render",
-        "json": "json:diff",
-        "markdown": "markdown.diff:render",
-        "html": "html.render:diff",
-        "dot": "dot:diff",
-        "mermaid": "mermaid:diff",
-        "csv": "csv:diff",
-        "svg": "svg:diff",
-    },
-    "notes": {
-        "text": "text.notes:render",
-        "json": "json:notes",
-        "markdown": "markdown.notes:render",
-        "html": "html.render:notes",
-    },
-    "check": {
-        "text": "text.check:render",
-        "json": "check_json:render",
-        "markdown": "markdown.check:render",
-        "html": "html.render:check",
-        "sarif": "sarif:render",
-        "junit": "junit:render",
-        "gitlab": "gitlab:render",
-        "github": "github:render",
-    },
-    "why": {"text": "text.queries:why", "json": "json:why"},
-    "dependents": {"text": "text.queries:dependents", "json": "json:dependents"},
-    "history": {"text": "text.queries:history", "json": "json:history"},
-    "log": {"text": "text.store:log", "json": "store_json:log"},
-    "snapshot": {"text": "text.store:snapshot", "json": "store_json:snapshot"},
-    "verify": {"text": "text.store:verify", "json": "store_json:verify"},
-    "status": {"text": "text.store:status", "json": "store_json:status"},
+    kind: {"text": _OUTLINED, "json": f"json.answers:{kind}"} for kind in _OUTLINES
+}
+FORMATS["graph"] |= {
+    "json": "json.graph:render",
+    "dot": "dot:graph",
+    "mermaid": "mermaid:graph",
+    "graphml": "graphml:graph",
+}
+FORMATS["diff"] |= {
+    "json": "json.diff:render",
+    "markdown": _OUTLINED,
+    "html": "html.pages:diff",
+    "dot": "dot:diff",
+    "mermaid": "mermaid:diff",
+    "csv": "csv:diff",
+    "svg": _OUTLINED,
+}
+FORMATS["notes"] |= {"json": "json.notes:render", "markdown": _OUTLINED, "html": "html.pages:notes"}
+FORMATS["check"] |= {
+    "json": "json.check:render",
+    "markdown": _OUTLINED,
+    "html": "html.pages:check",
+    "sarif": "ci.sarif:render",
+    "junit": "ci.junit:render",
+    "gitlab": "ci.gitlab:render",
+    "github": "ci.github:render",
 }
 
 
 def render(kind: str, format: str, result: object, options: ReportOptions | None = None) -> str:
-    module, _, function = FORMATS[kind][format].partition(":")
-    renderer = getattr(import_module(f"differ.report.{module}"), function)
-    text: str = renderer(result, options or ReportOptions())
+    options = options or ReportOptions()
+    renderer = FORMATS[kind][format]
+    if renderer == _OUTLINED:
+        result, renderer = _load(f"outline.{_OUTLINES[kind]}")(result, options), f"{format}:render"
+    text: str = _load(renderer)(result, options)
     return text
+
+
+def _load(name: str) -> Any:
+    module, _, function = name.partition(":")
+    return getattr(import_module(f"differ.report.{module}"), function)

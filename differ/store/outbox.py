@@ -13,6 +13,7 @@ class Report(Struct, frozen=True):
     id: str  # the same in every sink, and on every attempt
     title: str
     snapshot: str
+    snapshot_id: int
     texts: dict[str, str]  # by format
 
 

@@ -54,6 +54,9 @@ class Span(NamedTuple):
     first: int
     last: int | None
 
+    def holds(self, snapshot: int) -> bool:
+        return self.first <= snapshot and (self.last is None or snapshot <= self.last)
+
 
 def digest(graph: Graph) -> bytes:
     """A checksum of all that is stored, in terms that do not depend on the rows."""
@@ -74,7 +77,8 @@ def _about(graph: Graph) -> str:
 def read_graph(connection: sqlite3.Connection, snapshot: int, about: int) -> Graph:
     held = {"id": snapshot}
     texts: dict[int | None, str] = dict(connection.execute("SELECT id, text FROM texts"))
-    proven, possible = {}, {}
+    proven: dict[str, Include] = {}
+    possible: dict[str, Include] = {}
     for number, target, spelling, flags in connection.execute("SELECT * FROM includes"):
         include = Include(
             texts[target],
@@ -188,10 +192,8 @@ class GraphWriter:
                 went += [(source, number) for number in before - now]
         went += [(source, int(n)) for source, numbers in held.items() for n in numbers.split(",")]
         run = self._connection.executemany
-        run(
-            f"UPDATE edges SET last = {snapshot - 1} WHERE source = ? AND include = ? AND last IS NULL",
-            went,
-        )
+        is_open = "source = ? AND include = ? AND last IS NULL"
+        run(f"UPDATE edges SET last = {snapshot - 1} WHERE {is_open}", went)
         run(f"INSERT INTO edges VALUES (?, ?, {snapshot}, NULL)", came)
 
     def _numbers(self, includes: tuple[Include, ...], flags: int) -> Iterator[int]:

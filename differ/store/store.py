@@ -110,10 +110,11 @@ class Store:
         with self.database.writing() as connection:
             yield Change(connection, self.folder)
 
-    def memo(self, key: str) -> bytes | None:
+    def memos(self, prefix: str) -> dict[str, bytes]:
+        """What the daemon noted under keys that start with the prefix, by the rest of the key."""
+        query = "SELECT substr(key, length(:p) + 1), value FROM memos WHERE instr(key, :p) = 1"
         with self.database.reading() as connection:
-            found = connection.execute("SELECT value FROM memos WHERE key = ?", (key,)).fetchone()
-        return bytes(found[0]) if found else None
+            return dict(connection.execute(query, {"p": prefix}))
 
 
 def _stored(connection: sqlite3.Connection) -> list[Snapshot]:
@@ -216,6 +217,9 @@ class Change:
         if snapshots:
             ids = [(snapshot.id,) for snapshot in snapshots]
             self.connection.executemany("DELETE FROM snapshots WHERE id = ?", ids)
+            self.connection.executemany(
+                "DELETE FROM memos WHERE key LIKE 'snapshot/' || ? || '/%'", ids
+            )
             rows.drop_unheld(self.connection)
 
     def retain(self, keep: int | None, days: float | None) -> None:

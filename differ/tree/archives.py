@@ -32,7 +32,7 @@ def _damaged(label: str, error: Exception) -> SourceError:
     reason = str(error).partition("\n")[0].rstrip(":.")
     return SourceError(
         f"{label} is damaged, cut off, or not an archive that differ reads: {reason}.",
-        "differ reads .zip, .tar, .tar.gz, .tar.bz2 and .tar.xz. Copy the file again, or unpack it.",
+        "differ reads .zip, .tar, .tar.gz, .tar.bz2 and .tar.xz. Copy it again, or unpack it.",
     )
 
 

@@ -148,6 +148,6 @@ class _Assembly:
             )
             yield Notice(
                 "stale-files",
-                f"Some graphs contradict the rest of the output, so they are from another build.{which} "
+                f"Some graphs contradict the rest, so they are from another build.{which} "
                 "Empty the output folder before a build to be rid of them.",
             )

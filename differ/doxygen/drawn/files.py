@@ -27,10 +27,9 @@ def load_best(
         if suffix == ".dot" and not _matches_checksum(visit, stem):
             continue
         drawing = load_drawing(visit, stem + suffix)
-        if suffix == ".svg" and ".map" in present:
-            if _links(drawing) != _links(load_drawing(visit, stem + ".map")):
-                continue
-        return drawing
+        has_rival = suffix == ".svg" and ".map" in present
+        if not has_rival or _links(drawing) == _links(load_drawing(visit, stem + ".map")):
+            return drawing
     return None
 
 

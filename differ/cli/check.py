@@ -1,0 +1,41 @@
+import click
+
+from differ.api.gate import check
+from differ.cli.output import Output, with_output
+from differ.cli.progress import progress_bar
+from differ.cli.project import accept_scope_option, everything_option, with_config
+from differ.config.settings import Config
+from differ.report.options import ReportOptions
+
+
+@click.command("check")
+@click.argument("source", required=False)
+@click.option("--against", metavar="BASELINE", help="The last release. [default: check.baseline]")
+@click.option("--strict", is_flag=True, help="Fail on undecided edges and on stale configuration.")
+@everything_option("Show known and waived violations too.")
+@accept_scope_option
+@with_output("check")
+@with_config
+def command(
+    source: str | None,
+    against: str | None,
+    strict: bool,
+    everything: bool,
+    accept_scope: bool,
+    output: Output,
+    config: Config,
+) -> int:
+    """Fail if SOURCE breaks a rule in a way that the baseline does not.
+
+    Exits with 0 if it passes, 1 if it fails, and 2 if it cannot tell.
+
+    \b
+    Example:
+      differ check build/docs --against v1.0 --report sarif=differ.sarif
+    """
+    with progress_bar() as progress:
+        result = check(
+            source, against, config, strict=strict, accept_scope=accept_scope, progress=progress
+        )
+    output.write(result, ReportOptions(everything=everything, site_url=config.source.url))
+    return int(not result.passed)

@@ -1,0 +1,28 @@
+import click
+
+from differ.api import queries
+from differ.cli.output import Output, with_output
+from differ.cli.progress import progress_bar
+from differ.cli.project import everything_option, with_config
+from differ.config.settings import Config
+from differ.report.options import ReportOptions
+
+
+@click.command("dependents")
+@click.argument("header")
+@click.option("--in", "source", metavar="SOURCE", help="[default: source.path, else @latest]")
+@everything_option("Leave nothing out.")
+@with_output("dependents")
+@with_config
+def command(
+    header: str, source: str | None, everything: bool, output: Output, config: Config
+) -> None:
+    """List the files that include HEADER, directly or through others.
+
+    \b
+    Example:
+      differ dependents core/types.h --in v1.0
+    """
+    with progress_bar() as progress:
+        graph = queries.show(source or queries.default_source(config), config, progress=progress)
+    output.write(queries.dependents(graph, header), ReportOptions(everything=everything))

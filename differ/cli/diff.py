@@ -1,0 +1,48 @@
+import click
+
+from differ.api import compare
+from differ.cli.output import Output, with_output
+from differ.cli.progress import progress_bar
+from differ.cli.project import accept_scope_option, everything_option, with_config
+from differ.config.settings import Config
+from differ.report.options import ReportOptions
+
+
+@click.command("diff")
+@click.argument("old", default="@latest~1")
+@click.argument("new", default="@latest")
+@click.option("--raw", is_flag=True, help="Do not fold moves and retargeted includes.")
+@everything_option("Leave nothing out.")
+@click.option("--path", "paths", multiple=True, metavar="GLOB", help="Only changes that touch it.")
+@click.option("--exit-code", is_flag=True, help="Exit with 1 if anything changed.")
+@accept_scope_option
+@with_output("diff")
+@with_config
+def command(
+    old: str,
+    new: str,
+    raw: bool,
+    everything: bool,
+    paths: tuple[str, ...],
+    exit_code: bool,
+    accept_scope: bool,
+    output: Output,
+    config: Config,
+) -> int:
+    """Report the edges added and removed from OLD to NEW.
+
+    Each is Doxygen output, an archive, git:REV:PATH, graph JSON or a snapshot. By default they are
+    the last two snapshots.
+
+    \b
+    Examples:
+      differ diff docs-1.0/html docs-1.1/html
+      differ diff v1.0 v1.1 --path 'include/**' --report html=report.html
+    """
+    with progress_bar() as progress:
+        changes = compare.diff(
+            old, new, config, raw=raw, paths=paths, accept_scope=accept_scope, progress=progress
+        )
+    options = ReportOptions(everything=everything, site_url=config.source.url)
+    output.write(compare.impact(changes, config), options)
+    return int(exit_code and changes.changed)

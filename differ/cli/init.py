@@ -1,0 +1,31 @@
+from pathlib import Path
+
+import click
+
+from differ.api.setup import write_config
+from differ.cli.output import print_result
+from differ.cli.project import project_options
+from differ.wording import printable
+
+
+@click.command("init")
+@click.argument("folder", required=False, type=click.Path(path_type=Path))
+@click.option("--force", is_flag=True, help="Overwrite an existing configuration.")
+@project_options
+def command(
+    folder: Path | None, force: bool, config_file: Path | None, store_folder: Path | None
+) -> None:
+    """Find the Doxygen output, or take FOLDER for it, and write a commented differ.toml.
+
+    \b
+    Example:
+      differ init
+    """
+    setup = write_config(config_file or Path("differ.toml"), folder, store_folder, force=force)
+    lines = [f"Wrote {setup.file}.", *setup.remarks, "", "Next:"]
+    lines += [
+        "  differ show -f json -o snapshots/baseline.json   # a baseline to commit",
+        "  differ check --against baseline                  # the gate, after the next build",
+        "  differ watch                                     # a report for each build",
+    ]
+    print_result("".join(f"{printable(line)}\n" for line in lines))

@@ -1,0 +1,37 @@
+import click
+
+from differ.api import compare
+from differ.cli.output import Output, with_output
+from differ.cli.progress import progress_bar
+from differ.cli.project import accept_scope_option, everything_option, with_config
+from differ.config.settings import Config
+from differ.report.options import ReportOptions
+
+
+@click.command("notes")
+@click.argument("old")
+@click.argument("new")
+@click.option("--public", multiple=True, metavar="GLOB", help="The public headers; repeatable.")
+@everything_option("Leave nothing out.")
+@accept_scope_option
+@with_output("notes")
+@with_config
+def command(
+    old: str,
+    new: str,
+    public: tuple[str, ...],
+    everything: bool,
+    accept_scope: bool,
+    output: Output,
+    config: Config,
+) -> None:
+    """Say what a release changes for those who include its public headers.
+
+    \b
+    Example:
+      differ notes v1.0 v1.1 --public 'include/**' --format markdown
+    """
+    with progress_bar() as progress:
+        changes = compare.diff(old, new, config, accept_scope=accept_scope, progress=progress)
+    options = ReportOptions(everything=everything, site_url=config.source.url)
+    output.write(compare.notes(changes, config, public), options)

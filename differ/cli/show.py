@@ -1,0 +1,29 @@
+import click
+
+from differ.api.queries import show
+from differ.cli.output import Output, with_output
+from differ.cli.progress import progress_bar
+from differ.cli.project import everything_option, with_config
+from differ.config.settings import Config
+from differ.report.options import ReportOptions
+
+
+@click.command("show")
+@click.argument("source", required=False)
+@everything_option("List every file and its includes.")
+@click.option("--lines", is_flag=True, help="Put line numbers and pages in the JSON.")
+@with_output("graph")
+@with_config
+def command(
+    source: str | None, everything: bool, lines: bool, output: Output, config: Config
+) -> None:
+    """Describe one graph. Its JSON is a snapshot that can be committed as a baseline.
+
+    \b
+    Examples:
+      differ show html/types_8h__incl.map
+      differ show build/docs --format json --output snapshots/v1.0.json
+    """
+    with progress_bar() as progress:
+        graph = show(source, config, lines=lines, progress=progress)
+    output.write(graph, ReportOptions(everything=everything, lines=lines))

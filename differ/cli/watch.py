@@ -1,0 +1,89 @@
+import signal
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import click
+from msgspec.structs import replace
+
+from differ.cli.output import Destination, destination_options, on_terminal
+from differ.cli.project import configure, project_options
+from differ.config.daemon import FilesSink, TerminalSink
+from differ.config.settings import Config
+from differ.report.options import ReportOptions
+from differ.sources import configured_source
+from differ.watch.daemon import Daemon, Setup
+from differ.watch.logs import DaemonLog
+from differ.watch.sinks import Sink, Stream, configured_sinks
+
+
+@click.command("watch")
+@click.argument("folder", required=False, type=click.Path(path_type=Path))
+@click.option("--layout", type=click.Choice(["single", "releases"]), help="[default: single]")
+@click.option("--once", is_flag=True, help="Take what is there, report, and exit. For cron.")
+@click.option("--poll", is_flag=True, help="Do not rely on file events. For network mounts.")
+@click.option(
+    "--reports", type=click.Path(path_type=Path), metavar="FOLDER", help="Keep reports here."
+)
+@click.option("--log-format", type=click.Choice(["plain", "json"]), default="plain")
+@click.option("--verbose", "-v", is_flag=True, help="Log the files seen, opened and parsed.")
+@destination_options(["text", "json", "markdown"])
+@project_options
+def command(
+    folder: Path | None,
+    layout: str | None,
+    once: bool,
+    poll: bool,
+    reports: Path | None,
+    log_format: str,
+    verbose: bool,
+    destinations: Sequence[Destination],
+    config_file: Path | None,
+    store_folder: Path | None,
+) -> None:
+    """Snapshot each whole build in FOLDER, and report it against the one before.
+
+    With --layout releases, each subfolder of FOLDER is one release.
+
+    \b
+    Examples:
+      differ watch build/docs
+      differ watch /srv/docs --layout releases --reports reports
+    """
+
+    def load() -> Setup:
+        config = configure(config_file, store_folder)
+        config = replace(
+            config,
+            source=replace(config.source, layout=layout or config.source.layout),
+            watch=replace(config.watch, poll=poll or config.watch.poll),
+            sinks=(*config.sinks, FilesSink(name="--reports", path=reports))
+            if reports
+            else config.sinks,
+        )
+        sinks = [*_streams(destinations, config), *configured_sinks(config)]
+        return Setup(folder or configured_source(config), config, sinks)
+
+    daemon = Daemon(load, DaemonLog(log_format == "json", verbose).show_status)
+    _on_signal(signal.SIGTERM, daemon.stop)
+    _on_signal(signal.SIGINT, daemon.stop)
+    if hasattr(signal, "SIGHUP"):
+        _on_signal(signal.SIGHUP, daemon.reload)
+    if once:
+        daemon.run_once()
+    else:
+        daemon.run()
+
+
+def _streams(destinations: Sequence[Destination], config: Config) -> list[Sink]:
+    on = next((sink.on for sink in config.sinks if isinstance(sink, TerminalSink)), "all")
+    options = ReportOptions()
+    return [
+        Stream(format, file, on, options if file else on_terminal(options))
+        for format, file in destinations
+    ]
+
+
+def _on_signal(number: signal.Signals, action: Callable[[], None]) -> None:
+    # A handler that took a lock itself could meet the main thread holding it.
+    signal.signal(number, lambda *_: threading.Thread(target=action, daemon=True).start())

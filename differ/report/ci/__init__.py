@@ -1,0 +1,1 @@
+"""The formats in which CI services take findings."""

@@ -1,0 +1,21 @@
+"""GitLab's Code Quality report."""
+
+from differ.report.ci.annotation import annotations
+from differ.report.json.encoding import document
+from differ.report.options import ReportOptions
+from differ.rules.finding import CheckResult
+
+
+def render(result: CheckResult, options: ReportOptions) -> str:
+    return document(
+        [
+            {
+                "description": annotation.text,
+                "check_name": annotation.rule,
+                "fingerprint": annotation.fingerprint,
+                "severity": "major" if annotation.severity == "error" else "minor",
+                "location": {"path": annotation.path, "lines": {"begin": annotation.line}},
+            }
+            for annotation in annotations(result)
+        ]
+    )

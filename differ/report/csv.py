@@ -1,0 +1,33 @@
+"""The edges of a diff as CSV."""
+
+import csv
+import io
+
+from differ.graph.impact import Impact
+from differ.graph.model import bare, is_external
+from differ.report.options import ReportOptions
+from differ.wording import printable
+
+
+def diff(impact: Impact, options: ReportOptions) -> str:
+    edges = impact.diff.edges
+    rows = [("added", *edge, "") for edge in edges.added]
+    rows += [("removed", *edge, "") for edge in edges.removed]
+    rows += [("retargeted", e.source, e.new, f"was {e.old}") for e in edges.retargeted]
+    rows += [
+        ("undecided", e.source, e.target, f"proven in {e.proven_in}: {e.reason}")
+        for e in edges.undecided
+    ]
+    buffer = io.StringIO()
+    writer = csv.writer(buffer)
+    writer.writerow(("change", "source", "target", "external", "detail"))
+    for change, source, target, detail in rows:
+        external = str(is_external(target)).lower()
+        writer.writerow((change, _cell(source), _cell(bare(target)), external, _cell(detail)))
+    return buffer.getvalue()
+
+
+def _cell(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    text = printable(text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

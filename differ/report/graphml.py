@@ -1,0 +1,21 @@
+"""GraphML, for graph tools such as yEd and Gephi."""
+
+import io
+
+import networkx as nx
+
+from differ.api.queries import to_networkx
+from differ.graph.model import Graph
+from differ.report.options import ReportOptions
+from differ.wording import printable
+
+
+def graph(graph: Graph, options: ReportOptions) -> str:
+    # XML cannot hold control characters.
+    exported = nx.relabel_nodes(to_networkx(graph, possible=True), printable)
+    for _, _, attributes in exported.edges(data=True):
+        if "spelling" in attributes:
+            attributes["spelling"] = printable(attributes["spelling"])
+    buffer = io.BytesIO()
+    nx.write_graphml(exported, buffer)
+    return buffer.getvalue().decode()

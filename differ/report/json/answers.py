@@ -1,0 +1,136 @@
+"""The short results: questions about a graph, and the store."""
+
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
+
+from differ.graph.model import Notice
+from differ.report.json.encoding import document
+from differ.report.options import ReportOptions
+from differ.store.outbox import Backlog
+from differ.store.snapshot import Kind, Snapshot, utc_name
+
+if TYPE_CHECKING:
+    from differ.api.history import History
+    from differ.api.queries import Dependents, Why
+    from differ.api.snapshots import Stored
+    from differ.store.health import Health
+    from differ.store.verify import Verified
+
+
+class WhyRecord(Struct):
+    schema: Literal["differ.why/1"]
+    source: str
+    target: str
+    status: Literal["proven", "possible", "undecided", "none"]
+    chain: list[str]
+
+
+class DependentsRecord(Struct):
+    schema: Literal["differ.dependents/1"]
+    target: str
+    direct: list[str]
+    indirect: list[str]
+
+
+class EventRecord(Struct):
+    snapshot: str
+    change: Literal["present", "added", "removed"]
+    target: str
+
+
+class HistoryRecord(Struct):
+    schema: Literal["differ.history/1"]
+    file: str
+    target: str | None
+    events: list[EventRecord]
+
+
+class SnapshotRecord(Struct):
+    """A baseline file has no time and no counts."""
+
+    name: str
+    kind: Kind
+    created: str | None
+    files: int | None
+    edges: int | None
+    collapsed: bool
+
+
+class LogRecord(Struct):
+    """The snapshots that `differ log` lists, `snapshot` stored or `remove` removed."""
+
+    schema: Literal["differ.log/1"]
+    snapshots: list[SnapshotRecord]
+    warnings: list[Notice]
+
+
+class VerifyRecord(Struct):
+    schema: Literal["differ.verify/1"]
+    snapshots: int
+
+
+class StatusRecord(Struct):
+    schema: Literal["differ.status/1"]
+    well: bool
+    alive: bool
+    pid: int | None
+    mode: str | None
+    last_build: SnapshotRecord | None
+    last_error: str | None
+    problems: list[str]
+    deliveries_waiting: int
+    deliveries: list[Backlog]
+
+
+def why(answer: "Why", options: ReportOptions) -> str:
+    return document(WhyRecord("differ.why/1", *answer))
+
+
+def dependents(answer: "Dependents", options: ReportOptions) -> str:
+    return document(DependentsRecord("differ.dependents/1", *answer))
+
+
+def history(answer: "History", options: ReportOptions) -> str:
+    events = [EventRecord(e.snapshot.name, e.change, e.target) for e in answer.events]
+    return document(HistoryRecord("differ.history/1", answer.file, answer.target, events))
+
+
+def _snapshot(s: Snapshot) -> SnapshotRecord:
+    created = None if s.kind is Kind.BASELINE else utc_name(s.created)
+    return SnapshotRecord(s.name, s.kind, created, s.files, s.edges, s.collapsed)
+
+
+def log(snapshots: list[Snapshot], options: ReportOptions) -> str:
+    return document(LogRecord("differ.log/1", list(map(_snapshot, snapshots)), []))
+
+
+removed = log
+
+
+def snapshot(stored: "Stored", options: ReportOptions) -> str:
+    newest_first = list(map(_snapshot, reversed(stored.snapshots)))
+    return document(LogRecord("differ.log/1", newest_first, stored.warnings))
+
+
+def verify(verified: "Verified", options: ReportOptions) -> str:
+    return document(VerifyRecord("differ.verify/1", verified.snapshots))
+
+
+def status(health: "Health", options: ReportOptions) -> str:
+    state, last = health.state, health.last_build
+    running = state if health.alive else None
+    return document(
+        StatusRecord(
+            "differ.status/1",
+            health.is_well,
+            health.alive,
+            running.pid if running else None,
+            running.mode if running else None,
+            _snapshot(last) if last else None,
+            state.last_error if state else None,
+            health.problems,
+            sum(backlog.waiting for backlog in health.deliveries),
+            health.deliveries,
+        )
+    )

@@ -1,0 +1,169 @@
+"""`differ.diff/1`."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from differ.graph.changes import CycleChanges, Diff
+from differ.graph.impact import Impact
+from differ.graph.model import Carrier, Graph, Inventory, Notice, bare, is_external
+from differ.report.json.encoding import EdgeRecord, document, edge_order
+from differ.report.options import ReportOptions
+
+
+class SideRecord(Struct):
+    name: str
+    carrier: Carrier
+    doxygen: str | None
+    inventory: Inventory
+    files: int
+    edges: int
+
+
+class UndecidedRecord(EdgeRecord):
+    proven_in: Literal["old", "new"]
+    reason: str
+
+
+class TargetRecord(Struct):
+    target: str
+    external: bool
+
+
+class RetargetRecord(Struct):
+    source: str
+    spelling: str
+    old: TargetRecord
+    new: TargetRecord
+
+
+class EdgesRecord(Struct):
+    added: list[EdgeRecord]
+    removed: list[EdgeRecord]
+    undecided: list[UndecidedRecord]
+    retargeted: list[RetargetRecord]
+
+
+class MoveRecord(Struct):
+    old: str
+    new: str
+    forwarder: bool
+
+
+class FilesRecord(Struct):
+    """An undecided file is on one side only, where the other may not list every file."""
+
+    added: list[str]
+    removed: list[str]
+    moved: list[MoveRecord]
+    undecided: list[str]
+
+
+class ReachRecord(Struct):
+    """The boxes that a lone map gained and lost. They are not edges."""
+
+    file: str
+    gained: list[str]
+    lost: list[str]
+
+
+class CostRecord(EdgeRecord):
+    """`pairs` of a file and a header would go if this added edge alone were cut."""
+
+    pairs: int
+    files: int
+    headers: int
+
+
+class FateRecord(EdgeRecord):
+    """Whether the source of this removed edge still reaches its target."""
+
+    status: Literal["reached", "lost", "undecided"]
+    chain: list[str] | None
+
+
+class DependencyRecord(Struct):
+    source: str
+    target: str
+    added: int
+    removed: int
+    status: Literal["new", "gone", "changed"]
+
+
+class ImpactRecord(Struct):
+    added: list[CostRecord]
+    removed: list[FateRecord]
+    components: list[DependencyRecord]
+
+
+class DiffRecord(Struct):
+    """The output of `differ diff`."""
+
+    schema: Literal["differ.diff/1"]
+    old: SideRecord
+    new: SideRecord
+    edges: EdgesRecord
+    files: FilesRecord
+    cycles: CycleChanges
+    reach: list[ReachRecord]
+    impact: ImpactRecord
+    warnings: list[Notice]
+
+
+def render(impact: Impact, options: ReportOptions) -> str:
+    return document(diff_record(impact))
+
+
+def side_record(graph: Graph) -> SideRecord:
+    origin = graph.provenance
+    return SideRecord(
+        graph.name,
+        origin.carrier,
+        origin.doxygen,
+        graph.inventory,
+        len(graph.files),
+        graph.edge_count,
+    )
+
+
+def diff_record(impact: Impact) -> DiffRecord:
+    diff, files = impact.diff, impact.diff.files
+    costs = (
+        CostRecord.of(*edge, c.pairs, len(c.files), len(c.headers))
+        for edge, c in impact.costs.items()
+    )
+    return DiffRecord(
+        "differ.diff/1",
+        side_record(diff.old),
+        side_record(diff.new),
+        _edges(diff),
+        FilesRecord(
+            files.added, files.removed, [MoveRecord(*m) for m in files.moved], files.undecided
+        ),
+        diff.cycles,
+        [ReachRecord(*change) for change in diff.reach],
+        ImpactRecord(
+            sorted(costs, key=edge_order),
+            sorted(
+                (FateRecord.of(*edge, *fate) for edge, fate in impact.fates.items()), key=edge_order
+            ),
+            [DependencyRecord(*dependency) for dependency in impact.dependencies],
+        ),
+        diff.warnings,
+    )
+
+
+def _edges(diff: Diff) -> EdgesRecord:
+    def target(node: str) -> TargetRecord:
+        return TargetRecord(bare(node), is_external(node))
+
+    edges = diff.edges
+    return EdgesRecord(
+        sorted((EdgeRecord.of(*edge) for edge in edges.added), key=edge_order),
+        sorted((EdgeRecord.of(*edge) for edge in edges.removed), key=edge_order),
+        sorted((UndecidedRecord.of(*edge) for edge in edges.undecided), key=edge_order),
+        [
+            RetargetRecord(e.source, e.spelling, target(e.old), target(e.new))
+            for e in edges.retargeted
+        ],
+    )

@@ -1,0 +1,28 @@
+"""What all records share."""
+
+from typing import Self
+
+import msgspec
+from msgspec import Struct
+
+from differ.graph.model import bare, is_external
+
+
+class EdgeRecord(Struct, gc=False):
+    """An external's target is its spelling, without brackets."""
+
+    source: str
+    target: str
+    external: bool
+
+    @classmethod
+    def of(cls, source: str, target: str, *more: object) -> Self:
+        return cls(source, bare(target), is_external(target), *more)
+
+
+def edge_order(edge: EdgeRecord) -> tuple[str, str, bool]:
+    return edge.source, edge.target, edge.external
+
+
+def document(record: object) -> str:
+    return msgspec.json.format(msgspec.json.encode(record), indent=2).decode() + "\n"

@@ -1,0 +1,9 @@
+"""`differ.graph/1`, which the store also reads."""
+
+from differ.graph.model import Graph
+from differ.report.options import ReportOptions
+from differ.store.graph_json import encode_graph
+
+
+def render(graph: Graph, options: ReportOptions) -> str:
+    return encode_graph(graph, lines=options.lines)

@@ -1,0 +1,36 @@
+"""JSON Schemas, made from the very types that are encoded and decoded."""
+
+from typing import Any
+
+import msgspec
+
+from differ.config.settings import Config
+from differ.report.json import answers
+from differ.report.json.build import BuildRecord
+from differ.report.json.check import CheckRecord
+from differ.report.json.diff import DiffRecord
+from differ.report.json.encoding import document
+from differ.report.json.notes import NotesRecord
+from differ.store.graph_json import GraphRecord
+
+TYPES: dict[str, type] = {
+    "config": Config,
+    "graph": GraphRecord,
+    "diff": DiffRecord,
+    "watch": BuildRecord,
+    "check": CheckRecord,
+    "notes": NotesRecord,
+    "log": answers.LogRecord,
+    "why": answers.WhyRecord,
+    "dependents": answers.DependentsRecord,
+    "history": answers.HistoryRecord,
+    "status": answers.StatusRecord,
+    "verify": answers.VerifyRecord,
+}
+
+
+def schema(name: str) -> str:
+    body = msgspec.json.schema(TYPES[name], schema_hook=lambda _: {"type": "string"})
+    whole = {"$schema": "https://json-schema.org/draft/2020-12/schema", **body}
+    plain: Any = msgspec.to_builtins(whole, enc_hook=str)
+    return document(plain)

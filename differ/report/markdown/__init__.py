@@ -1,1 +1,0 @@
-"""Reports in Markdown, for pull requests and release notes."""

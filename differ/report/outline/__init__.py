@@ -1,0 +1,1 @@
+"""What reports for people say. Text, Markdown, HTML and SVG all show the same outline."""

@@ -1,0 +1,227 @@
+"""The changed files and edges of a diff: in sum, and as a tree by folder and file."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from differ.graph.changes import Move
+from differ.graph.impact import Impact
+from differ.graph.model import Edge
+from differ.graph.paths import basename, folder
+from differ.report.options import ReportOptions
+from differ.report.outline.model import (
+    Code,
+    Item,
+    Node,
+    Quiet,
+    Section,
+    Sign,
+    Tally,
+    chain,
+    first,
+    listing,
+)
+from differ.wording import count
+
+_SMALL = 40  # a diff of up to this many changes has nothing folded
+_REPEATS = 4  # from this many files on, one change is said once
+Change = tuple[Sign, Edge]
+
+
+class Changes:
+    def __init__(self, impact: Impact, options: ReportOptions) -> None:
+        self.impact, self.diff, self.options = impact, impact.diff, options
+        files, edges = self.diff.files, self.diff.edges
+        self.came, self.left = set(files.added), set(files.removed)
+        self.by_source: dict[str, list[Change]] = {}
+        signed: list[Change] = [("+", edge) for edge in edges.added]
+        signed += [("-", edge) for edge in edges.removed]
+        for sign, edge in signed:
+            self.by_source.setdefault(edge.source, []).append((sign, edge))
+        self.edited = sorted(self.by_source.keys() - self.came - self.left)
+        self.is_small = len(signed) + len(self.came) + len(self.left) + len(files.moved) <= _SMALL
+        self.is_unfolded = self.is_small or options.everything
+
+    def _tally(self, sources: Iterable[str]) -> Tally:
+        signs = Counter(sign for source in sources for sign, _ in self.by_source.get(source, ()))
+        return Tally(signs["+"], signs["-"])
+
+    def summary(self) -> Section:
+        """Every changed edge is in exactly one row, so that the rows add up."""
+        diff, files, edges = self.diff, self.diff.files, self.diff.edges
+        real = diff.real.only(diff.shows).unfolded()
+        retargeted = len(edges.retargeted)
+        following = Tally(
+            max(len(real.added) - len(edges.added) - retargeted, 0) if files.moved else 0,
+            max(len(real.removed) - len(edges.removed) - retargeted, 0) if files.moved else 0,
+        )
+        public = sum(map(self.impact.notes.is_public, self.edited))
+        rows = [
+            (len(files.moved), "moved or renamed", following, []),
+            (
+                len(self.left),
+                "left the docs",
+                self._tally(self.left),
+                _by_top_folder(files.removed),
+            ),
+            (len(self.came), "new", self._tally(self.came), _by_top_folder(files.added)),
+            (len(self.edited), f"edited ({public:,} public)", self._tally(self.edited), []),
+        ]
+        items = [
+            Item([f"{count(n, 'file')} {what}"], "", below, tally)
+            for n, what, tally, below in rows
+            if n
+        ]
+        if retargeted:
+            items.append(
+                Item(
+                    [f"{count(retargeted, 'include')} retargeted"],
+                    tally=Tally(retargeted, retargeted),
+                )
+            )
+        total = Tally(
+            *map(sum, zip(*(item.tally or (0, 0) for item in items), (0, 0), strict=True))
+        )
+        return Section(
+            f"All {count(sum(total), 'changed edge')}", [] if self.is_small else items, tally=total
+        )
+
+    def moves(self) -> Section:
+        moves = self.diff.files.moved
+        following = set(self.diff.real.unfolded().added).difference(self.diff.folded.added)
+        followers = Counter(edge.target for edge in following)
+        groups: dict[tuple[str, str, bool], list[Move]] = {}
+        for move in moves:
+            is_plain = basename(move.old) == basename(move.new) and not self.is_unfolded
+            ends = (folder(move.old), folder(move.new)) if is_plain else move[:2]
+            groups.setdefault((*ends, move.forwarder), []).append(move)
+
+        def show(group: list[Move]) -> Item:
+            old, new, forwarder = group[0]
+            if len(group) > 1:
+                names = listing([basename(move.old) for move in group], 3, self.options)
+                parts = [
+                    Code(folder(old) or "./"),
+                    " => ",
+                    Code(folder(new) or "./"),
+                    f" {len(group):,} files: ",
+                    *names,
+                ]
+                return Item([*parts, Quiet(" (with forwarders)" if forwarder else "")], "~")
+            users = followers[new] - forwarder
+            remarks = ["the old path forwards to it"] if forwarder else []
+            remarks += (
+                [f"{count(users, 'includer follows', 'includers follow')}"] if users > 0 else []
+            )
+            return Item(
+                [
+                    Node(old),
+                    " => ",
+                    Node(new),
+                    Quiet(f" ({'; '.join(remarks)})" if remarks else ""),
+                ],
+                "~",
+            )
+
+        ranked = sorted(groups.values(), key=lambda g: -sum(followers[m.new] + 1 for m in g))
+        return Section("Moved", first(ranked, _SMALL if self.is_small else 8, self.options, show))
+
+    def edits(self) -> list[Section]:
+        sources: dict[tuple[Sign, str], list[str]] = {}
+        for source in self.edited:
+            for sign, edge in self.by_source[source]:
+                sources.setdefault((sign, edge.target), []).append(source)
+        repeated = {key: files for key, files in sources.items() if len(files) >= _REPEATS}
+
+        def repeat(key: tuple[Sign, str]) -> Item:
+            verb = "now include" if key[0] == "+" else "no longer include"
+            files = Item(listing(repeated[key], 2, self.options))
+            return Item([f"{len(repeated[key]):,} files {verb} ", Node(key[1])], key[0], [files])
+
+        folders: dict[str, list[tuple[str, list[Change]]]] = {}
+        for source in self.edited:
+            own = [
+                (s, e)
+                for s, e in self.by_source[source]
+                if self.options.everything or (s, e.target) not in repeated
+            ]
+            if own:
+                folders.setdefault(folder(source), []).append((source, own))
+        ranked = sorted(repeated, key=lambda key: (-len(repeated[key]), key))
+        is_public = self.impact.notes.is_public
+        order = sorted(
+            folders, key=lambda name: (not any(is_public(f) for f, _ in folders[name]), name)
+        )
+        return [
+            Section("Repeated changes", first(ranked, 6, self.options, repeat)),
+            Section(
+                "Edited files",
+                first(order, self._most(6), self.options, lambda f: self._folder(f, folders[f])),
+            ),
+        ]
+
+    def _most(self, folded: int) -> int:
+        return _SMALL if self.is_small else folded
+
+    def _folder(self, name: str, files: list[tuple[str, list[Change]]]) -> Item:
+        def show(file: tuple[str, list[Change]]) -> Item:
+            return Item(
+                [Node(file[0])], "", first(file[1], self._most(4), self.options, self._edge)
+            )
+
+        return Item([Code(name or "./")], "", first(files, self._most(3), self.options, show))
+
+    def _edge(self, change: Change) -> Item:
+        sign, edge = change
+        item = Item([Node(edge.target)], sign)
+        if edge.source in self.came or edge.source in self.left:
+            return item
+        if sign == "+" and (cost := self.impact.edit_costs.get(edge)):
+            remark = "was reached anyway"
+            if cost.pairs:
+                more = (
+                    f", with {count(len(cost.headers) - 1, 'more header')}"
+                    if cost.headers[1:]
+                    else ""
+                )
+                remark = f"new to {count(len(cost.files), 'file')}{more}"
+            item.parts.append(Quiet(f"  ({remark})"))
+        elif sign == "-" and (fate := self.impact.fates.get(edge)):
+            if fate.chain:
+                item.parts += [
+                    Quiet("  (still reached through "),
+                    *chain(fate.chain[1:-1]),
+                    Quiet(")"),
+                ]
+            elif fate.status == "lost":
+                item.parts.append(Quiet("  (no longer reached)"))
+        return item
+
+    def files(self, title: str, sign: Sign, paths: list[str]) -> Section:
+        folders: dict[str, list[str]] = {}
+        for path in paths:
+            folders.setdefault(folder(path), []).append(path)
+
+        def whole(path: str) -> Item:
+            return Item([Node(path)], sign, list(map(self._edge, self.by_source.get(path, ()))))
+
+        def folded(group: list[str]) -> Item:
+            if len(group) == 1:
+                return Item([Node(group[0])], sign)
+            names = listing(list(map(basename, group)), 2, self.options)
+            return Item([Code(folder(group[0]) or "./"), f" {len(group):,} files: ", *names], sign)
+
+        if self.is_unfolded:
+            return Section(title, list(map(whole, paths)))
+        ranked = sorted(folders.values(), key=lambda group: -len(group))
+        return Section(title, first(ranked, 5, self.options, folded))
+
+
+def _by_top_folder(paths: list[str]) -> list[Item]:
+    """Where most of the files are, for a row of the summary."""
+    folders = Counter(folder("/".join(path.split("/")[:3])) for path in paths)
+    top = [(name, number) for name, number in folders.most_common(3) if number > 1]
+    if len(paths) < 10 or not top:
+        return []
+    parts = [part for name, number in top for part in (", ", Code(name or "./"), f" {number:,}")]
+    rest = len(paths) - sum(number for _, number in top)
+    return [Item([*parts[1:], f", elsewhere {rest:,}" if rest else ""])]

@@ -1,0 +1,244 @@
+"""The report of a diff. What would hurt a user comes first."""
+
+import shlex
+from collections import Counter
+from collections.abc import Sized
+
+from differ.graph.changes import Diff, ReachChange, Retarget, Undecided
+from differ.graph.components import Dependency
+from differ.graph.impact import Impact
+from differ.graph.model import Edge, is_external
+from differ.graph.reach import reach_sizes, shortest_chain
+from differ.report.options import ReportOptions
+from differ.report.outline import notes as public
+from differ.report.outline.changes import Changes
+from differ.report.outline.graph import coverage_of, origin_of
+from differ.report.outline.model import (
+    Code,
+    Item,
+    Node,
+    Outline,
+    Quiet,
+    Section,
+    Sign,
+    Tone,
+    chain,
+    first,
+    listing,
+    subject_of,
+)
+from differ.wording import count
+
+
+def outline(impact: Impact, options: ReportOptions) -> Outline:
+    diff, notes, changes = impact.diff, impact.notes, Changes(impact, options)
+    sections = [
+        _cycles(diff, options),
+        public.gone_section(notes, options, 5),
+        public.losses_section(notes, options, 2, brief=True),
+        public.third_party_section(notes, options, 2),
+        changes.summary(),
+        _heavier(impact, changes, options),
+        _dependencies(impact, options),
+        changes.moves(),
+        *changes.edits(),
+        changes.files("New files", "+", diff.files.added),
+        changes.files("Files that left the docs", "-", diff.files.removed),
+        Section(
+            "Retargeted",
+            first(diff.edges.retargeted, 5, options, _retarget),
+            "the #include is unchanged, and resolves elsewhere",
+        ),
+        Section(
+            "Reached",
+            first(diff.reach, 10, options, lambda change: _reach(change, options)),
+            "boxes that came or went in a map; not edges, and a large map omits far boxes",
+        ),
+        _undecided(diff.edges.undecided, options),
+    ]
+    footer = [_origins(diff), *_next_steps(impact, changes)]
+    return Outline(
+        subject_of(diff.old, diff.new),
+        *verdict(impact),
+        counts(diff),
+        diff.warnings,
+        sections,
+        footer,
+    )
+
+
+def verdict(impact: Impact) -> tuple[str, Tone]:
+    diff = impact.diff
+    breakage = public.public_verdict(impact.notes)
+    if breakage and breakage[1] == "danger":
+        return breakage
+    if diff.cycles.new:
+        return f"NEW CYCLE: {count(len(diff.cycles.new), 'new include cycle')}", "danger"
+    if diff.cycles.grown:
+        return f"CYCLE GROWN: {count(len(diff.cycles.grown), 'include cycle')} grew", "danger"
+    if breakage:
+        return breakage
+    if diff.changed or diff.edges.retargeted:
+        return "Changed", "plain"
+    if diff.reach or diff.edges.undecided:
+        return "No proven change to an edge", "caution"
+    return "No changes", "good"
+
+
+def counts(diff: Diff) -> list[str]:
+    edges, files = diff.edges, diff.files
+    if not (diff.changed or edges.retargeted or edges.undecided):
+        return []
+    said = f"{count(len(edges.added), 'edge')} added, {len(edges.removed):,} removed"
+    said += f", {len(edges.retargeted):,} retargeted" if edges.retargeted else ""
+    said += f", {len(edges.undecided):,} undecided" + "."
+    said = f"Moves apart, {said}" if files.moved else said
+    kinds: dict[str, Sized] = {
+        "new": files.added,
+        "left the docs": files.removed,
+        "moved": files.moved,
+    }
+    if listed := [f"{len(paths):,} {what}" for what, paths in kinds.items() if paths]:
+        said += f" Files: {', '.join(listed)}."
+    return [said + ("" if diff.cycles.new or diff.cycles.grown else " No new cycle.")]
+
+
+def cycle_chain(diff: Diff, members: list[str]) -> list[str]:
+    """One way round a new or grown cycle, starting with an edge that was added."""
+    inside = set(members)
+    added = (e for e in diff.folded.unfolded().added if e.source in inside and e.target in inside)
+    source, target = next(added)
+    back = (
+        [source]
+        if source == target
+        else shortest_chain(diff.after.proven, target, source, inside.__contains__)
+    )
+    return [source, *(back or ())]
+
+
+def _cycles(diff: Diff, options: ReportOptions) -> Section:
+    def closed(members: list[str], what: str) -> Item:
+        way = cycle_chain(diff, members)
+        parts = (
+            chain(way)
+            if len(way) <= 12 or options.everything
+            else [*chain(way[:6]), " -> ... -> ", *chain(way[-2:])]
+        )
+        return Item([f"{what}, {count(len(members), 'file')}: ", *parts], "!")
+
+    cycles = diff.cycles
+    items = [
+        *first(cycles.new, 5, options, lambda members: closed(members, "new")),
+        *first(cycles.grown, 5, options, lambda members: closed(members, "grown")),
+        *first(
+            cycles.gone,
+            3,
+            options,
+            lambda members: Item(["resolved: ", *listing(members, 4, options)], "-"),
+        ),
+    ]
+    return Section("Cycles", items, tone="danger" if cycles.new or cycles.grown else "good")
+
+
+def _heavier(impact: Impact, changes: Changes, options: ReportOptions) -> Section:
+    """A small diff has each edge's cost in its tree."""
+    costs, diff, notes = impact.edit_costs, impact.diff, impact.notes
+    heavy = [] if changes.is_small else [edge for edge in costs if len(costs[edge].files) > 1]
+    heavy.sort(key=lambda edge: (not notes.is_public(edge.source), -costs[edge].pairs, edge))
+
+    def show(edge: Edge) -> Item:
+        cost = costs[edge]
+        others = sorted(set(cost.headers) - {edge.target}, key=lambda n: (not is_external(n), n))
+        brings = [Quiet("; brings "), *listing(others, 1, options)] if others else []
+        reach = f"  new to {count(len(cost.files), 'file')}"
+        if public := sum(map(notes.is_public, cost.files)):
+            reach += f", {public:,} public"
+        return Item([*chain(edge), Quiet(reach), *brings], "+")
+
+    touched = {file for edge in heavy for file in costs[edge].files}
+    headers = [path for path in sorted(touched) if path in diff.old.files and notes.is_public(path)]
+    detail = ""
+    if headers and notes.public:
+        before, after = (reach_sizes(side.reach, headers) for side in (diff.before, diff.after))
+        worst = max(headers, key=lambda path: (after[path] - before[path], after[path]))
+        if after[worst] > before[worst]:
+            detail = f"{worst} reaches {before[worst]:,} -> {after[worst]:,} headers"
+    return Section("Heavier", first(heavy, 3, options, show), detail)
+
+
+def _dependencies(impact: Impact, options: ReportOptions) -> Section:
+    def show(dependency: Dependency) -> Item:
+        source, target, added, removed, status = dependency
+        signs: dict[str, Sign] = {"new": "+", "gone": "-", "changed": "~"}
+        what = {"new": "new dependency", "gone": "no longer depends"}.get(status)
+        remark = (
+            f"  {what}: {count(added + removed, 'edge')}" if what else f"  +{added:,} -{removed:,}"
+        )
+        return Item([Code(source), " -> ", Code(target), Quiet(remark)], signs[status])
+
+    ranks = {"new": 0, "gone": 1, "changed": 2}
+    ranked = sorted(impact.dependencies, key=lambda d: (ranks[d.status], -d.added - d.removed, d))
+    tally = Counter(dependency.status for dependency in ranked)
+    if not options.everything and len(ranked) == tally["changed"] <= 3:
+        ranked = []
+    detail = ", ".join(f"{number:,} {status}" for status, number in tally.items())
+    return Section("Dependencies between components", first(ranked, 4, options, show), detail)
+
+
+def _retarget(line: Retarget) -> Item:
+    return Item([Node(line.source), ": ", Node(line.old), " => ", Node(line.new)], "~")
+
+
+def _reach(change: ReachChange, options: ReportOptions) -> Item:
+    gained = first(
+        change.gained, 20, options, lambda node: Item(["newly reaches ", Node(node)], "+")
+    )
+    lost = first(
+        change.lost, 20, options, lambda node: Item(["no longer reaches ", Node(node)], "-")
+    )
+    return Item([Node(change.file)], "", gained + lost)
+
+
+def _undecided(edges: list[Undecided], options: ReportOptions) -> Section:
+    reasons: dict[str, list[Undecided]] = {}
+    for edge in edges:
+        reasons.setdefault(edge.reason, []).append(edge)
+
+    def show(group: list[Undecided]) -> Item:
+        examples = first(
+            group,
+            2,
+            options,
+            lambda e: Item([*chain(e[:2]), Quiet(f"  (proven in {e.proven_in})")], "?"),
+        )
+        return Item([f"{count(len(group), 'edge')}: {group[0].reason}"], "", examples)
+
+    ranked = sorted(reasons.values(), key=lambda group: -len(group))
+    return Section(
+        "Undecided",
+        first(ranked, 4, options, show),
+        "one side proves these, and the other cannot say",
+    )
+
+
+def _origins(diff: Diff) -> Item:
+    old, new = diff.old, diff.new
+    origins = origin_of(old), origin_of(new)
+    read = f"{origins[0]} on both sides" if origins[0] == origins[1] else " -> ".join(origins)
+    coverages = " -> ".join(dict.fromkeys([coverage_of(old), coverage_of(new)]))
+    return Item(
+        [
+            Quiet(
+                f"Read: {read}; {len(old.files):,} -> {count(len(new.files), 'file')}, {coverages}."
+            )
+        ]
+    )
+
+
+def _next_steps(impact: Impact, changes: Changes) -> list[Item]:
+    diff, notes = impact.diff, impact.notes
+    sides = shlex.join([diff.old.name, diff.new.name])
+    steps = [f"differ notes {sides}"] if notes.gone or notes.may_break else []
+    steps += [] if changes.is_unfolded else [f"differ diff {sides} --all"]
+    parts = [part for step in steps for part in (Quiet("  |  "), Code(step))][1:]
+    return [Item([Quiet("Next: "), *parts])] if steps and diff.old.name and diff.new.name else []

@@ -1,0 +1,103 @@
+"""The description of one graph."""
+
+from collections import Counter
+
+from differ.graph.model import DRAWN, Coverage, File, Graph, Inventory, is_external
+from differ.graph.reach import Reach
+from differ.report.options import ReportOptions
+from differ.report.outline.model import Item, Node, Outline, Quiet, Section, first, listing
+from differ.wording import count
+
+_FEW_MAPS = 5  # up to this many are each described in full
+
+
+def origin_of(graph: Graph) -> str:
+    provenance = graph.provenance
+    return provenance.carrier.words + (
+        f", Doxygen {provenance.doxygen}" if provenance.doxygen else ""
+    )
+
+
+def coverage_of(graph: Graph) -> str:
+    tally = Counter(file.coverage for file in graph.files.values())
+    words = {Coverage.PROJECT: "with project includes only"}
+    if len(tally) == 1:
+        return f"all {words.get(*tally) or next(iter(tally))}"
+    return ", ".join(f"{tally[c]:,} {words.get(c, c)}" for c in Coverage if tally[c]) or "none"
+
+
+def outline(graph: Graph, options: ReportOptions) -> Outline:
+    includers = Counter(edge.target for edge in graph.edges())
+    externals = sum(number for node, number in includers.items() if is_external(node))
+    verdict = f"{count(len(graph.files), 'file')}, {count(graph.edge_count, 'proven edge')}"
+    verdict += f" ({externals:,} to external headers)" if externals else ""
+    if possible := sum(len(file.possible) for file in graph.files.values()):
+        verdict += f", {possible:,} possible"
+    lead = [f"Read from {origin_of(graph)}. Coverage: {coverage_of(graph)}."]
+    if graph.inventory is Inventory.OPEN:
+        lead.append("The input does not list every file, so one that it lacks counts as unknown.")
+    files = [graph.files[path] for path in sorted(graph.files)]
+    roots = [file for file in files if file.carrier in DRAWN and not file.may_include_anything]
+    if 0 < len(roots) <= _FEW_MAPS and (graph.inventory is Inventory.OPEN or len(files) == 1):
+        sections = [_map(file, options) for file in roots]
+    else:
+        sections = _overview(graph, includers, options)
+        sections.append(
+            Section(
+                "Files", list(map(_file, files)) if options.everything or len(files) <= 12 else []
+            )
+        )
+    subject = f"{graph.provenance.project or ''} {graph.name}".strip()
+    return Outline(subject, verdict, "plain", lead, graph.warnings, sections)
+
+
+def _map(file: File, options: ReportOptions) -> Section:
+    def group(title: str, nodes: list[str], most: int) -> Item:
+        return Item(
+            [f"{title}: {len(nodes):,}"], "", first(nodes, most, options, lambda n: Item([Node(n)]))
+        )
+
+    items = [
+        Item(["Root: ", Node(file.path)]),
+        group("Direct includes, proven", [include.target for include in file.includes], 100),
+        group("Possible direct includes", [include.target for include in file.possible], 100),
+        Item(
+            [f"Other files that it reaches, not directly: {len(file.reaches):,}"],
+            "",
+            [Item(listing(file.reaches, 500, options))] if file.reaches else [],
+        ),
+        Item(
+            [
+                f"Nameless boxes: {file.nameless:,}",
+                Quiet(" (system headers, and others outside the docs)"),
+            ]
+        ),
+    ]
+    return Section("Include map", items)
+
+
+def _overview(graph: Graph, includers: Counter[str], options: ReportOptions) -> list[Section]:
+    def most_included(external: bool) -> list[Item]:
+        nodes = sorted(
+            (n for n in includers if is_external(n) == external and includers[n] > 1),
+            key=lambda n: (-includers[n], n),
+        )
+        return [Item([Node(n), Quiet(f"  by {count(includers[n], 'file')}")]) for n in nodes[:5]]
+
+    cycles = sorted(Reach(graph.adjacency()).cycles(), key=len, reverse=True)
+    return [
+        Section("Most included", most_included(False)),
+        Section("Most included externals", most_included(True)),
+        Section(
+            "Cycles",
+            first(cycles, 5, options, lambda c: Item(listing(c, 4, options), "!")),
+            tone="caution",
+        ),
+    ]
+
+
+def _file(file: File) -> Item:
+    children = [Item([Node(include.target)]) for include in file.includes]
+    children += [Item([Node(include.target)], "?") for include in file.possible]
+    remark = "" if file.coverage is Coverage.COMPLETE else f"  ({file.coverage})"
+    return Item([Node(file.path), Quiet(remark)], "", children)

@@ -1,0 +1,174 @@
+"""The notes on a release: what is gone, what may break, and what is newly exposed."""
+
+from collections import Counter
+
+from differ.graph.losses import Cause
+from differ.graph.model import is_external
+from differ.graph.paths import basename, folder
+from differ.graph.public import Gone, Notes, narrowed
+from differ.graph.standard import is_third_party
+from differ.report.options import ReportOptions
+from differ.report.outline.model import (
+    Code,
+    Item,
+    Node,
+    Outline,
+    Quiet,
+    Section,
+    Tone,
+    chain,
+    first,
+    joined,
+    listing,
+    subject_of,
+)
+from differ.wording import count
+
+
+def outline(notes: Notes, options: ReportOptions) -> Outline:
+    diff = notes.diff
+    verdict, tone = public_verdict(notes) or ("Public headers provide all that they did", "good")
+    if notes.undecided and tone == "good":
+        verdict, tone = "No loss is proven, but some are undecided", "caution"
+    lead = [
+        f"{_scope(notes)}. The graph has no symbols, so a lost include may break users, or not."
+    ]
+    others = narrowed(notes.newly_exposed, lambda node: not is_third_party(node))
+    sections = [
+        gone_section(notes, options, 40),
+        losses_section(notes, options, 40),
+        third_party_section(notes, options, 20),
+        Section(
+            "Newly exposed", first(others, 10, options, lambda cause: _exposure(cause, options))
+        ),
+        Section(
+            "Undecided",
+            first(
+                notes.undecided,
+                5,
+                options,
+                lambda p: Item([Node(p[0]), " may no longer provide ", Node(p[1])], "?"),
+            ),
+            "the new side leaves some includes open; XML output would decide them",
+        ),
+    ]
+    return Outline(subject_of(diff.old, diff.new), verdict, tone, lead, diff.warnings, sections)
+
+
+def public_verdict(notes: Notes) -> tuple[str, Tone] | None:
+    if notes.diff.collapsed:
+        return "SCOPE COLLAPSED: the new docs cover far less", "danger"
+    if gone := len(notes.gone):
+        kind = "public include path" if notes.public else "header path"
+        said = f"{count(gone, kind)} {'is' if gone == 1 else 'are'} gone"
+        return (
+            (f"BREAKING: {said}", "danger") if notes.public else (f"MAY BREAK: {said}", "caution")
+        )
+    if notes.may_break:
+        headers = {file for cause in notes.may_break for file in cause.files}
+        provide = "provides" if len(headers) == 1 else "provide"
+        return f"MAY BREAK: {count(len(headers), 'public header')} {provide} less", "caution"
+    return None
+
+
+def _scope(notes: Notes) -> str:
+    before, after = (len(notes.headers(graph)) for graph in (notes.diff.old, notes.diff.new))
+    public = ", ".join(notes.public.patterns) or "every header, as source.public is not set"
+    return f"public = {public}; {before:,} -> {count(after, 'header')}"
+
+
+def gone_section(notes: Notes, options: ReportOptions, most: int) -> Section:
+    remaining = {folder(path) for path in notes.diff.new.files} if notes.gone else set()
+    groups: dict[str, list[Gone]] = {}
+    for gone in sorted(notes.gone, key=lambda gone: gone.moved_to is None):
+        is_whole = gone.moved_to is None and folder(gone.file) not in remaining
+        groups.setdefault(folder(gone.file) if is_whole else gone.file, []).append(gone)
+
+    def show(group: list[Gone]) -> Item:
+        path, moved_to = group[0]
+        if moved_to:
+            advice = Item(["users must write ", Code(notes.include_line(moved_to))])
+            return Item([Node(path), " moved, with NO forwarding header"], "!", [advice])
+        if len(group) == 1:
+            return Item([Node(path), Quiet(" left the docs")], "-")
+        if options.everything:
+            return Item(
+                [Code(folder(path)), " whole folder"],
+                "-",
+                [Item([Node(g.file)], "-") for g in group],
+            )
+        names = listing([basename(gone.file) for gone in group], 4, options)
+        return Item([Code(folder(path)), " whole folder: ", *names], "-")
+
+    items = first(list(groups.values()), most, options, show)
+    return Section("Public paths gone", items, _scope(notes) if items else "", "danger")
+
+
+def losses_section(notes: Notes, options: ReportOptions, most: int, brief: bool = False) -> Section:
+    def show(cause: Cause) -> Item:
+        groups: dict[tuple[str, ...], list[str]] = {}
+        for file, targets in cause.files.items():
+            groups.setdefault(targets, []).append(file)
+        ranked = sorted(groups.items(), key=lambda group: (-len(group[1]), group[1]))
+        if brief and not options.everything:
+            ranked = [(tuple(cause.targets), list(cause.files))]
+        children = first(
+            ranked, 3, options, lambda group: _loss(*group, 2 if brief else 6, options)
+        )
+        if not brief:
+            file, target = cause.example
+            if len(old_chain := notes.old_chain(cause, file, target)) > 2:
+                children.append(Item([Quiet("it came by: "), *chain(old_chain)]))
+            children.append(
+                Item([Quiet("users add what they use: "), *_lines(notes, cause, options)])
+            )
+        source, target = cause.edge
+        return Item([Node(source), " no longer includes ", Node(target)], "-", children)
+
+    causes = notes.may_break
+    headers = {file for cause in causes for file in cause.files}
+    detail = f"{count(len(causes), 'cause')}, {count(len(headers), 'public header')}"
+    return Section("May break users", first(causes, most, options, show), detail, "caution")
+
+
+def _loss(targets: tuple[str, ...], files: list[str], most: int, options: ReportOptions) -> Item:
+    verb = " no longer provides " if len(files) == 1 else " no longer provide "
+    ranked = sorted(targets, key=lambda target: ("/" in target, target))
+    return Item([*listing(files, most, options), verb, *listing(ranked, most, options)])
+
+
+def _lines(notes: Notes, cause: Cause, options: ReportOptions) -> list[str]:
+    """Users should include public headers and externals, so those come first."""
+    uses = Counter(target for targets in cause.files.values() for target in targets)
+    ranked = sorted(
+        uses,
+        key=lambda t: (
+            not (notes.is_public(t) or is_external(t)),
+            t != cause.edge.target,
+            -uses[t],
+            t,
+        ),
+    )
+    shown = ranked if options.everything else ranked[:3]
+    lines = [
+        Code(part) if isinstance(part, Node) else part
+        for part in joined([notes.include_line(t) for t in shown], ", ")
+    ]
+    return [*lines, *([", ..."] if len(shown) < len(ranked) else [])]
+
+
+def third_party_section(notes: Notes, options: ReportOptions, most: int) -> Section:
+    items = first(notes.new_third_party, most, options, lambda cause: _exposure(cause, options))
+    return Section("New third-party headers", items, "users need them to compile", "caution")
+
+
+def _exposure(cause: Cause, options: ReportOptions) -> Item:
+    source, target = cause.edge
+    item = Item([Node(source), " now includes ", Node(target)], "+")
+    if list(cause.files) != [source] or cause.targets != [target]:
+        files = list(cause.files)
+        verb = " gains " if len(files) == 1 else " gain "
+        item.children = [
+            Item([*listing(files, 2, options), verb, *listing(cause.targets, 3, options)])
+        ]
+    return item

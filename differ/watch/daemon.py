@@ -1,0 +1,226 @@
+"""The loop: wait for a hint or a timer, look, store, deliver."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from differ.config.settings import Config
+from differ.errors import ConfigError, DifferError, NoOutputError
+from differ.store.health import HEARTBEAT, DaemonState, sole_daemon, write_state
+from differ.store.store import Store
+from differ.watch import systemd
+from differ.watch.delivery import Couriers
+from differ.watch.events import Hints
+from differ.watch.layout import Layout
+from differ.watch.recorder import Recorder
+from differ.watch.sinks import Folder, Sink
+
+log = logging.getLogger(__name__)
+_RETRY = 2.0  # seconds before a store that failed is tried again
+_BREATH = 0.1  # seconds in which a storm of events counts as one
+_IDLE_SHARE = 0.005  # of a core, at most, for rescans while events work
+_LONGEST_ONCE = 120.0  # seconds that --once waits for a folder to hold still
+
+
+class Setup(NamedTuple):
+    folder: Path
+    config: Config
+    sinks: Sequence[Sink]
+
+
+class Daemon:
+    """`load` is called at the start, and again for each reload."""
+
+    def __init__(
+        self, load: Callable[[], Setup], show_status: Callable[[str], None] | None = None
+    ) -> None:
+        self._load = load
+        self._show_status = show_status
+        self._setup = load()
+        self.store = Store(self._setup.config.store.path)
+        self._couriers = Couriers(self.store)
+        self._state = DaemonState(os.getpid(), str(self._setup.folder))
+        self._wake = threading.Event()
+        self._is_stopping = self._is_reloading = False
+        self._hints: Hints | None = None
+        self._failure: DifferError | None = None
+        self._next_rescan = 0.0
+        self._published: object = None
+        self._last_stored = ""
+
+    def stop(self) -> None:
+        self._is_stopping = True
+        self._wake.set()
+
+    def reload(self) -> None:
+        self._is_reloading = True
+        self._wake.set()
+
+    def run(self) -> None:
+        with sole_daemon(self.store):
+            self.store.snapshots()  # a damaged or a newer database ends it here
+            self._start(self._setup, with_events=True)
+            self._publish()
+            log.info("Watching %s, by %s.", self._setup.folder, self._state.mode)
+            systemd.notify("READY=1")
+            try:
+                while not self._is_stopping:
+                    self._step()
+                    self._sleep()
+            finally:
+                systemd.notify("STOPPING=1")
+                if self._hints:
+                    self._hints.stop()
+                self._couriers.finish(patience=3)
+                if self._show_status:
+                    self._show_status("")
+            log.info("Stopped.")
+
+    def run_once(self) -> None:
+        """Takes what is whole now. Raises if there is nothing that can be taken."""
+        with sole_daemon(self.store):
+            self._start(self._setup, with_events=False)
+            layout, deadline = (
+                self._layout,
+                time.monotonic() + _LONGEST_ONCE + self._setup.config.watch.settle,
+            )
+            try:
+                while not self._is_stopping:
+                    layout.look(None)
+                    self._record()
+                    if not layout.is_busy or time.monotonic() > deadline:
+                        break
+                    self._wake.wait(min(max((layout.due or 0) - time.monotonic(), 0.01), 1))
+            finally:
+                self._couriers.finish(patience=_LONGEST_ONCE)
+            troubles = [tracker.problem for tracker in layout.trackers.values()]
+            if all(troubles):
+                self._state.last_error = str(troubles[-1]) if troubles else None
+                self._state.last_error_time = time.time()
+                write_state(self.store, self._state)
+                raise next(
+                    filter(None, troubles),
+                    NoOutputError(f"There is no release in {self._setup.folder}."),
+                )
+            self._publish(at_once=True)
+
+    def _start(self, setup: Setup, with_events: bool) -> None:
+        if setup.folder.is_file():
+            raise ConfigError(f"{setup.folder} is a file.", "Watch the folder that it is in.")
+        self._setup = setup
+        own = [self.store.folder, *(sink.path for sink in setup.sinks if isinstance(sink, Folder))]
+        self._layout = Layout(
+            setup.folder, setup.config, Recorder(setup.config, self.store, setup.sinks), own
+        )
+        if self._hints:
+            self._hints.stop()
+        self._hints = (
+            Hints(setup.folder, own, self._wake)
+            if with_events and not setup.config.watch.poll
+            else None
+        )
+        if self._hints:
+            self._hints.arm()
+        self._state.folder, self._state.sinks = (
+            str(setup.folder),
+            [sink.name for sink in setup.sinks],
+        )
+        self._couriers.serve(setup.sinks)
+        self._next_rescan = 0.0
+
+    def _reload(self) -> None:
+        self._is_reloading = False
+        systemd.notify_reloading()
+        try:
+            setup = self._load()
+            if setup.config.store.path != self.store.folder:
+                raise ConfigError("store.path can only change with a restart.")
+            self._start(setup, with_events=True)
+            log.info("Reloaded the configuration.")
+        except DifferError as error:
+            self._note_error(f"Keeping the old configuration. {error}")
+        systemd.notify("READY=1")
+
+    def _step(self) -> None:
+        self._wake.clear()
+        if self._is_reloading:
+            self._reload()
+        if self._hints:
+            self._hints.arm()
+        touched = self._hints.take() if self._hints else set()
+        started, spent = time.monotonic(), time.thread_time()
+        is_rescan = started >= self._next_rescan
+        try:
+            self._layout.look(None if is_rescan else touched)
+            spent = time.thread_time() - spent
+            self._record()
+            self._failure = None
+        except DifferError as error:
+            self._failure, spent = error, 0
+        if is_rescan:
+            self._next_rescan = time.monotonic() + self._rescan_interval(spent, started)
+        self._publish()
+
+    def _rescan_interval(self, spent: float, started: float) -> float:
+        watch = self._setup.config.watch
+        if not (self._hints and self._hints.is_working):
+            return watch.poll_interval
+        was_idle = all(
+            tracker.changed_at < started - 1 for tracker in self._layout.trackers.values()
+        )
+        return max(watch.rescan, min(spent / _IDLE_SHARE, 12 * watch.rescan) if was_idle else 0)
+
+    def _record(self) -> None:
+        for _ in self._layout.record_ready():
+            self._last_stored = time.strftime(", last build at %H:%M:%S")
+            self._couriers.wake()
+            systemd.notify("WATCHDOG=1")
+            if self._is_stopping:
+                break
+
+    def _sleep(self) -> None:
+        now, due = time.monotonic(), self._layout.due
+        waits = [self._next_rescan - now, HEARTBEAT, systemd.ping_interval() or HEARTBEAT]
+        waits += [] if due is None else [due - now]
+        waits += [_RETRY] if self._failure else []
+        if self._wake.wait(max(min(waits), 0.01)) and not self._is_stopping:
+            time.sleep(_BREATH)
+
+    def _note_error(self, message: str) -> None:
+        log.error("%s", message.replace("\n", " "))
+        self._state.last_error, self._state.last_error_time = (
+            message.replace("\n", " "),
+            time.time(),
+        )
+
+    def _publish(self, at_once: bool = False) -> None:
+        """Tells the log, `differ status`, systemd and the terminal how things stand."""
+        state = self._state
+        errors = [*self._layout.problems(at_once), *filter(None, [self._failure])]
+        problems = [str(error).replace("\n", " ") for error in errors]
+        for problem in problems:
+            if problem not in state.problems:
+                self._note_error(problem)
+        state.problems = problems
+        state.mode = "events" if self._hints and self._hints.is_working else "polling"
+        doing = (
+            problems[0]
+            if problems
+            else "a build is settling"
+            if self._layout.is_busy
+            else "waiting for a build"
+        )
+        status = f"Watching {self._setup.folder}: {doing}{self._last_stored}"
+        published = status, problems, state.mode, state.last_error_time
+        if published != self._published or time.time() - state.beat >= HEARTBEAT:
+            write_state(self.store, state)
+            systemd.notify(f"STATUS={status}")
+        self._published = published
+        if systemd.ping_interval():
+            systemd.notify("WATCHDOG=1")
+        if self._show_status:
+            self._show_status(status)

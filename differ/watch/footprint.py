@@ -1,0 +1,60 @@
+"""Remembers all that a reading looked at, so that a rescan need not open anything."""
+
+import os
+import time
+from pathlib import Path
+
+from differ.tree.base import Ends, Entry
+from differ.tree.folder import FileStamp, FolderTree
+
+
+def _stamp(place: str) -> tuple[int, int, int, int] | None:
+    try:
+        status = os.stat(place)
+    except (OSError, ValueError):
+        return None
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
+class Footprint(FolderTree):
+    """A folder tree that notes the stamp of each file and folder before it is first used."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self._folder_path = os.fspath(folder)
+        self._taken_ns = time.time_ns()
+        self._stamps = {self._folder_path: _stamp(self._folder_path)}
+
+    def _note(self, path: str) -> None:
+        place = self.root + path
+        if place not in self._stamps:
+            self._stamps[place] = _stamp(place)
+
+    def entries(self, folder: str = "") -> list[Entry]:
+        self._note(folder)
+        return super().entries(folder)
+
+    def stamp(self, path: str) -> FileStamp | None:
+        stamp = super().stamp(path)
+        if stamp is None:
+            self._note(path)
+        else:
+            self._stamps.setdefault(self.root + path, stamp)
+        return stamp
+
+    def read(self, path: str) -> bytes:
+        self._note(path)
+        return super().read(path)
+
+    def ends(self, path: str, head: int, tail: int) -> Ends:
+        self._note(path)
+        return super().ends(path, head, tail)
+
+    def is_too_recent(self) -> bool:
+        """Whether a later write could have left some stamp as it was."""
+        stamps = (FileStamp(*stamp) for stamp in self._stamps.values() if stamp)
+        newest = max(stamps, key=lambda stamp: stamp.ctime_ns, default=None)
+        return newest is not None and newest.is_recent(self._taken_ns)
+
+    def is_unchanged(self) -> bool:
+        return all(_stamp(place) == stamp for place, stamp in self._stamps.items())

@@ -1,0 +1,110 @@
+"""The output folders under the watched one, and the order in which their builds are taken."""
+
+import logging
+import os
+import time
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from differ.config.settings import Config
+from differ.errors import DifferError, NoOutputError, SourceError
+from differ.store.releases import release_folders
+from differ.watch.recorder import Recorder
+from differ.watch.tracker import Tracker
+
+log = logging.getLogger(__name__)
+_LONGEST_HOLD = 30.0  # seconds that a release waits for an earlier one which is still arriving
+
+
+class Layout:
+    """One tracker for the folder itself, named None, or one for each release in it."""
+
+    def __init__(
+        self, folder: Path, config: Config, recorder: Recorder, own: Collection[Path]
+    ) -> None:
+        self.folder, self.recorder = folder, recorder
+        self.trackers: dict[str | None, Tracker] = {}
+        self._settings = config.watch
+        self._has_releases = config.source.layout == "releases"
+        self._own = {os.path.realpath(path) for path in own}
+        self._held_since: float | None = None
+        self._has_had_output: set[str | None] = set()
+
+    def look(self, touched: Collection[str] | None) -> None:
+        """At the subfolders that were touched and at those that are due; with None, at all."""
+        self._list()
+        now = time.monotonic()
+        for name, tracker in self.trackers.items():
+            is_touched = (
+                touched is None or "" in touched or name in touched or (name is None and touched)
+            )
+            if is_touched or (tracker.due is not None and tracker.due <= now) or tracker.ready:
+                tracker.look()
+
+    def _list(self) -> None:
+        names: list[str | None] = [None]
+        if self._has_releases:
+            try:
+                found = release_folders(self.folder)
+            except OSError as error:
+                raise SourceError(f"Cannot read {self.folder}: {error.strerror}.") from error
+            names = [
+                name for name in found if os.path.realpath(self.folder / name) not in self._own
+            ]
+        self.trackers = {name: self.trackers.get(name) or self._new_tracker(name) for name in names}
+
+    def _new_tracker(self, name: str | None) -> Tracker:
+        tracker = Tracker(self.folder / (name or ""), self._settings, self.recorder.marks(name))
+        tracker.allow_empty = self.recorder.has_builds()
+        if name is None and tracker.allow_empty:
+            self._has_had_output.add(name)
+        return tracker
+
+    def record_ready(self) -> Iterator[None]:
+        """Stores the builds that are ready, in version order, and yields after each."""
+        now, is_held = time.monotonic(), False
+        for name, tracker in self.trackers.items():
+            if build := tracker.ready:
+                if is_held:
+                    self._held_since = self._held_since or now
+                    if now - self._held_since < _LONGEST_HOLD:
+                        return
+                self.recorder.record(build, name)
+                tracker.accept(keep_cache=name is None)
+                self._has_had_output.add(name)
+                yield
+            elif tracker.is_settling or (
+                tracker.problem and now - tracker.changed_at < self._settings.settle
+            ):
+                is_held = True
+        self._held_since = None
+
+    @property
+    def is_busy(self) -> bool:
+        return any(tracker.is_settling or tracker.ready for tracker in self.trackers.values())
+
+    @property
+    def due(self) -> float | None:
+        """When something has to be done even if no file changes."""
+        now, trackers = time.monotonic(), self.trackers.values()
+        times = [tracker.due for tracker in trackers if tracker.due is not None]
+        times += [
+            t
+            for tracker in trackers
+            if tracker.problem and (t := tracker.changed_at + self._patience) > now
+        ]
+        return min([*times, *([now + 0.2] if self._held_since else [])], default=None)
+
+    @property
+    def _patience(self) -> float:
+        return max(2 * self._settings.settle, 2.0)
+
+    def problems(self, at_once: bool = False) -> list[DifferError]:
+        """Those that have lasted. A folder that never held any output is only not there yet."""
+        now = time.monotonic()
+        return [
+            tracker.problem
+            for name, tracker in self.trackers.items()
+            if tracker.problem and (at_once or now - tracker.changed_at >= self._patience)
+            if name in self._has_had_output or not isinstance(tracker.problem, NoOutputError)
+        ]

@@ -1,0 +1,56 @@
+"""The daemon's log on standard error, and its status line on a terminal."""
+
+import json
+import logging
+import sys
+from contextlib import suppress
+
+from differ.store.snapshot import utc_name
+from differ.wording import printable
+
+_CLEAR_LINE = "\r\x1b[K"
+
+
+class DaemonLog(logging.Handler):
+    def __init__(self, as_json: bool, verbose: bool) -> None:
+        super().__init__()
+        self._as_json = as_json
+        self._is_live = sys.stderr.isatty() and not as_json
+        self._status = ""
+        logger = logging.getLogger("differ")
+        logger.handlers = [self]
+        logger.propagate = False
+        logger.setLevel(logging.DEBUG if verbose else logging.INFO)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        time, level, message = (
+            utc_name(record.created),
+            record.levelname.lower(),
+            self.format(record),
+        )
+        if self._as_json:
+            text = json.dumps({"time": time, "level": level, "message": message})
+        else:
+            label = "" if record.levelno <= logging.INFO else f"{level}: "
+            text = "\n".join(map(printable, f"{time} {label}{message}".split("\n")))
+        self._write(f"{_CLEAR_LINE if self._is_live else ''}{text}\n{self._status}")
+
+    def show_status(self, status: str) -> None:
+        """The line under the log. It stays on one row, so that it can be written over."""
+        if self._is_live:
+            from rich.console import Console
+            from rich.text import Text
+
+            console = Console(stderr=True)
+            with console.capture() as capture:
+                line = Text(printable(status), "dim")
+                line.truncate(console.width - 1, overflow="ellipsis")
+                console.print(line, end="")
+            self._status = capture.get()
+            self._write(_CLEAR_LINE + self._status)
+
+    @staticmethod
+    def _write(text: str) -> None:
+        with suppress(OSError):  # a full disk under the log must not stop the daemon
+            sys.stderr.write(text)
+            sys.stderr.flush()

@@ -1,0 +1,56 @@
+"""Signs that a build which reads as whole is still under way."""
+
+from collections.abc import Hashable, Iterable
+
+from msgspec import Struct
+
+from differ.doxygen.output import Reading
+from differ.doxygen.visit import join
+from differ.errors import UnfinishedBuildError
+from differ.tree.folder import FileStamp, FolderTree
+
+
+class Marks(Struct, frozen=True):
+    """The first and the last file that Doxygen writes, as they were in a good build."""
+
+    first_path: str
+    first: FileStamp | None
+    index_path: str
+    index: FileStamp | None
+
+
+def marks_of(tree: FolderTree, reading: Reading) -> Marks | None:
+    output = reading.output
+    if output.html is None:
+        return None
+    first = join(output.html_folder or "", "tabs.css")
+    index = output.html if output.xml is None else join(output.xml, "index.xml")
+    return Marks(first, tree.stamp(first), index, tree.stamp(index))
+
+
+def check_not_running(tree: FolderTree, good: Marks) -> None:
+    """Doxygen rewrites tabs.css before any page, and its index after them all."""
+    first, index = tree.stamp(good.first_path), tree.stamp(good.index_path)
+    if first is None or index is None or first == good.first or index != good.index:
+        return
+    # A copy that keeps times, such as rsync's, may bring tabs.css last.
+    if first.mtime_ns > index.mtime_ns:
+        is_xml = good.index_path.endswith(".xml")
+        raise UnfinishedBuildError(
+            f"The build is unfinished: Doxygen is running or was killed, since it has rewritten "
+            f"{tree.describe(good.first_path)} and not {good.index_path}.",
+            "If it was stopped, run it again."
+            + (" If GENERATE_XML was turned off, delete the xml folder." if is_xml else ""),
+        )
+
+
+def check_marker(tree: FolderTree, marker: str, stamps: Iterable[Hashable | None]) -> None:
+    """By change times, which copying cannot set back."""
+    own = tree.stamp(marker)
+    newest = max((s.ctime_ns for s in stamps if isinstance(s, FileStamp)), default=0)
+    if own is None or own.ctime_ns < newest:
+        problem = "is missing" if own is None else "is older than the output"
+        raise UnfinishedBuildError(
+            f"The build is unfinished: the marker {tree.describe(marker)} {problem}.",
+            "Let the build script touch it after all else is in place.",
+        )

@@ -1,0 +1,9 @@
+/// @file
+/// Colours.
+#pragma once
+
+#include <cstdint>
+
+namespace kiln {
+using Color = std::uint32_t;
+}

@@ -1,0 +1,10 @@
+/// @file
+/// Filters.
+#pragma once
+
+#include "kiln/image.h"
+#include <functional>
+
+namespace kiln {
+struct Filter;
+}

@@ -1,0 +1,11 @@
+/// @file
+/// An image in memory.
+#pragma once
+
+#include "kiln/color.h"
+#include <string>
+#include <vector>
+
+namespace kiln {
+struct Image;
+}

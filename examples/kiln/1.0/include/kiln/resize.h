@@ -1,0 +1,9 @@
+/// @file
+/// Scaling.
+#pragma once
+
+#include "kiln/filter.h"
+
+namespace kiln {
+Filter resize(int width, int height);
+}

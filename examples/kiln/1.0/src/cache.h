@@ -1,0 +1,10 @@
+/// @file
+/// Decoded tiles, kept for reuse.
+#pragma once
+
+#include "kiln/image.h"
+#include <map>
+
+namespace kiln {
+struct Cache;
+}

@@ -1,0 +1,5 @@
+/// @file
+/// Allocation.
+
+#include "kiln/image.h"
+#include <boost/format.hpp>

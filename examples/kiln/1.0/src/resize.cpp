@@ -1,0 +1,6 @@
+/// @file
+/// Lanczos scaling.
+
+#include "kiln/resize.h"
+#include <cmath>
+#include <boost/format.hpp>

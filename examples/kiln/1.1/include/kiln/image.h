@@ -1,0 +1,10 @@
+/// @file
+/// An image in memory.
+#pragma once
+
+#include "kiln/color.h"
+#include <vector>
+
+namespace kiln {
+struct Image;
+}

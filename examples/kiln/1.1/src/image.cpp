@@ -1,0 +1,4 @@
+/// @file
+/// Allocation.
+
+#include "kiln/image.h"

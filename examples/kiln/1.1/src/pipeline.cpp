@@ -1,0 +1,4 @@
+/// @file
+/// The pipeline's loop.
+
+#include "pipeline.h"

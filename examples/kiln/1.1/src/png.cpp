@@ -1,0 +1,5 @@
+/// @file
+/// PNG.
+
+#include "kiln/codec.h"
+#include <png.h>

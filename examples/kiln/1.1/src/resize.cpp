@@ -1,0 +1,5 @@
+/// @file
+/// Lanczos scaling.
+
+#include "kiln/filters/resize.h"
+#include <cmath>

@@ -1,0 +1,5 @@
+/// @file
+/// WebP.
+
+#include "kiln/codec.h"
+#include <webp/decode.h>
