@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from differ.config.settings import Config
 from differ.errors import SourceError
+from differ.graph.boxes import PlacedBox
 from differ.graph.model import Carrier, Graph
 from differ.store.store import Store, UnknownSnapshotError
 from differ.tree.base import Tree
@@ -87,6 +88,19 @@ def source_lines(
             return include_lines(tree, start, paths)
         except SourceError:
             return {}  # a line is a courtesy, and never a reason to fail
+
+
+def map_boxes(source: str) -> list[PlacedBox]:
+    """The boxes of a SOURCE that is one map, the root first. Nothing for any other."""
+    if _is_stored(source) or not (os.path.isfile(source) or os.path.isdir(source)):
+        return []
+    from differ.doxygen.drawn.loose import placed_boxes
+    from differ.doxygen.locate import locate
+    from differ.doxygen.visit import Visit
+
+    with open_tree(source) as (tree, start):
+        drawings = () if _is_graph_json(tree, start) else locate(tree, start).drawings
+        return placed_boxes(Visit(tree), drawings[0]) if len(drawings) == 1 else []
 
 
 def _place(source: Source | None, config: Config) -> str | Path:

@@ -5,7 +5,7 @@ from differ.cli.output import Output, with_output
 from differ.cli.progress import progress_bar
 from differ.cli.project import accept_scope_option, everything_option, with_config
 from differ.config.settings import Config
-from differ.report.options import ReportOptions
+from differ.report.options import options_for
 
 
 @click.command("check")
@@ -37,5 +37,5 @@ def command(
         result = check(
             source, against, config, strict=strict, accept_scope=accept_scope, progress=progress
         )
-    output.write(result, ReportOptions(everything=everything, site_url=config.source.url))
+    output.write(result, options_for(config, everything))
     return int(not result.passed)

@@ -1,11 +1,13 @@
 import click
+from msgspec.structs import replace
 
 from differ.api import compare
 from differ.cli.output import Output, with_output
 from differ.cli.progress import progress_bar
 from differ.cli.project import accept_scope_option, everything_option, with_config
 from differ.config.settings import Config
-from differ.report.options import ReportOptions
+from differ.report.options import options_for
+from differ.sources import map_boxes
 
 
 @click.command("diff")
@@ -43,6 +45,9 @@ def command(
         changes = compare.diff(
             old, new, config, raw=raw, paths=paths, accept_scope=accept_scope, progress=progress
         )
-    options = ReportOptions(everything=everything, site_url=config.source.url)
+    options = options_for(config, everything)
+    if any(destination.format == "html" for destination in output.destinations):
+        maps = [map_boxes(source) for source in (old, new)]
+        options = replace(options, maps=maps if all(maps) else ())
     output.write(compare.impact(changes, config), options)
     return int(exit_code and changes.changed)

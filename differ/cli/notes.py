@@ -5,7 +5,7 @@ from differ.cli.output import Output, with_output
 from differ.cli.progress import progress_bar
 from differ.cli.project import accept_scope_option, everything_option, with_config
 from differ.config.settings import Config
-from differ.report.options import ReportOptions
+from differ.report.options import options_for
 
 
 @click.command("notes")
@@ -33,5 +33,5 @@ def command(
     """
     with progress_bar() as progress:
         changes = compare.diff(old, new, config, accept_scope=accept_scope, progress=progress)
-    options = ReportOptions(everything=everything, site_url=config.source.url)
+    options = options_for(config, everything)
     output.write(compare.notes(changes, config, public), options)

@@ -21,6 +21,11 @@ class SourceSettings(Section, frozen=True):
     ignore: tuple[Glob, ...] = ()
     url: str | None = None
 
+    def problems(self) -> Iterator[tuple[str, str]]:
+        scheme, colon, _ = (self.url or "").partition("/")[0].partition(":")
+        if colon and scheme not in ("http", "https", "file"):
+            yield "url", "must start with https://, http:// or file://, or be relative"
+
 
 class Config(Section, frozen=True):
     """A whole configuration file. `Config()` is what differ uses without one."""

@@ -1,6 +1,11 @@
 """What the caller may choose about a report."""
 
+from collections.abc import Mapping, Sequence
+
 from msgspec import Struct
+
+from differ.config.settings import Config
+from differ.graph.boxes import PlacedBox
 
 
 class ReportOptions(Struct, frozen=True):
@@ -9,3 +14,9 @@ class ReportOptions(Struct, frozen=True):
     color: bool = False
     lines: bool = False  # graph JSON with line numbers and pages
     site_url: str | None = None  # of the Doxygen pages; "{name}" stands for the snapshot's name
+    components: Mapping[str, Sequence[str]] = {}
+    maps: Sequence[Sequence[PlacedBox]] = ()  # the old and the new version of one map
+
+
+def options_for(config: Config, everything: bool = False) -> ReportOptions:
+    return ReportOptions(everything, site_url=config.source.url, components=config.components)

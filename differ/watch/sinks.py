@@ -14,7 +14,7 @@ from pathlib import Path
 from differ.config import daemon as settings
 from differ.config.settings import Config
 from differ.errors import ConfigError, OutputError
-from differ.report.options import ReportOptions
+from differ.report.options import ReportOptions, options_for
 from differ.store.outbox import Report
 from differ.store.store import Store
 from differ.watch.history import history_page, link_report
@@ -152,7 +152,7 @@ class Notification(Sink):
 
 def configured_sinks(config: Config) -> list[Sink]:
     """All but the terminal, which the command line sets up."""
-    options = ReportOptions(site_url=config.source.url)
+    options = options_for(config)
     sinks: list[Sink] = []
     for own in config.sinks:
         if isinstance(own, settings.FilesSink):

@@ -16,6 +16,7 @@ from differ.doxygen.drawn.sheet import Sheet
 from differ.doxygen.reading import Found
 from differ.doxygen.visit import Visit
 from differ.errors import NoIncludeDataError
+from differ.graph.boxes import PlacedBox
 from differ.graph.model import Carrier, Inventory, Listed, Notice, Provenance
 from differ.graph.paths import basename, ends_with
 from differ.graph.resolve import spelled_ending
@@ -42,7 +43,7 @@ class Loose(NamedTuple):
 
 
 def read_loose_drawings(visit: Visit, paths: Sequence[str], only: Carrier | None = None) -> Found:
-    catalog, sheets, without_map, warnings = match_drawings(visit, paths, only)
+    catalog, sheets, without_map, warnings = _match_drawings(visit, paths, only)
     # An undocumented header is linked to its listing, and never has a graph.
     is_whole = all(key != names.without_listing(key) for key in without_map)
     drawn = drawn_files(catalog, sheets, {}, is_whole=is_whole)
@@ -54,7 +55,13 @@ def read_loose_drawings(visit: Visit, paths: Sequence[str], only: Carrier | None
     )
 
 
-def match_drawings(visit: Visit, paths: Sequence[str], only: Carrier | None = None) -> Loose:
+def placed_boxes(visit: Visit, path: str) -> list[PlacedBox]:
+    (sheet,) = _match_drawings(visit, [path]).sheets
+    named = [(sheet.owner, sheet.drawing.root), *zip(sheet.files, sheet.boxes, strict=True)]
+    return [PlacedBox(name, *box.rect) for name, box in named if box and box.rect]
+
+
+def _match_drawings(visit: Visit, paths: Sequence[str], only: Carrier | None = None) -> Loose:
     """Works out whose graph each file is, and which file each box is."""
     drawings = dict(_load(visit, paths, only))
     links = {

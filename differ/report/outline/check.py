@@ -37,13 +37,7 @@ def outline(result: CheckResult, options: ReportOptions) -> Outline:
         footer.append(Item([Quiet(f"Not shown: {said} (--all).")]))
     if result.errors:
         footer.append(
-            Item(
-                [
-                    Quiet(
-                        "To let one pass, add a [[waiver]] with its rule, source, target and reason."
-                    )
-                ]
-            )
+            Item([Quiet("To let one pass, add a [[waiver]]: rule, source, target and reason.")])
         )
     return Outline(
         subject_of(diff.old, diff.new),

@@ -1,0 +1,1 @@
+"""One HTML file that works offline. Pictures are laid out here, and drawn by its script."""

@@ -1,0 +1,102 @@
+"""The data that the report's script reads. Nodes go by number, to keep the file small."""
+
+from collections.abc import Sequence
+from urllib.parse import quote
+
+from differ.graph.impact import Impact
+from differ.graph.model import Edge, is_external
+from differ.report.html.layout import layered
+from differ.report.html.views import GROUP, Picture, Views
+from differ.report.marks import MarkedEdge
+from differ.wording import count, printable
+
+
+class _Numbers(dict[str, int]):
+    def __missing__(self, node: str) -> int:
+        number = self[node] = len(self)
+        return number
+
+
+def report_data(
+    impact: Impact, chains: Sequence[tuple[str, Sequence[str]]], site_url: str | None
+) -> dict[str, object]:
+    """`chains` are cycles and the chains of findings, each with a title."""
+    views, numbers = Views(impact, [nodes for _, nodes in chains]), _Numbers()
+
+    def drawn(picture: Picture) -> dict[str, object]:
+        focus = [picture.focus] if picture.focus else []
+        nodes = list(dict.fromkeys([*focus, *(n for arrow in picture.arrows for n in arrow[:2])]))
+        ends = [(nodes.index(arrow.source), nodes.index(arrow.target)) for arrow in picture.arrows]
+        places, routes = layered(len(nodes), ends)
+        return {
+            "nodes": [(numbers[node], *place) for node, place in zip(nodes, places, strict=True)],
+            "arrows": [
+                (
+                    *pair,
+                    arrow.mark,
+                    *(
+                        [arrow.label, int(arrow.is_highlighted), route]
+                        if arrow.label or arrow.is_highlighted or route
+                        else []
+                    ),
+                )
+                for pair, arrow, route in zip(ends, picture.arrows, routes, strict=True)
+            ],
+            "leftOut": picture.left_out,
+        }
+
+    dependencies = views.dependencies()
+    pictures = {numbers[node]: drawn(views.neighbourhood(node)) for node in views.nodes()}
+    pictures |= {numbers[name]: drawn(p) for name, p in views.groups(dependencies).items()}
+    data: dict[str, object] = {
+        "overview": drawn(views.overview(dependencies)),
+        "pictures": pictures,
+        "chains": [
+            {"title": printable(title), **drawn(views.chain(nodes))} for title, nodes in chains
+        ],
+        "edges": [
+            (numbers[e.source], numbers[e.target], e.mark, _remark(impact, e)) for e in views.edges
+        ],
+        "dependencies": [
+            (numbers[a.source], numbers[a.target], a.mark, a.label) for a in dependencies if a.label
+        ],
+    }
+    groups = {
+        node: numbers[group]
+        for node in list(numbers)
+        if node[:1] != GROUP and (group := views.group(node))
+    }
+    data["nodes"] = [
+        {
+            "name": printable(node.removeprefix(GROUP)),
+            "kind": "component"
+            if node[:1] == GROUP
+            else "external"
+            if is_external(node)
+            else "file",
+            "mark": views.marks.get(node),
+            "group": groups.get(node),
+            "page": _page(impact, node, site_url),
+        }
+        for node in numbers
+    ]
+    return data
+
+
+def _remark(impact: Impact, marked: MarkedEdge) -> str:
+    edge = Edge(marked.source, marked.target)
+    if marked.mark == "added" and (cost := impact.edit_costs.get(edge)):
+        return f"new to {count(len(cost.files), 'file')}" if cost.pairs else "was reached anyway"
+    if marked.mark == "removed" and (fate := impact.fates.get(edge)):
+        if fate.chain:
+            return printable(f"still reached through {' -> '.join(fate.chain[1:-1])}")
+        return "no longer reached" if fate.status == "lost" else ""
+    return ""
+
+
+def _page(impact: Impact, node: str, site_url: str | None) -> str | None:
+    for graph in (impact.diff.new, impact.diff.old):
+        if site_url and (file := graph.files.get(node)) and file.page:
+            name = graph.name.rstrip("/").rpartition("/")[2]
+            return f"{site_url.replace('{name}', quote(name)).rstrip('/')}/{quote(file.page)}"
+    return None

@@ -1,0 +1,86 @@
+"""The HTML reports of `diff`, `check` and `notes`."""
+
+from collections.abc import Sequence
+
+from differ.graph.boxes import PlacedBox
+from differ.graph.components import Components
+from differ.graph.impact import Impact
+from differ.graph.paths import share_ending
+from differ.graph.public import Notes
+from differ.report.html.data import report_data
+from differ.report.html.templating import fill
+from differ.report.options import ReportOptions
+from differ.report.outline import check as check_outline
+from differ.report.outline import diff as diff_outline
+from differ.report.outline import notes as notes_outline
+from differ.report.outline.model import Outline
+from differ.rules.finding import CheckResult
+
+_MOST_CHAINS = 100
+
+
+def diff(impact: Impact, options: ReportOptions) -> str:
+    return page(diff_outline.outline(impact, options), impact, options)
+
+
+def notes(notes: Notes, options: ReportOptions) -> str:
+    impact = Impact(notes.diff, notes, Components(options.components))
+    return page(notes_outline.outline(notes, options), impact, options)
+
+
+def check(result: CheckResult, options: ReportOptions) -> str:
+    impact = Impact(result.diff, Notes(result.diff), Components(options.components))
+    return page(check_outline.outline(result, options), impact, options, result, with_losses=False)
+
+
+def page(
+    outline: Outline,
+    impact: Impact,
+    options: ReportOptions,
+    result: CheckResult | None = None,
+    with_losses: bool = True,
+) -> str:
+    changes = impact.diff
+    chains: list[tuple[str, Sequence[str]]] = []
+    for finding in result.findings if result else ():
+        if len(finding.chain) > 1:
+            chains.append((f"{finding.rule}: {finding.source}", finding.chain))
+    for members in changes.cycles.new + changes.cycles.grown:
+        way = diff_outline.cycle_chain(changes, members)
+        if not any(set(way) == set(chain) for _, chain in chains):
+            chains.append((f"Cycle through {way[0]}", way))
+    for cause in impact.notes.may_break[:20] if with_losses else ():
+        file, target = cause.example
+        chains.append((f"{file} lost {target}", impact.notes.old_chain(cause, file, target)))
+    data = report_data(impact, chains[:_MOST_CHAINS], options.site_url)
+    return fill("report.html", data=data, outline=outline, maps=_maps(options.maps, impact))
+
+
+def _maps(maps: Sequence[Sequence[PlacedBox]], impact: Impact) -> list[dict[str, object]]:
+    """Two versions of one map, with the boxes that only one has marked."""
+    if not maps:
+        return []
+    old, new = maps
+
+    def marked(
+        boxes: Sequence[PlacedBox], others: Sequence[PlacedBox], mark: str
+    ) -> list[tuple[PlacedBox, str]]:
+        names = [box.name for box in others if box.name]
+        return [
+            (b, mark if b.name and not any(share_ending(b.name, n) for n in names) else "same")
+            for b in boxes
+        ]
+
+    sides = (
+        (f"Old: {impact.diff.old.name}", marked(old, new, "removed")),
+        (f"New: {impact.diff.new.name}", marked(new, old, "added")),
+    )
+    return [
+        {
+            "title": title,
+            "boxes": boxes,
+            "width": max(box.right for box, _ in boxes) + 10,
+            "height": max(box.bottom for box, _ in boxes) + 10,
+        }
+        for title, boxes in sides
+    ]
