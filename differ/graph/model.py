@@ -52,7 +52,7 @@ DRAWN = frozenset({Carrier.DOT, Carrier.SVG, Carrier.EDGE_MAPS, Carrier.MAPS})
 
 
 class Listed(StrEnum):
-    """The files that an output would list if they existed, from the fewest to the most."""
+    """The files that an output would list if they existed."""
 
     DRAWN = "drawn"  # those with a box in some graph
     DOCUMENTED = "documented"  # those with a page

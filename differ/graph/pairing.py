@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from differ.graph.model import Graph, Listed, bare
-from differ.graph.paths import basename, ends_with
+from differ.graph.paths import basename, share_ending
 from differ.graph.rename import rename
 
 
@@ -17,7 +17,7 @@ class Paired(NamedTuple):
 
 
 def pair_files(old: Graph, new: Graph) -> Paired:
-    """A pair takes the longer of its two paths."""
+    """A pair takes the path that is whole, or else the longer one."""
     only_new: dict[str, list[str]] = {}
     for path in new.files.keys() - old.files.keys():
         only_new.setdefault(basename(path), []).append(path)
@@ -25,8 +25,7 @@ def pair_files(old: Graph, new: Graph) -> Paired:
         (before, after)
         for before in old.files.keys() - new.files.keys()
         for after in only_new.get(basename(before), ())
-        if (old.files[before].ending and ends_with(after, before))
-        or (new.files[after].ending and ends_with(before, after))
+        if (old.files[before].ending or new.files[after].ending) and share_ending(before, after)
     ]
     pairs = _unrivalled(candidates)
     if contested := [pair for pair in candidates if pair not in pairs]:
@@ -39,11 +38,13 @@ def pair_files(old: Graph, new: Graph) -> Paired:
         if before not in taken_old and after not in taken_new
         for path in (before, after)
     }
-    return Paired(
-        rename(old, {before: after for before, after in pairs if len(after) > len(before)}),
-        rename(new, {after: before for before, after in pairs if len(before) > len(after)}),
-        ambiguous,
-    )
+    keep_new = {
+        (before, after)
+        for before, after in pairs
+        if (not new.files[after].ending, len(after)) > (not old.files[before].ending, len(before))
+    }
+    renamed_new = rename(new, {after: before for before, after in pairs - keep_new})
+    return Paired(rename(old, dict(keep_new)), renamed_new, ambiguous)
 
 
 def _unrivalled(candidates: list[tuple[str, str]]) -> set[tuple[str, str]]:

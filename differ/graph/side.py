@@ -34,8 +34,8 @@ def provably_lacked(graph: Graph, other: Graph, ambiguous: Collection[str]) -> s
     if graph.inventory is Inventory.OPEN:
         return set()
     missing = (other.files.keys() - graph.files.keys()).difference(ambiguous)
-    listed, ranks = graph.provenance.listed, list(Listed)
-    if ranks.index(listed) >= ranks.index(other.provenance.listed):
+    listed = graph.provenance.listed
+    if listed in (Listed.ALL, other.provenance.listed):
         return missing
     if listed is Listed.HEADERS:
         return {path for path in missing if extension(path) in _ALWAYS_LISTED}
@@ -88,7 +88,7 @@ class Side:
         return file.names_externals and (not may_be_dropped or is_standard(include.target))
 
     def _rules_out_file(self, file: File, prover: File, include: Include) -> bool:
-        if file.carrier is Carrier.TAGFILE and include.target not in self.graph.files:
+        if file.carrier is Carrier.TAGFILE and include.target not in self._tagged:
             return False
         if file.carrier is Carrier.MAPS and include.target == prover.path:
             return False  # an include of itself adds no box
@@ -106,6 +106,12 @@ class Side:
             linked.update(i.target for i in file.includes + file.possible if not i.inferred)
             linked.update(file.reaches)
         return linked
+
+    @cached_property
+    def _tagged(self) -> set[str]:
+        """The files that are documented, and so can be named by the tag file."""
+        files = [file for file in self.graph.files.values() if file.carrier is Carrier.TAGFILE]
+        return {node for f in files for node in (f.path, *(i.target for i in f.includes))}
 
     @cached_property
     def proven(self) -> dict[str, list[str]]:

@@ -66,3 +66,29 @@ def write_project(folder, files):
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text)
     return Path(folder)
+
+
+def sources(text):
+    """`a.h: b.h <vector>; b.h:` as the files of a project."""
+    files = {}
+    for line in filter(str.strip, text.replace(";", "\n").splitlines()):
+        path, _, includes = line.strip().partition(":")
+        names = (name if name[0] == "<" else f'"{name}"' for name in includes.split())
+        files[path] = "".join(f"#include {name}\n" for name in names)
+    return files
+
+
+def build(folder, text, version=SYSTEM, **options):
+    """The docs of `sources(text)`, built in `folder/out` from `folder/project`."""
+    shutil.rmtree(folder / "project", ignore_errors=True)
+    project = write_project(folder / "project", text if isinstance(text, dict) else sources(text))
+    return run_doxygen(project, folder / "out", version, **options)
+
+
+def copy_files(site, target, *suffixes):
+    """Copies only the files with those suffixes, as a user who sends just the maps would."""
+    target.mkdir(parents=True, exist_ok=True)
+    for file in site.rglob("*"):
+        if file.name.endswith(suffixes):
+            shutil.copy(file, target)
+    return target

@@ -26,7 +26,7 @@ class Drawn(NamedTuple):
 def drawn_files(
     catalog: Catalog, sheets: Sequence[Sheet], known: Mapping[str, File], *, is_whole: bool
 ) -> Drawn:
-    """`is_whole` says that Doxygen drew no other graphs than these, as far as can be seen."""
+    """`is_whole` says that these are the graphs of a whole build, or very nearly."""
     assembly = _Assembly(catalog, sheets, known, is_whole)
     files = {e.path: assembly.file(e) for e in catalog.entries if e.path not in known}
     return Drawn(files, assembly.carrier, list(assembly.notices()))
@@ -37,6 +37,7 @@ class _Assembly:
         self, catalog: Catalog, sheets: Sequence[Sheet], known: Mapping[str, File], is_whole: bool
     ) -> None:
         self.catalog = catalog
+        self.has_lists = bool(known)
         self.deduction = deduce(sheets, known)
         self.facts = self.deduction.facts
         believed = self.deduction.sheets
@@ -82,13 +83,13 @@ class _Assembly:
         proven = [Include(target) for target in self.facts.proven[entry.path]]
         if sheet := self.own.get(entry.path):
             return self._drawn(unknown, sheet, proven)
-        if not self.is_whole and self.carrier is Carrier.MAPS:
+        if not self.is_whole and self.carrier is Carrier.MAPS and not self.has_lists:
             # Stray maps are often edited or mixed, so only what a root's own order shows counts.
             proven = [include for include in proven if include.target in self.with_includers]
         file = replace(unknown, includes=by_target(proven + self.inner.get(entry.path, [])))
         if entry.path in self.expanded:
             return replace(file, coverage=Coverage.PROJECT)
-        if self.is_whole and (entry.page or entry.path not in self.included):
+        if self.is_whole and entry.page:
             return self._undrawn(file)
         return replace(file, coverage=Coverage.PARTIAL, unbounded=True) if file.includes else file
 

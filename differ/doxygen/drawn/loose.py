@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from differ.doxygen import markup, names
 from differ.doxygen.catalog import Catalog, Entry
 from differ.doxygen.drawn.assemble import drawn_files
@@ -27,6 +25,7 @@ _NAMED = re.compile(r"(.*?)(__dep)?__incl$")
 _OTHER_GRAPH = re.compile(
     r"(?:__(?:coll|inherit)__graph|_i?cgraph|^dir_\w+_dep|^inherit_graph_\d+)$"
 )
+_FEW_GAPS = 0.1  # Doxygen draws no graph for a file with too many includes, or includers
 
 
 class _Owned(NamedTuple):
@@ -45,7 +44,8 @@ class Loose(NamedTuple):
 def read_loose_drawings(visit: Visit, paths: Sequence[str], only: Carrier | None = None) -> Found:
     catalog, sheets, without_map, warnings = _match_drawings(visit, paths, only)
     # An undocumented header is linked to its listing, and never has a graph.
-    is_whole = all(key != names.without_listing(key) for key in without_map)
+    gaps = sum(key == names.without_listing(key) for key in without_map)
+    is_whole = gaps <= len(catalog.entries) * _FEW_GAPS
     drawn = drawn_files(catalog, sheets, {}, is_whole=is_whole)
     has_links = any(box.link for sheet in sheets for box in sheet.boxes)
     inventory = Inventory.CLOSED if has_links and not without_map else Inventory.OPEN
@@ -181,50 +181,40 @@ def _without_old_names(owned: list[_Owned], pages: set[str]) -> tuple[list[_Owne
 
 def _entries(owned: list[_Owned]) -> Iterator[Entry]:
     titles = {key: drawing.title for key, _, drawing in owned if drawing.title}
-    labels: dict[str, set[str]] = {key: set() for key, _, _ in owned}
-    has_page = set(labels)
-    for _, _, drawing in owned:
-        for box in drawing.boxes:
-            if box.link and not box.is_foreign:
-                key = box.link if box.link in has_page else names.without_listing(box.link)
-                labels.setdefault(key, set())
-                if box.label and (
-                    drawing.carrier in (Carrier.DOT, Carrier.SVG) or not drawing.root
-                ):
-                    labels[key].add(spelled_ending(box.label))
     has_folders = any("/" in title for title in titles.values())
+    with_graph = {graph.key for graph in owned}
+    labels: dict[str, set[str]] = {key: set() for key in with_graph}
+    for _, backward, drawing in owned:
+        is_labelled = drawing.carrier in (Carrier.DOT, Carrier.SVG)
+        for box in (box for box in drawing.boxes if box.link and not box.is_foreign):
+            key = box.link if box.link in with_graph else names.without_listing(box.link or "")
+            own = labels.setdefault(key or "", set())
+            if box.label and backward and is_labelled:
+                titles.setdefault(key or "", box.label)  # an includer is labelled with its path
+            elif box.label and (is_labelled or not drawing.root):
+                own.add(spelled_ending(box.label))
     for key in sorted(labels):
         title, decoded = titles.get(key), names.decode_key(key)
         is_whole = title is not None and has_folders
-        path = title if is_whole else _longest_ending(title, decoded, labels[key])
-        if path:
-            entry = Entry(
-                key, path, not is_whole, markup.readable(key) + ".html" if key in has_page else None
-            )
-            is_miscased = (
-                title and decoded and title.isascii() and basename(title) != basename(decoded)
-            )
-            yield (
-                replace(entry, collides=True) if is_miscased and _fits(key, title or "") else entry
-            )
+        if path := title if is_whole else _longest_ending(title, decoded, labels[key]):
+            page = markup.readable(key) + ".html" if key in with_graph else None
+            yield Entry(key, path, not is_whole, page, collides=_differ_in_case(title, decoded))
+
+
+def _differ_in_case(title: str | None, decoded: str | None) -> bool:
+    """Two files whose names differ only in case can share one key."""
+    one, other = basename(title or ""), basename(decoded or "")
+    return one != other and one.lower() == other.lower()
 
 
 def _longest_ending(title: str | None, decoded: str | None, labels: set[str]) -> str | None:
     if title and decoded and "/" in decoded:
         decoded = f"{decoded.rpartition('/')[0]}/{basename(title)}"
     ending = decoded if decoded and (not title or ends_with(decoded, title)) else title
-    if ending is None:
-        ending = min(labels, key=len) if labels and " " not in min(labels, key=len) else None
+    # An old map's tooltip is the label, unless the file has a description.
+    ending = ending or min((label for label in labels if " " not in label), key=len, default=None)
     if ending is None:
         return None
-    longer = sorted(
-        (
-            label
-            for label in labels
-            if ends_with(label, ending) and " " not in label[: -len(ending)]
-        ),
-        key=len,
-    )
-    return (
-        longer[-1] if longer and all(ends_with(longer[-1], label) for label in longer) else ending
-    )
+    longer = [x for x in labels if ends_with(x, ending) and " " not in x.removesuffix(ending)]
+    longest = max(longer, key=len, default=ending)
+    return longest if all(ends_with(longest, label) for label in longer) else ending

@@ -24,7 +24,7 @@ class _Series(NamedTuple):
 
 def render(points: Sequence[Point]) -> str:
     heaviest = list(points[-1].measures.heaviest)[:_HEADERS] if points else []
-    charts = {
+    charts: dict[str, dict[str, list[int | None]]] = {
         "Files": {"": [point.snapshot.files for point in points]},
         "Edges": {"": [point.snapshot.edges for point in points]},
         "Cycles": {"": [point.measures.cycles for point in points]},

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from differ.graph.boxes import PlacedBox
 from differ.graph.components import Components
 from differ.graph.impact import Impact
-from differ.graph.paths import share_ending
+from differ.graph.model import is_external
+from differ.graph.paths import basename, share_ending
 from differ.graph.public import Notes
 from differ.report.html.data import report_data
 from differ.report.html.templating import fill
@@ -44,14 +45,19 @@ def page(
     chains: list[tuple[str, Sequence[str]]] = []
     for finding in result.findings if result else ():
         if len(finding.chain) > 1:
-            chains.append((f"{finding.rule}: {finding.source}", finding.chain))
+            chains.append((f"{finding.rule}: {basename(finding.source)}", finding.chain))
     for members in changes.cycles.new + changes.cycles.grown:
         way = diff_outline.cycle_chain(changes, members)
         if not any(set(way) == set(chain) for _, chain in chains):
-            chains.append((f"Cycle through {way[0]}", way))
+            chains.append((f"Cycle through {basename(way[0])}", way))
     for cause in impact.notes.may_break[:20] if with_losses else ():
         file, target = cause.example
-        chains.append((f"{file} lost {target}", impact.notes.old_chain(cause, file, target)))
+        chains.append(
+            (
+                f"{basename(file)} lost {target if is_external(target) else basename(target)}",
+                impact.notes.old_chain(cause, file, target),
+            )
+        )
     data = report_data(impact, chains[:_MOST_CHAINS], options.site_url)
     return fill("report.html", data=data, outline=outline, maps=_maps(options.maps, impact))
 

@@ -71,9 +71,9 @@ class Views:
             pairs = ((self.group(source), self.group(target)) for source, target in edges)
             return ((a, b) for a, b in pairs if a and b and a != b)
 
-        real = self.diff.real.unfolded().only(self.diff.shows)
-        added, removed = Counter(ends(real.added)), Counter(ends(real.removed))
-        unsure = Counter(ends(edge[:2] for edge in real.undecided))
+        edges = self.diff.edges.unfolded()
+        added, removed = Counter(ends(edges.added)), Counter(ends(edges.removed))
+        unsure = Counter(ends(edge[:2] for edge in edges.undecided))
         before, after = (Counter(ends(graph.edges())) for graph in (self.diff.old, self.diff.new))
         arrows = []
         for pair in sorted(added.keys() | removed.keys() | unsure.keys()):

@@ -1,7 +1,7 @@
 // Draws a picture whose layers and order were settled when the report was made.
 
 const SIGNS = { added: "+", removed: "-", moved: "~", undecided: "?", same: "" };
-const ROW = 46, BOX = 36, GAP = 84, MARGIN = 22;
+const ROW = 46, BOX = 36, MARGIN = 22;
 
 function make(tag, attributes, ...children) {
   const isSvg = tag.startsWith("svg:");
@@ -25,16 +25,17 @@ function drawPicture(picture, nodes, focus, shown, linkOf) {
   const boxes = picture.nodes.map(([id, layer, row]) => ({ id, layer, row, ...labelOf(nodes[id]) }));
   const widths = [];
   for (const box of boxes) widths[box.layer] = Math.max(widths[box.layer] ?? 0, box.width);
+  const gap = picture.arrows.some((arrow) => arrow[3]) ? 150 : 84; // room for labels
   const lefts = [MARGIN];
   for (let layer = 0; layer < widths.length; layer++) {
-    lefts.push(lefts[layer] + (widths[layer] ??= 0) + GAP);
+    lefts.push(lefts[layer] + (widths[layer] ??= 0) + gap);
   }
   const middle = (row) => MARGIN + row * ROW + BOX / 2;
   const grid = { lefts, widths, middle };
   const arrows = picture.arrows.filter((arrow) => shown.has(arrow[2]));
   const drawn = arrows.map((arrow) => drawArrow(arrow, boxes, arrows, grid));
   const rows = [...boxes.map((box) => box.row), ...arrows.flatMap((a) => (a[5] ?? []).map((p) => p[1]))];
-  const width = lefts.at(-1) - GAP + MARGIN, height = middle(Math.max(0, ...rows)) + BOX / 2 + MARGIN;
+  const width = lefts.at(-1) - gap + MARGIN, height = middle(Math.max(0, ...rows)) + BOX / 2 + MARGIN;
   const svg = make("svg:svg", { viewBox: `0 0 ${width} ${height}` }, ...drawn);
   // It may shrink a little to fit. Beyond that it scrolls, so that the names stay legible.
   Object.assign(svg.style, { maxWidth: `${width}px`, minWidth: `${width * 0.8}px` });
@@ -84,7 +85,7 @@ function drawArrow([from, to, mark, label = "", isHighlighted, route = []], boxe
   const crowd = (side, box) => arrows.filter((arrow) => arrow[side] === box).length;
   const nearEnd = crowd(1, to) <= crowd(0, from);
   const [[x1, y1], [x2, y2]] = nearEnd ? points.slice(-2) : points.slice(0, 2);
-  const t = nearEnd ? 0.72 : 0.3, eased = t * t * (3 - 2 * t);
+  const t = nearEnd ? 0.76 : 0.24, eased = t * t * (3 - 2 * t);
   const text = /^[-+?]/.test(label) ? label : SIGNS[mark] + label;
   return make(
     "svg:g",
