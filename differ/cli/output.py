@@ -96,13 +96,19 @@ def destination_options(formats: Sequence[str]) -> Callable[[Callback], Callback
 
     def decorate(callback: Callback) -> Callback:
         @click.option("--format", "-f", type=click.Choice(formats), default="text")
-        @click.option("--output", "-o", "file", metavar="FILE", help="Write the result here.")
+        @click.option(
+            "--output", "-o", "output_file", metavar="FILE", help="Write the result here."
+        )
         @click.option(
             "--report", multiple=True, metavar="FORMAT=FILE", help="Also write this; repeatable."
         )
         @wraps(callback)
-        def directed(format: str, file: str | None, report: Sequence[str], **rest: Any) -> Any:
-            main = Destination(format, Path(file) if file and file != "-" else None)
+        def directed(
+            format: str, output_file: str | None, report: Sequence[str], **rest: Any
+        ) -> Any:
+            main = Destination(
+                format, Path(output_file) if output_file and output_file != "-" else None
+            )
             return callback(destinations=[main, *map(parse_report, report)], **rest)
 
         return directed

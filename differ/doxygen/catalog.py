@@ -1,12 +1,13 @@
 """The files of one output, by key, and the lines that readers find in them."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from differ.doxygen.names import without_listing
+from differ.doxygen.names import decode_key, without_listing
 from differ.graph.model import Carrier, Coverage, File, Include, Notice, by_target, project_node
 from differ.graph.resolve import Resolver
 from differ.wording import count, some
@@ -80,20 +81,26 @@ class Catalog:
 
 
 def _distinct(entries: list[Entry]) -> list[Entry]:
-    """One entry for each path. Entries that share a key or a path collide."""
-    keys: dict[str, int] = {}
-    paths: dict[str, list[Entry]] = {}
+    """One entry for each path. Two pages are never merged because their names agree."""
+    uses = Counter(entry.key for entry in entries)
+    claims: dict[str, dict[str, Entry]] = {}
     for entry in entries:
-        keys[entry.key] = keys.get(entry.key, 0) + 1
-        paths.setdefault(project_node(entry.path), []).append(entry)
-    distinct = []
-    for path, claims in paths.items():
-        for number, entry in enumerate({entry.key: entry for entry in claims}.values(), 1):
-            if len(claims) > 1 or keys[entry.key] > 1:
-                # Two pages are never merged because their names agree.
-                own = path if number == 1 else f"({number})/{path}"
-                entry = replace(entry, path=own, collides=True)
+        if uses[entry.key] > 1 or entry.path[:1] == "<":
+            entry = replace(entry, path=project_node(entry.path), collides=uses[entry.key] > 1)
+        claims.setdefault(entry.path, {})[entry.key] = entry
+    distinct: list[Entry] = []
+    for path, rivals in claims.items():
+        if len(rivals) == 1:
+            distinct += rivals.values()
+            continue
+        # Their keys have as much of their folders as it takes to tell them apart.
+        endings = [decode_key(key) or path for key in rivals]
+        is_told = len(set(endings)) == len(rivals) and all(
+            e == path or e not in claims for e in endings
+        )
+        for number, (entry, ending) in enumerate(zip(rivals.values(), endings, strict=True), 1):
+            own = ending if is_told else path if number == 1 else f"({number})/{path}"
             distinct.append(
-                entry if entry.path == path or entry.collides else replace(entry, path=path)
+                replace(entry, path=own, ending=True, collides=entry.collides or not is_told)
             )
     return distinct

@@ -10,8 +10,11 @@ from differ.doxygen.listings import ListedInclude, Listing, parse_listing
 from differ.doxygen.site import Site
 from differ.doxygen.tagfile import load_tags, tagged_files
 from differ.graph.model import DRAWN, Carrier, Coverage, File, Include, Notice, by_target
-from differ.graph.paths import ends_with, is_c_family
+from differ.graph.paths import ends_with, extension, is_c_family
 from differ.graph.resolve import spelled_ending
+
+# Doxygen lists a file with another extension too, and may record none of its includes.
+_PREPROCESSED = frozenset("c cc cpp cxx c++ h hh hpp hxx h++ inl ipp ixx m mm".split())
 
 
 def fill_in(
@@ -104,8 +107,12 @@ def _resolve(site: Site, entry: Entry, line: ListedInclude, better: File) -> Inc
     catalog, ending = site.catalog, spelled_ending(line.spelling)
     linked = catalog.path_of(line.link)
     target, is_found = catalog.resolver.resolve(entry.path, line.spelling, None)
+    if not is_found and linked and catalog.resolver.is_only_namesake(linked):
+        target, _ = catalog.resolver.resolve(entry.path, line.spelling, linked)
+        is_found = target == linked
     agreeing = [i.target for i in better.includes if ends_with(i.target, ending)]
     if len(agreeing) == 1 and not is_found:
         target, is_found = agreeing[0], True
     inferred = is_found and target != linked
-    return Include(target, line.spelling, line.number, inferred, line.maybe_hidden)
+    maybe_hidden = line.maybe_hidden or extension(entry.path) not in _PREPROCESSED
+    return Include(target, line.spelling, line.number, inferred, maybe_hidden)

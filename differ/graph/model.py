@@ -67,7 +67,7 @@ class Include(Struct, frozen=True, gc=False):
     spelling: str | None = None  # between the quotes or brackets, where the input has it
     line: int | None = None
     inferred: bool = False  # differ found the project file; Doxygen gave no usable link
-    maybe_hidden: bool = False  # in a listing, after a stripped comment that could be a \cond
+    maybe_hidden: bool = False  # only a listing shows it, and Doxygen may skip it, as in a \cond
 
 
 class File(Struct, frozen=True, gc=False):
@@ -98,7 +98,10 @@ class File(Struct, frozen=True, gc=False):
             return True
         if self.carrier in (Carrier.DOT, Carrier.SVG, Carrier.LISTINGS):
             return not self.nameless_direct
-        return False
+        is_like_a_listing = self.carrier is Carrier.UNSTATED and self.coverage is Coverage.PARTIAL
+        return is_like_a_listing and any(
+            is_external(i.target) for i in self.includes + self.possible
+        )
 
 
 class Notice(Struct, frozen=True, order=True):

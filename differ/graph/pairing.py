@@ -27,6 +27,7 @@ def pair_files(old: Graph, new: Graph) -> Paired:
         for after in only_new.get(basename(before), ())
         if (old.files[before].ending or new.files[after].ending) and share_ending(before, after)
     ]
+    candidates = _longest(candidates)
     pairs = _unrivalled(candidates)
     if contested := [pair for pair in candidates if pair not in pairs]:
         spelled = _spelled_alike(old, new, contested)
@@ -45,6 +46,15 @@ def pair_files(old: Graph, new: Graph) -> Paired:
     }
     renamed_new = rename(new, {after: before for before, after in pairs - keep_new})
     return Paired(rename(old, dict(keep_new)), renamed_new, ambiguous)
+
+
+def _longest(candidates: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Of two endings of one path, the longer is the one that is that file."""
+    best: dict[str, int] = {}
+    for pair in candidates:
+        short, long = sorted(pair, key=len)
+        best[long] = max(best.get(long, 0), len(short))
+    return [pair for pair in candidates if min(map(len, pair)) == best[max(pair, key=len)]]
 
 
 def _unrivalled(candidates: list[tuple[str, str]]) -> set[tuple[str, str]]:

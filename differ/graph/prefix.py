@@ -5,37 +5,44 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from differ.graph.model import Graph, Notice, project_node
 from differ.graph.paths import basename, common_folder, is_absolute
 from differ.graph.rename import rename
+from differ.wording import some
 
 _WILDCARDS = {"**/": "(?:.*?/)?", "*": "[^/]*", "?": "[^/]"}
 
 
 class Guess(NamedTuple):
-    """The leading folders dropped from each side without being told to."""
+    """The leading folders that were dropped without being told to."""
 
-    old: str
-    new: str
+    prefixes: tuple[str, ...]
 
     @property
     def setting(self) -> str:
         """The line of configuration that says the same."""
         import json
 
-        prefixes = [prefix for prefix in dict.fromkeys(self) if prefix]
-        old, new = self.old.split("/"), self.new.split("/")
-        if len(prefixes) == 2 and len(old) == len(new) and is_absolute(self.old):
-            prefixes = ["/".join(a if a == b else "*" for a, b in zip(old, new, strict=True))]
-        return f"strip = {json.dumps(sorted(prefixes, key=len, reverse=True), ensure_ascii=False)}"
+        prefixes = sorted(self.prefixes, key=len, reverse=True)
+        one, other = prefixes[0].split("/"), prefixes[-1].split("/")
+        if len(prefixes) == 2 and len(one) == len(other) and all(map(is_absolute, prefixes)):
+            prefixes = ["/".join(a if a == b else "*" for a, b in zip(one, other, strict=True))]
+        return f"strip = {json.dumps(prefixes, ensure_ascii=False)}"
 
     def notice(self) -> Notice:
-        dropped = " and ".join(prefix for prefix in dict.fromkeys(self) if prefix)
+        setting = self.setting if len(self.prefixes) <= 8 else "strip = [each such folder]"
         return Notice(
             "prefix",
-            f"Dropped {dropped} from the paths, as the folder that the docs were built in. "
-            f"To confirm it, add under [source]: {self.setting}",
+            f"Took {some(self.prefixes, 3)} for where the docs were built, and no part of the "
+            f"paths. To confirm it, add under [source]: {setting}",
         )
+
+
+class _Prefixes(NamedTuple):
+    old: str
+    new: str
 
 
 def strip(graph: Graph, patterns: Sequence[str]) -> Graph:
@@ -69,8 +76,33 @@ def without_prefixes(
     before, after = strip(old, patterns), strip(new, patterns)
     if before is not old and after is not new:
         return before, after, None
-    guess = _guess(_whole_paths(before), _whole_paths(after))
-    return _drop(before, guess.old), _drop(after, guess.new), guess if any(guess) else None
+    paths = _whole_paths(before), _whole_paths(after)
+    roots = _roots(*paths)
+    dropped = _Prefixes(*map(_absolute_folder, paths)) if roots else _guess(*paths)
+    before, after = _drop(before, dropped.old), _drop(after, dropped.new)
+    if roots:
+        before, after = _as_endings(before), _as_endings(after)
+    prefixes = tuple(dict.fromkeys(roots or filter(None, dropped)))
+    return before, after, Guess(prefixes) if prefixes else None
+
+
+def _roots(old: Sequence[str], new: Sequence[str]) -> list[str]:
+    """STRIP_FROM_PATH can take several folders off one side. Then its paths are all endings."""
+    if len(set(old).intersection(new)) * 2 > min(len(old), len(new)):
+        return []
+    votes = _votes(old, new)
+    for shorter in (0, 1):
+        roots = {
+            pair[1 - shorter]: n for pair, n in votes.items() if any(pair) and not pair[shorter]
+        }
+        is_one_root = max(roots.values(), default=0) > votes.total() * 0.9
+        if sum(roots.values()) > max(votes.total() * 0.8, 3) and not is_one_root:
+            return sorted(roots)
+    return []
+
+
+def _as_endings(graph: Graph) -> Graph:
+    return replace(graph, files={p: replace(file, ending=True) for p, file in graph.files.items()})
 
 
 def _whole_paths(graph: Graph) -> list[str]:
@@ -89,7 +121,7 @@ def _drop(graph: Graph, prefix: str) -> Graph:
     return rename(graph, {path: project_node(path[len(prefix) :]) for path in inside})
 
 
-def _guess(old: Sequence[str], new: Sequence[str]) -> Guess:
+def _guess(old: Sequence[str], new: Sequence[str]) -> _Prefixes:
     agreeing = len(set(old).intersection(new))
     if agreeing * 2 <= min(len(old), len(new)):
         votes = _votes(old, new)
@@ -100,20 +132,20 @@ def _guess(old: Sequence[str], new: Sequence[str]) -> Guess:
                 return guess
     if agreeing:
         shared = _absolute_folder([*old, *new])
-        return Guess(shared, shared)
-    return Guess(_absolute_folder(old), _absolute_folder(new))
+        return _Prefixes(shared, shared)
+    return _Prefixes(_absolute_folder(old), _absolute_folder(new))
 
 
-def _votes(old: Sequence[str], new: Sequence[str]) -> Counter[Guess]:
+def _votes(old: Sequence[str], new: Sequence[str]) -> Counter[_Prefixes]:
     """Each name that both sides have once votes for the least that makes its two paths equal."""
     before, after = _by_unique_name(old), _by_unique_name(new)
-    votes: Counter[Guess] = Counter()
+    votes: Counter[_Prefixes] = Counter()
     for name in sorted(before.keys() & after.keys()):
         one, other = before[name].split("/"), after[name].split("/")
         while one and other and one[-1] == other[-1]:
             one.pop()
             other.pop()
-        votes[Guess("".join(f"{f}/" for f in one), "".join(f"{f}/" for f in other))] += 1
+        votes[_Prefixes("".join(f"{f}/" for f in one), "".join(f"{f}/" for f in other))] += 1
     return votes
 
 

@@ -33,6 +33,9 @@ class Resolver:
                 return matches[0], True
         return external(spelling), False
 
+    def is_only_namesake(self, path: str) -> bool:
+        return self._by_name.get(basename(path)) == [path]
+
     def _fits(self, link: str, spelling: str) -> bool:
         """Doxygen matches endings without regard to folders: `net/x.h` finds `subnet/x.h`."""
         path, tail = link.lower(), spelled_ending(spelling).lower()

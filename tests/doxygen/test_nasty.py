@@ -18,6 +18,7 @@ LAYOUTS = {
     "basenames": {"FULL_PATH_NAMES": "NO"},
     "absolute": {"STRIP_FROM_PATH": "/nowhere", "OUTPUT_LANGUAGE": "French"},
     "svg": {"DOT_IMAGE_FORMAT": "svg", "INTERACTIVE_SVG": "YES", "OUTPUT_LANGUAGE": "Chinese"},
+    "roots": {"STRIP_FROM_PATH": "include src"},
     "undocumented": {"EXTRACT_ALL": "NO", "SOURCE_BROWSER": "NO"},
     "unlisted": {"SHOW_INCLUDE_FILES": "NO", "DOT_CLEANUP": "YES", "GENERATE_XML": "NO"},
 }
@@ -102,14 +103,15 @@ def test_the_xml_has_what_a_compiler_sees(made_once):
 FOUND = {
     "xml": (9, 8),
     "pages": (9, 8),
-    "dot": (0, 0),
-    "maps": (0, 0),
-    "embedded": (0, 0),
-    "tagfile": (0, 0),
-    "listings": (0, 0),
-    "tag alone": (0, 0),
-    "loose map": (0, 0),
-    "loose dot": (0, 0),
+    "dot": (9, 8),
+    "maps": (7, 8),
+    "embedded": (7, 8),
+    "tagfile": (6, 7),
+    "listings": (9, 8),
+    # These list only some of the files, so the edges of a new, gone or moved file are undecided.
+    "tag alone": (1, 2),
+    "loose map": (2, 2),
+    "loose dot": (3, 2),
 }
 
 

@@ -46,3 +46,31 @@ def read_edges(tsv):
     """The edges of a `source, target, project|external` table, as pairs of nodes."""
     rows = (line.split("\t") for line in tsv.read_text().splitlines())
     return {(s, f"<{t.strip('<>')}>" if kind == "external" else t) for s, t, kind in rows}
+
+
+HOSTILE_NAMES = [
+    "gen/[abi]/x.h",
+    "a[/b]c.h",
+    "v:100:x.h",
+    "</script><script>alert(1)</script>.h",
+    "<img src=x onerror=alert(1)>.h",
+    "=cmd()",
+    "q\"uo'te&amp;.h",
+    "back`tick``.h",
+    "pi|pe*_*.h",
+    "back\\slash\\",
+    "new\nforged.h",
+    "\x1b[31mred\x07.h",
+    "größe.h",
+]
+
+
+def hostile_graphs():
+    """An old and a new graph. In the new one, `api.h` includes every hostile name."""
+    names = sorted(HOSTILE_NAMES)
+    others = {name: File(name, Coverage.COMPLETE) for name in names}
+    others["keep.c"] = File("keep.c", Coverage.COMPLETE, (Include("<keep>", "keep"),))
+    return tuple(
+        Graph(others | {"api.h": File("api.h", Coverage.COMPLETE, includes)}, name=name)
+        for name, includes in (("old", ()), ("new", tuple(Include(n, n) for n in names)))
+    )

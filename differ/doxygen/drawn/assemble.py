@@ -19,6 +19,7 @@ _LABELLED = (Carrier.DOT, Carrier.SVG)
 
 class Drawn(NamedTuple):
     files: dict[str, File]
+    stale: set[str]  # the files that only stale drawings show
     carrier: Carrier
     warnings: list[Notice]
 
@@ -29,7 +30,11 @@ def drawn_files(
     """`is_whole` says that these are the graphs of a whole build, or very nearly."""
     assembly = _Assembly(catalog, sheets, known, is_whole)
     files = {e.path: assembly.file(e) for e in catalog.entries if e.path not in known}
-    return Drawn(files, assembly.carrier, list(assembly.notices()))
+    believed, stale = (
+        {file for sheet in group for file in (sheet.owner, *sheet.files) if file}
+        for group in (assembly.deduction.sheets, assembly.deduction.stale)
+    )
+    return Drawn(files, stale - believed, assembly.carrier, list(assembly.notices()))
 
 
 class _Assembly:

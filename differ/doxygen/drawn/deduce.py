@@ -142,14 +142,9 @@ class _Puzzle:
     def _file(self, position: int) -> str | None:
         return self.sheet.owner if position == _ROOT else self.sheet.files[position]
 
-    def _can_discover(self, source: int, position: int) -> bool:
-        """The walk finds a box from one with a lower number, and Graphviz draws it below that."""
-        sheet = self.sheet
-        if source == _ROOT:
-            return True
-        if sheet.is_numbered and self._number(source) > self._number(position):
-            return False
-        return not sheet.has_rows or sheet.is_above(sheet.boxes[source], sheet.boxes[position])
+    def _is_above(self, source: int, position: int) -> bool:
+        boxes = self.sheet.boxes
+        return source == _ROOT or self.sheet.is_above(boxes[source], boxes[position])
 
     def _settle(self, source: int, position: int) -> None:
         start, end = self._file(source), self._file(position)
@@ -159,18 +154,18 @@ class _Puzzle:
             self.facts.prove(start, end)
 
     def find_sources(self) -> None:
-        """Every box is there because something leads to it."""
-        candidates = []
+        """Each box has a source above it, and one with a lower number. In a cycle they differ."""
+        earlier = []
         for position in range(len(self.sheet.boxes)):
             sources = self._sources(position)
-            finders = [source for source in sources if self._can_discover(source, position)]
-            if not finders:
+            above = [n for n in sources if not self.sheet.has_rows or self._is_above(n, position)]
+            if not above:
                 raise ContradictionError
-            if len(finders) == 1:
-                self._settle(finders[0], position)
-            candidates.append(finders)
+            if len(above) == 1:
+                self._settle(above[0], position)
+            earlier.append([n for n in sources if self._number(n) < self._number(position)])
         if self.sheet.is_numbered:
-            self._follow_writers(candidates)
+            self._follow_writers(earlier)
 
     def _follow_writers(self, candidates: list[list[int]]) -> None:
         """A box is written by the lowest-numbered box that leads to it.

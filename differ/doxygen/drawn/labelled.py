@@ -19,7 +19,7 @@ _NODES = re.compile(r"Node(\d{1,9})(?:->Node(\d{1,9}))?")
 
 
 def parse_dot(data: bytes) -> Drawing:
-    text = markup.decode(data)
+    text = markup.decode(data).replace("\r", "\n")
     title = _TITLE.search(text)
     if not re.search(r"^\W*\}\W*\Z", text[-64:], re.M):
         raise CutOffError if title or "digraph".startswith(text.strip()) else NotADrawingError
@@ -51,7 +51,7 @@ def parse_svg(data: bytes) -> Drawing:
         raise CutOffError
     boxes, edges = [], []
     # HTML's rules would move <title> out of its group.
-    for group in markup.parse(re.sub(rb"<(/?)title\b", rb"<\1name", data)).iter("g"):
+    for group in markup.parse(re.sub(rb"<(/?)title\b", rb"<\1name", data, flags=re.I)).iter("g"):
         nodes = _NODES.fullmatch(group.findtext("name", ""))
         if nodes and nodes[2]:
             edges.append((int(nodes[1]), int(nodes[2])))

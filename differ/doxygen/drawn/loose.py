@@ -49,10 +49,12 @@ def read_loose_drawings(visit: Visit, paths: Sequence[str], only: Carrier | None
     drawn = drawn_files(catalog, sheets, {}, is_whole=is_whole)
     has_links = any(box.link for sheet in sheets for box in sheet.boxes)
     inventory = Inventory.CLOSED if has_links and not without_map else Inventory.OPEN
-    provenance = Provenance(drawn.carrier, Listed.DRAWN)
-    return Found(
-        drawn.files, inventory, provenance, [*catalog.notices(), *drawn.warnings, *warnings]
+    gone = drawn.stale.difference(
+        i.target for f in drawn.files.values() for i in f.includes + f.possible
     )
+    files = {path: file for path, file in drawn.files.items() if path not in gone}
+    provenance = Provenance(drawn.carrier, Listed.DRAWN)
+    return Found(files, inventory, provenance, [*catalog.notices(), *drawn.warnings, *warnings])
 
 
 def placed_boxes(visit: Visit, path: str) -> list[PlacedBox]:

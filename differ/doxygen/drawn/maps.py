@@ -17,7 +17,7 @@ _SERVER_SIDE = re.compile(r"^\W*rect\s+(\S+)\s+(.*)", re.M)
 def parse_map(data: bytes) -> Drawing:
     lowered = data.lower()
     if b"base referer" in lowered and b"<area" not in lowered:
-        return _server_side(markup.decode(data))
+        return _server_side(markup.decode(data).replace("\r", "\n"))
     start = lowered.find(b"<map")
     if start < 0 and b"<area" not in lowered and lowered.strip():
         raise CutOffError if b"<area".startswith(lowered.strip()[:2]) else NotADrawingError

@@ -1,0 +1,101 @@
+"""Random graphs, drawn by real Doxygen and Graphviz, and read back from edge-less maps."""
+
+import os
+import random
+import re
+
+import pytest
+
+import differ
+from differ.errors import NoIncludeDataError, NoOutputError
+from differ.graph.model import Coverage, is_external
+from tests.support.doxygen import SYSTEM, build, copy_files
+
+SETTINGS = [
+    {},
+    {"DOT_GRAPH_MAX_NODES": 6},
+    {"MAX_DOT_GRAPH_DEPTH": 2},
+    {"INCLUDED_BY_GRAPH": "NO"},
+    {"EXTRACT_ALL": "NO"},
+    {"EXTRACT_ALL": "NO", "VERBATIM_HEADERS": "NO", "HIDE_UNDOC_RELATIONS": "NO"},
+]
+
+
+def random_project(rng):
+    names = [f"{rng.choice('abc')}/f{n}.h" for n in range(rng.randint(8, 16))]
+    backwards = rng.choice([0, 0, 0.03, 0.1])
+    files = {}
+    for n, name in enumerate(names):
+        chosen = [t for m, t in enumerate(names) if rng.random() < (0.3 if m > n else backwards)]
+        lines = [f'#include "{target}"\n' for target in chosen]
+        lines += [f"#include <{name}>\n" for name in rng.sample("wxyz", rng.randint(0, 2))]
+        rng.shuffle(lines)
+        files[name] = ("/** @file */\n" if rng.random() < 0.8 else "") + "".join(lines)
+    return files
+
+
+def assert_sound(truth, found):
+    diff = differ.diff(truth, found, accept_scope=True)
+    assert diff.edges.added == diff.edges.removed == []
+    for path, file in diff.new.files.items():
+        real = {i.target for i in diff.old.files[path].includes if not is_external(i.target)}
+        proven = {include.target for include in file.includes}
+        assert proven <= real, path
+        if not file.may_include_anything:
+            missed = real - proven - {include.target for include in file.possible} - {path}
+            assert missed.isdisjoint(diff.new.files), path
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("DIFFER_SEEDS", 24))))
+def test_proven_means_proven(tmp_path, seed):
+    rng = random.Random(seed)
+    settings = {"HAVE_DOT": "YES", "GENERATE_XML": "YES", "INCLUDE_PATH": "."} | SETTINGS[
+        seed % len(SETTINGS)
+    ]
+    out = build(tmp_path, random_project(rng), SYSTEM if seed % 4 else "1.9.1", **settings)
+    truth = differ.read_source(out)
+    maps = copy_files(out / "html", tmp_path / "maps", "_incl.map")
+    everything = {file: file.read_text() for file in sorted(maps.iterdir())}
+    assert not any('"poly"' in text for text in everything.values())
+    whole = differ.read_source(maps)
+    assert_sound(truth, whole)
+    assert whole.warnings == ()
+    if seed % len(SETTINGS) == 0:
+        inner = [e for e in truth.edges() if not is_external(e.target) and e.source != e.target]
+        assert whole.edge_count >= 0.9 * len(inner)
+    for share in (0.03, 0.1, 0.3, 0.6, 0.9):
+        for file, text in everything.items():
+            file.unlink(missing_ok=True)
+            if rng.random() > share:
+                # Every other round as a page holds it, without the numbers.
+                file.write_text(re.sub(r' id="node\d+"', "", text) if share in (0.1, 0.6) else text)
+        try:
+            assert_sound(truth, differ.read_source(maps))
+        except (NoIncludeDataError, NoOutputError):
+            assert not list(maps.iterdir())
+    for file, text in everything.items():
+        file.write_text(text)
+        assert_sound(truth, differ.read_source(file))
+
+
+def test_a_lone_map_calls_no_reached_box_an_edge(tmp_path):
+    out = build(tmp_path, "a.h: b.h <x> c.h; b.h: d.h <y>; c.h:; d.h: e.h; e.h:", HAVE_DOT="YES")
+    graph = differ.read_source(out / "html" / "a_8h__incl.map")
+    root = graph.files["a.h"]
+    assert list(graph.edges()) == [("a.h", "b.h"), ("a.h", "c.h")]
+    assert (root.reaches, root.nameless) == (("d.h", "e.h"), 2)
+    assert graph.files["b.h"].coverage is Coverage.UNKNOWN
+
+
+def test_two_versions_of_one_map(tmp_path):
+    def drawn(name, text):
+        return build(tmp_path / name, text, HAVE_DOT="YES") / "html" / "a_8h__incl.map"
+
+    old, new = (
+        drawn("old", "a.h: b.h c.h; b.h: d.h; c.h:; d.h:"),
+        drawn("new", "a.h: e.h b.h; b.h:; e.h: f.h <x>; f.h:"),
+    )
+    diff = differ.diff(old, new)
+    assert (diff.edges.added, diff.edges.removed) == ([("a.h", "e.h")], [("a.h", "c.h")])
+    assert diff.reach == [("a.h", ["e.h", "f.h"], ["c.h", "d.h"])]
+    assert diff.files.added == diff.files.removed == []

@@ -1,0 +1,81 @@
+"""A reading that reuses the last one gives what a cold one gives, for less work."""
+
+import random
+import time
+
+import pytest
+
+from differ.doxygen.output import read_output
+from differ.doxygen.visit import ReadCache
+from differ.errors import UnfinishedBuildError
+from differ.tree.folder import FolderTree
+from tests.support.doxygen import build, copy_files
+
+
+def read(folder, cache=None):
+    return read_output(FolderTree(folder), cache=cache, allow_empty=True)
+
+
+def chain(extra=""):
+    return "; ".join(f"f{n}.h: f{n + 1}.h" for n in range(12)) + f"; f12.h: <x> {extra}"
+
+
+@pytest.mark.parametrize("part", ["html", "xml"])
+def test_a_rebuild_parses_only_what_changed(tmp_path, part):
+    cache, folder = ReadCache(), build(tmp_path, chain(), GENERATE_XML="YES") / part
+    time.sleep(0.2)  # stamps that are too recent are not trusted
+    cold = read(folder, cache).counts
+    assert cold.parsed == cold.opened >= 14
+    untouched = read(folder, cache).counts
+    assert (untouched.seen, untouched.opened, untouched.parsed) == (cold.seen, 0, 0)
+    build(tmp_path, chain("<y>"), GENERATE_XML="YES")
+    rebuilt = read(folder, cache)
+    assert (rebuilt.counts.opened, rebuilt.counts.parsed) == (cold.opened, 1)
+    assert rebuilt.graph == read(folder).graph
+
+
+def test_only_redrawn_maps_are_opened_again(tmp_path):
+    text = "a.h: b.h; b.h: <x>; c.h: d.h; d.h: <x>"
+    maps = copy_files(build(tmp_path, text, HAVE_DOT="YES"), tmp_path / "maps", ".map")
+    time.sleep(0.2)
+    cache = ReadCache()
+    assert read(maps, cache).counts.parsed == 6
+    redrawn = build(tmp_path, text.replace("a.h: b.h", "a.h: b.h <y>"), HAVE_DOT="YES")
+    (maps / "a_8h__incl.map").write_bytes((redrawn / "html" / "a_8h__incl.map").read_bytes())
+    counts = read(maps, cache).counts
+    assert (counts.opened, counts.parsed) == (1, 1)
+
+
+def test_a_file_that_changes_during_the_read_leaves_it_unfinished(tmp_path):
+    out = build(tmp_path, "; ".join(f"f{n:03}.h: <x>" for n in range(70)))
+    page = out / "html" / "f000_8h.html"
+
+    def rewrite(doing, done, total):
+        if done:
+            page.write_text(page.read_text() + "\n")
+
+    with pytest.raises(UnfinishedBuildError, match="changed while"):
+        read_output(FolderTree(out), progress=rewrite)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_after_any_edits_the_graph_equals_a_cold_read(tmp_path, seed):
+    rng, cache = random.Random(seed), ReadCache()
+    options = [{}, {"GENERATE_XML": "YES"}, {"SHORT_NAMES": "YES"}, {"EXTRACT_ALL": "NO"}]
+    options += [
+        {"CREATE_SUBDIRS": "YES", "FULL_PATH_NAMES": "NO"},
+        {"HAVE_DOT": "YES", "SHOW_INCLUDE_FILES": "NO"},
+    ]
+    names = [f"{folder}/{name}.h" for folder in "pq" for name in "abcd"]
+    spellings = [*names, "a.h", "b.h", "x", "y"]
+    files = {"main.h": "/** @file */\n#include <x>\n"}
+    for _ in range(14):
+        for name in rng.sample(names, 2):
+            lines = [
+                f'#include "{spelling}"\n' for spelling in rng.sample(spellings, rng.randint(0, 3))
+            ]
+            files[name] = rng.choice(["", "/** @file */\n"]) + "".join(lines)
+            if rng.random() < 0.25:
+                del files[name]
+        out = build(tmp_path, files, **options[seed])
+        assert read(out, cache).graph == read(out).graph

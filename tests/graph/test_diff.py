@@ -1,0 +1,241 @@
+"""Old graph, new graph, and what the diff must say."""
+
+import pytest
+from msgspec.structs import replace
+
+from differ.graph.diff import DiffOptions, diff_graphs
+from differ.graph.model import Carrier, Inventory, Listed, Provenance
+from tests.support.graphs import graph
+
+KEEP = "; keep.h: <keep>"  # so that no case loses every edge
+
+
+def compare(old, new, **options):
+    sides = (graph(side + KEEP) if isinstance(side, str) else side for side in (old, new))
+    return diff_graphs(*sides, DiffOptions(**options))
+
+
+def said(diff):
+    edges, files = diff.edges, diff.files
+    return sorted(
+        [f"+{source} {target}" for source, target in edges.added]
+        + [f"-{source} {target}" for source, target in edges.removed]
+        + [f"?{edge.source} {edge.target}" for edge in edges.undecided]
+        + [f"~{line.source} {line.old} {line.new}" for line in edges.retargeted]
+        + [f"+{path}" for path in files.added]
+        + [f"-{path}" for path in files.removed]
+        + [
+            f"{move.old} {'forwards' if move.forwarder else '=>'} {move.new}"
+            for move in files.moved
+        ]
+    )
+
+
+def carried_by(carrier, text, listed=Listed.ALL, inventory=Inventory.CLOSED, **fields):
+    plain = graph(text)
+    files = {path: replace(f, carrier=carrier, **fields) for path, f in plain.files.items()}
+    return replace(plain, files=files, provenance=Provenance(carrier, listed), inventory=inventory)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("a.h: b.h", "a.h: b.h", []),
+        ("a.h: <x>; b.h:", "a.h: b.h", ["+a.h b.h", "-a.h <x>"]),
+        ("a.h:", "a.h: b.h; b.h: <x>", ["+a.h b.h", "+b.h", "+b.h <x>"]),
+        ("a.h: ?b.h", "a.h: b.h", ["?a.h b.h"]),
+        ("a.h: ?b.h", "a.h:; b.h:", []),
+        ("a.h: ?b.h; c.h:", "a.h: c.h; b.h:", ["+a.h c.h"]),
+        ("a.h: b.h <x>", "a.h unknown:; b.h:", ["?a.h <x>", "?a.h b.h"]),
+        ("a.h: b.h <x>", "a.h project: b.h", ["?a.h <x>"]),
+        ("a.h: <g.h>", "a.h: g.h=gen/g.h", ["+gen/g.h", "~a.h <g.h> gen/g.h"]),
+        ("a.h: <P.h>", "a.h: <common/P.h>", ["+a.h <common/P.h>", "-a.h <P.h>"]),
+        ("a.h: <x>; <x>.h:", "a.h: <x>; <x>.h:", []),
+    ],
+)
+def test_three_answers(old, new, expected):
+    assert said(compare(old, new)) == sorted(expected)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("u.c: a/x.h; a/x.h: <v>", "u.c: b/x.h; b/x.h: <v>", ["a/x.h => b/x.h"]),
+        ("u.c: a/x.h; a/x.h: <v>", "u.c: b/x.h; b/x.h: <v> <w>", ["+b/x.h <w>", "a/x.h => b/x.h"]),
+        (
+            "u.c: a/x.h; a/x.h: <v>",
+            "u.c: a/x.h; a/x.h: b/x.h; b/x.h: <v>",
+            ["a/x.h forwards b/x.h"],
+        ),
+        (
+            "u.c: a/x.h; a/x.h: <v>",
+            "u.c: b/x.h; a/x.h: b/x.h; b/x.h: <v>",
+            ["a/x.h forwards b/x.h"],
+        ),
+        (
+            "u.c: old.h; v.c: old.h; old.h: <v>",
+            "u.c: new.h; v.c: new.h; new.h: <v>",
+            ["old.h => new.h"],
+        ),
+        # A name alone is no evidence.
+        ("a/x.h: <v>", "b/x.h: <w>", ["+b/x.h", "+b/x.h <w>", "-a/x.h", "-a/x.h <v>"]),
+        # A header that gains its first include does not forward to it.
+        ("a.h:", "a.h: b.h", ["+a.h b.h", "+b.h"]),
+        # Two candidates are as good as each other.
+        (
+            "a/x.h: <v>",
+            "b/x.h: <v>; c/x.h: <v>",
+            ["+b/x.h", "+b/x.h <v>", "+c/x.h", "+c/x.h <v>", "-a/x.h", "-a/x.h <v>"],
+        ),
+        # An umbrella header swaps one of its like members for another.
+        (
+            "all.h: add.h div.h; add.h: <v> <w>; div.h: <v> <w>",
+            "all.h: add.h cast.h; add.h: <v> <w>; cast.h: <v> <w>",
+            [
+                "+all.h cast.h",
+                "+cast.h",
+                "+cast.h <v>",
+                "+cast.h <w>",
+                "-all.h div.h",
+                "-div.h",
+                "-div.h <v>",
+                "-div.h <w>",
+            ],
+        ),
+        # A whole folder, with a file in it that nothing else speaks for.
+        (
+            "u.c: p/a.h; p/a.h: p/b.h; p/c.h:; k.h:; l.h:; m.h:",
+            "u.c: q/a.h; q/a.h: q/b.h; q/c.h:; k.h:; l.h:; m.h:",
+            ["p/a.h => q/a.h", "p/b.h => q/b.h", "p/c.h => q/c.h"],
+        ),
+    ],
+)
+def test_moves(old, new, expected):
+    assert said(compare(old, new)) == sorted(expected)
+
+
+def test_raw_folds_nothing():
+    diff = compare("u.c: x.h=a/x.h; a/x.h: <v>", "u.c: x.h=b/x.h; b/x.h: <v>", raw=True)
+    assert said(diff) == [
+        "+b/x.h",
+        "+b/x.h <v>",
+        "+u.c b/x.h",
+        "-a/x.h",
+        "-a/x.h <v>",
+        "-u.c a/x.h",
+    ]
+
+
+def test_a_file_missing_from_an_open_side_is_unknown():
+    some = carried_by(Carrier.MAPS, "a.h project: b.h", inventory=Inventory.OPEN)
+    diff = compare(graph("a.h: b.h; c.h: b.h"), some)
+    assert said(diff) == ["?c.h b.h"]
+    assert diff.files.undecided == ["c.h"]
+
+
+def test_pages_cannot_miss_an_undocumented_source_but_can_miss_a_header():
+    xml = carried_by(Carrier.XML, "a.h: b.h; c.cpp: a.h; d.h: a.h")
+    pages = carried_by(Carrier.PAGES, "a.h: b.h", Listed.HEADERS)
+    diff = compare(xml, pages)
+    assert said(diff) == ["-d.h", "-d.h a.h", "?c.cpp a.h"]
+    assert [warning.code for warning in diff.warnings] == ["provenance"]
+
+
+def test_maps_rule_out_no_target_that_they_link_nowhere():
+    xml = carried_by(Carrier.XML, "a.h: b.h c.h; d.h: b.h c.h")
+    maps = carried_by(Carrier.MAPS, "a.h project: b.h; d.h project:; c.h project:")
+    assert said(compare(xml, maps)) == ["-d.h b.h", "?a.h c.h", "?d.h c.h"]
+
+
+def test_between_maps_a_nameless_box_earns_a_caveat():
+    old = carried_by(Carrier.MAPS, "a.h project: b.h", nameless_direct=True)
+    diff = compare(old, carried_by(Carrier.MAPS, "a.h project: b.h g.h"))
+    assert said(diff) == ["+a.h g.h", "+g.h"]
+    assert [warning.code for warning in diff.warnings] == ["nameless-box"]
+
+
+def test_endings_pair_only_when_unique():
+    whole = graph("src/a.c: core/u.h; src/b.c: net/u.h")
+    assert (
+        said(compare(whole, carried_by(Carrier.XML, "a.c: core/u.h; b.c: net/u.h", ending=True)))
+        == []
+    )
+    vague = compare(whole, carried_by(Carrier.XML, "a.c: u.h; b.c:", ending=True))
+    assert not vague.edges.added and not vague.files.added and not vague.files.removed
+
+
+def built_in(prefix, extra=""):
+    return graph(f"{prefix}src/a.c: {prefix}include/a.h {extra}; {prefix}include/a.h: <v>")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "setting"),
+    [
+        ("/builds/41/", "/builds/42/", 'strip = ["/builds/*/"]'),
+        ("/builds/41/", "/builds/41/", 'strip = ["/builds/41/"]'),
+        ("C:/Dev/x/", "", 'strip = ["C:/Dev/x/"]'),
+        ("lib-1.0/", "lib-1.1/", 'strip = ["lib-1.0/", "lib-1.1/"]'),
+    ],
+)
+def test_the_builders_prefix_is_guessed_with_a_warning(old, new, setting):
+    diff = compare(built_in(old), built_in(new, "<w>"))
+    assert said(diff) == ["+src/a.c <w>"]
+    (warning,) = diff.warnings
+    assert warning.code == "prefix" and warning.message.endswith(setting)
+
+
+def test_strip_wins_and_never_merges_files():
+    diff = compare(built_in("/builds/41/"), built_in("/builds/42/"), strip=["/builds/*/"])
+    assert said(diff) == diff.warnings == []
+    twins = "a/x.h: <v>; b/x.h: <w>; a/y.h:"
+    assert set(compare(twins, twins, strip=["a/", "b/"]).new.files) == {
+        "a/x.h",
+        "b/x.h",
+        "y.h",
+        "keep.h",
+    }
+
+
+def many(number):
+    return "; ".join(f"f{n}.h: <x{n}>" for n in range(number))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "collapsed"), [(87, 18, True), (12, 3, False), (40, 28, False), (28, 18, True)]
+)
+def test_the_scope_collapses_at_ten_files_and_a_third(old, new, collapsed):
+    diff = compare(many(old), many(new))
+    assert diff.collapsed is collapsed
+    assert len(diff.files.removed) == len(diff.edges.removed) == (0 if collapsed else old - new)
+    assert [w.code for w in diff.warnings[:1]] == (["scope-shrank"] if collapsed else [])
+    assert len(compare(many(old), many(new), accept_scope=True).files.removed) == old - new
+
+
+def test_losing_every_edge_is_a_collapse():
+    diff = compare(graph("a.h: b.h <v>"), graph("a.h:; b.h:"))
+    assert diff.collapsed and said(diff) == ["?a.h <v>", "?a.h b.h"]
+
+
+def test_ignore_and_path_filters():
+    old, new = "a.h:; test/t.c:; b.h:", "a.h: <v>; test/t.c: <v>; b.h: a.h; test/u.c:"
+    assert said(compare(old, new, ignore=["test/"])) == ["+a.h <v>", "+b.h a.h"]
+    assert said(compare(old, new, paths=["b.h"])) == ["+b.h a.h"]
+    assert said(compare(old, new, paths=["<v>"])) == ["+a.h <v>", "+test/t.c <v>"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("a: b", "a: b; b: a", {"new": [["a", "b"]]}),
+        ("a:", "a: a", {"new": [["a"]]}),
+        ("a: b; b: a; c: a", "a: b; b: a c; c: a", {"grown": [["a", "b", "c"]]}),
+        ("a: b; b: a", "a: b", {"gone": [["a", "b"]]}),
+        ("a: b; b: a c; c: a", "a: b; b: a; c: a", {}),
+        ("a: b; b: ?a", "a: b; b: a", {}),
+        ("a: b; b: a", "a: b; b unknown:", {}),
+        ("a.h: p/b.h; p/b.h: a.h", "a.h: q/b.h; q/b.h: a.h", {}),
+    ],
+)
+def test_cycles(old, new, expected):
+    cycles = compare(old, new).cycles
+    assert {k: v for k in ("new", "grown", "gone") if (v := getattr(cycles, k))} == expected

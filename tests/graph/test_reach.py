@@ -1,0 +1,130 @@
+"""The tuned routines, with networkx as their oracle."""
+
+import networkx as nx
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import differ
+from differ.graph import costs, reach
+from differ.graph.model import Edge
+from tests.support.graphs import graph
+
+FILES = [f"f{n}.h" for n in range(9)]
+edge_sets = st.sets(
+    st.tuples(st.sampled_from(FILES), st.sampled_from([*FILES, "<x>", "<y>"])), max_size=22
+)
+
+
+def graph_of(edges, possible=None, unknown=()):
+    def line(path):
+        words = [t for s, t in edges if s == path] + [
+            f"?{t}" for s, t in possible or () if s == path
+        ]
+        return (
+            f"{path} unknown:"
+            if path in unknown
+            else f"{path}: {' '.join(words)} {'<z>' if possible is not None else ''}"
+        )
+
+    return graph("; ".join([*map(line, FILES), "keep.c: <keep>"]))
+
+
+def closure(edges):
+    oracle = nx.DiGraph(edges)
+    return {(s, t) for s in oracle for t in nx.descendants(oracle, s)}
+
+
+@pytest.fixture(params=[2, reach.BLOCK], ids=["tiny blocks", "real blocks"])
+def any_block_size(request, monkeypatch):
+    monkeypatch.setattr(reach, "BLOCK", request.param)
+    monkeypatch.setattr(costs, "BLOCK", request.param)
+
+
+@given(edge_sets)
+def test_components_sizes_and_chains(any_block_size, edges):
+    found, oracle = reach.Reach(graph_of(edges).adjacency()), nx.DiGraph(edges)
+    oracle.add_nodes_from(found.component)
+    assert set(map(frozenset, found.members)) == set(
+        map(frozenset, nx.strongly_connected_components(oracle))
+    )
+    assert reach.reach_sizes(found, FILES) == {f: len(nx.descendants(oracle, f)) for f in FILES}
+    pairs = [(a, b) for a in FILES[:3] for b in FILES[3:]]
+    for pair, chain in zip(pairs, found.chains(pairs), strict=True):
+        assert (chain is not None) == nx.has_path(oracle, *pair)
+        if chain:
+            assert nx.is_path(oracle, chain) and len(chain) == len(nx.shortest_path(oracle, *pair))
+
+
+@settings(max_examples=200)
+@given(edge_sets)
+def test_an_edges_cost_is_what_goes_when_it_is_cut(any_block_size, edges):
+    found = costs.edge_costs(
+        reach.Reach(graph_of(edges).adjacency()), sorted(map(Edge._make, edges))
+    )
+    for edge in edges:
+        gone = closure(edges) - closure(edges - {edge})
+        assert found[edge].pairs == len(gone)
+        assert set(found[edge].files) == {file for file, _ in gone}
+        assert set(found[edge].headers) == {header for _, header in gone}
+
+
+def pairs_of(causes):
+    return {(file, t) for cause in causes for file, targets in cause.files.items() for t in targets}
+
+
+@settings(max_examples=300)
+@given(edge_sets, edge_sets, st.data())
+def test_a_loss_needs_proof_on_both_sides(any_block_size, old, fresh, data):
+    kept = {edge for edge in sorted(old) if data.draw(st.integers(0, 3))}
+    unknown = data.draw(st.sets(st.sampled_from(FILES), max_size=1))
+    extra = sorted(fresh - kept)
+    new = {edge for edge in kept | set(extra[:2]) if edge[0] not in unknown}
+    possible = set(extra[2:4])
+    widest = new | possible | {(u, t) for u in unknown for t in [*FILES, "<x>", "<y>"]}
+    old, new = (edges | {(f, "<z>") for f in FILES} for edges in (old, new))
+    new -= {(f, "<z>") for f in unknown}
+    widest |= {(f, "<z>") for f in FILES}
+    notes = differ.notes(differ.diff(graph_of(old, ()), graph_of(new, possible, unknown)))
+    assert pairs_of(notes.lost) == closure(old) - closure(widest)
+    assert set(notes.undecided) == (closure(old) - closure(new)) & closure(widest)
+    assert pairs_of(notes.exposed) == closure(new) - closure(old)
+    for cause in notes.lost:
+        assert cause.edge in old - widest
+        chain = notes.old_chain(cause, *cause.example)
+        assert nx.is_path(nx.DiGraph(old), chain) and (chain[0], chain[-1]) == cause.example
+
+
+def test_another_spelling_of_an_external_leaves_the_loss_undecided():
+    notes = differ.notes(differ.diff(graph("a.h: <Packet.hpp>"), graph("a.h: <common/Packet.hpp>")))
+    assert notes.lost == [] and notes.undecided == [("a.h", "<Packet.hpp>")]
+
+
+def test_a_forwarders_users_lose_nothing():
+    old = graph("u.h: ADT/Triple.h; ADT/Triple.h: <string>")
+    new = graph("u.h: ADT/Triple.h; ADT/Triple.h: TP/Triple.h; TP/Triple.h: <string>")
+    notes = differ.notes(differ.diff(old, new))
+    assert notes.diff.files.moved == [("ADT/Triple.h", "TP/Triple.h", True)]
+    assert notes.gone == notes.lost == notes.newly_exposed == []
+
+
+def test_a_removed_edge_is_still_reached_lost_or_undecided():
+    old = graph("a.h: b.h c.h <x>; b.h: c.h; d.h: e.h <y>")
+    impact = differ.impact(differ.diff(old, graph("a.h: b.h; b.h: c.h; d.h: e.h; e.h: ?<y>")))
+    assert impact.fates == {
+        ("a.h", "c.h"): ("reached", ["a.h", "b.h", "c.h"]),
+        ("a.h", "<x>"): ("lost", None),
+        ("d.h", "<y>"): ("undecided", None),
+    }
+
+
+def test_components_roll_up_and_new_dependencies_stand_out():
+    config = differ.Config(components={"core": ("core/**",), "boost": ("<boost/**>",)})
+    old = graph("core/x/a.h: core/b.h; ui/v.h: core/b.h db/d.h")
+    new = graph("core/x/a.h: core/b.h ui/v.h <boost/any>; ui/v.h: core/b.h core/x/a.h; db/d.h:")
+    assert differ.impact(differ.diff(old, new), config).dependencies == [
+        ("core", "boost", 1, 0, "new"),
+        ("core", "ui/", 1, 0, "new"),
+        ("ui/", "core", 1, 0, "changed"),
+        ("ui/", "db/", 0, 1, "gone"),
+    ]

@@ -1,0 +1,171 @@
+import random
+import shutil
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from differ.errors import StoreError
+from differ.graph.model import Carrier, Coverage, File, Include, Notice
+from differ.store import database
+from differ.store.graph_json import decode_graph, encode_graph
+from differ.store.outbox import backlogs
+from differ.store.snapshot import Kind, version_key
+from differ.store.store import Store
+from differ.store.verify import verify
+from tests.support.graphs import graph, write_graph
+
+FORMAT_1 = Path(__file__).parents[1] / "data" / "store-format-1"
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(tmp_path / "snapshots")
+
+
+def names(store):
+    return [snapshot.name for snapshot in store.snapshots()]
+
+
+def random_graph(rng):
+    paths = rng.sample([f"f{n}.h" for n in range(8)], rng.randint(1, 8))
+    words = ["<x>", "?<y>", "s.h=<s.h>", *paths]
+    plain = graph("; ".join(f"{p}: {' '.join(rng.sample(words, rng.randint(0, 3)))}" for p in paths))
+    odd = File("ö\n.h", Coverage.PARTIAL, (Include(paths[0], "s", None, True, True),), (), Carrier.MAPS, True, True, True, "p.html", (paths[0],), 3, True)
+    files = plain.files | ({odd.path: odd} if rng.random() < 0.5 else {})
+    return replace(plain, files=files, warnings=(Notice("stale-files", str(rng.random())),))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_snapshot_stays_as_it_was_stored_whatever_comes_and_goes(store, seed):
+    rng, expected = random.Random(seed), {}
+    for number in range(30):
+        name = rng.choice([f"s{number}", *list(expected)[:1]])
+        expected.pop(name, None)
+        expected[name] = replace(random_graph(rng), name=name)
+        store.add(expected[name], name, replace=True)
+        if rng.random() < 0.4:
+            doomed = rng.choice(list(expected))
+            store.remove([doomed])
+            del expected[doomed]
+        assert {name: store.load(name) for name in names(store)} == expected
+    assert verify(store).snapshots == len(expected)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_graph_json_loses_nothing(seed):
+    original = random_graph(random.Random(seed))
+    text = encode_graph(original, lines=True)
+    assert decode_graph(text.encode(), "it") == original
+    assert encode_graph(replace(original, files=dict(reversed(original.files.items()))), lines=True) == text
+
+
+def test_only_the_difference_is_written(store):
+    text = "; ".join(f"f{n}.h: <x>" for n in range(50))
+    store.add(graph(text))
+    store.add(graph(text + " <y>"))
+    with store.database.reading() as connection:
+        assert connection.execute("SELECT count(*) FROM edges").fetchone() == (51,)
+        assert connection.execute("SELECT count(*) FROM files").fetchone() == (50,)
+
+
+def test_names(store):
+    for _ in range(3):
+        store.add(graph("a.h: <x>"))
+    store.add(graph("a.h: <y>"), "v1")
+    write_graph(store.folder / "v0.json", "a.h: <z>")
+    assert len(set(names(store))) == 5 and names(store)[0] == "v0"
+    assert [store.find(r).name for r in ("latest", "@latest~0", "@v1", "latest~4")] == ["v1"] * 3 + ["v0"]
+    assert list(store.load("v0").edges()) == [("a.h", "<z>")]
+    for name in ("v1", "v0", "latest", "latest~2", "@x", " ", "a\nb"):
+        with pytest.raises(StoreError):
+            store.add(graph("a.h:"), name)
+    with pytest.raises(StoreError, match="has 5 snapshots: v1, "):
+        store.find("latest~5")
+
+
+def test_version_order():
+    ordered = ["0.9", "v1.0-alpha", "1.0b2", "1.0-rc1", "1.0", "1.0a", "1.0.1", "1.2", "1.10", "20.11", "21.02", "21.02.1", "21.05", "main"]
+    assert sorted(random.Random(1).sample(ordered, len(ordered)), key=version_key) == ordered
+
+
+def test_retention_keeps_named_snapshots_and_the_last_whole_build(store):
+    with store.change() as change:
+        for age, name, collapsed in [(9, "v1", False), (8, None, False), (7, None, False), (6, None, False), (5, None, True)]:
+            change.add(graph(f"a.h: <{age}>"), name, collapsed=collapsed, created=time.time() - age * 86_400)
+    before = names(store)
+    with store.change() as change:
+        change.retain(3, None)
+    assert names(store) == [before[0], *before[2:]]
+    with store.change() as change:
+        change.retain(None, 1)
+    assert names(store) == [before[0], *before[3:]]
+
+
+def test_reading_creates_nothing(differ, tmp_path):
+    assert differ("log", "-f", "json").json["snapshots"] == []
+    for command in (["diff"], ["show", "latest"], ["history", "a.h"], ["remove", "x"], ["verify"]):
+        differ(*command, code=2)
+    differ("status", code=1)
+    assert list(tmp_path.iterdir()) == []
+
+
+def overwrite_header(path):
+    path.write_bytes(b"not a database" * 400)
+
+
+def overwrite_pages(path):
+    data = path.read_bytes()
+    path.write_bytes(data[:4096] + b"\xa5" * (len(data) - 4096))
+
+
+def truncate(path):
+    path.write_bytes(path.read_bytes()[:6000])
+
+
+def from_the_future(path):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA user_version = 99")
+
+
+@pytest.mark.parametrize("harm", [overwrite_header, overwrite_pages, truncate, from_the_future])
+def test_a_damaged_or_newer_database_is_refused_and_left_alone(store, differ, tmp_path, harm):
+    store.add(graph("a.h: <x>"), "v1")
+    harm(store.database.path)
+    before = store.database.path.read_bytes()
+    write_graph(tmp_path / "g.json", "a.h: <y>")
+    for command in (["log"], ["verify"], ["snapshot", "g.json"], ["watch", "."], ["watch", ".", "--once"]):
+        error = differ(*command, code=2).stderr
+        assert ("newer" if harm is from_the_future else "damaged") in error
+    assert store.database.path.read_bytes() == before
+
+
+def test_damage_that_sqlite_cannot_see_fails_the_checksum(store, differ):
+    store.add(graph("a.h: <vector>"), "v1")
+    store.database.path.write_bytes(store.database.path.read_bytes().replace(b"<vector>", b"<vectoR>"))
+    assert "checksum" in differ("verify", code=2).stderr
+    assert "checksum" in differ("show", "v1", code=2).stderr
+
+
+def test_a_database_of_format_1_opens_whole(tmp_path):
+    store = Store(tmp_path)
+    shutil.copy(FORMAT_1 / "format-1.sqlite", store.database.path)
+    assert [(s.name, s.kind) for s in store.snapshots()] == [("1.0", Kind.RELEASE), ("1.1", Kind.RELEASE), ("map", Kind.NAMED), ("listing", Kind.NAMED)]
+    for name in names(store):
+        assert store.load(name) == Store(FORMAT_1).load(name)
+    assert [(backlog.sink, backlog.waiting) for backlog in backlogs(store)] == [("command", 1)]
+    store.add(graph("a.h: <x>"), "next")
+    assert verify(store).snapshots == 5
+
+
+def test_an_older_format_is_read_as_it_is_and_upgraded_on_writing(store, monkeypatch):
+    store.add(graph("a.h: <x>"), "v1")
+    before = store.database.path.read_bytes()
+    monkeypatch.setattr(database, "MIGRATIONS", [*database.MIGRATIONS, "CREATE TABLE later (x)"])
+    assert store.load("v1").edge_count == 1 and store.database.path.read_bytes() == before
+    store.add(graph("a.h: <y>"), "v2")
+    with store.database.reading() as connection:
+        assert connection.execute("SELECT count(*) FROM later").fetchone() == (0,)
