@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from differ.config.section import Name, Section
 
@@ -14,7 +14,7 @@ Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 class StoreSettings(Section, frozen=True):
     """Where snapshots are kept, and for how long. Named ones and releases are kept for ever."""
 
-    path: Path = Path("snapshots")
+    path: Path = field(default_factory=lambda: Path("snapshots"))
     keep: Annotated[int, Meta(ge=1)] | None = None
     keep_days: Annotated[float, Meta(gt=0)] | None = None
 
@@ -50,7 +50,7 @@ class TerminalSink(_Sink, frozen=True, tag="terminal"):
 class FilesSink(_Sink, frozen=True, tag="files"):
     """A folder that gets a file for each report, and a history page."""
 
-    path: Path = Path("reports")
+    path: Path = field(default_factory=lambda: Path("reports"))
     formats: Annotated[
         tuple[Literal["html", "json", "markdown", "text"], ...], Meta(min_length=1)
     ] = ("html", "json")
@@ -61,7 +61,7 @@ class CommandSink(_Sink, frozen=True, tag="command"):
 
     command: Annotated[tuple[str, ...], Meta(min_length=1)]
     timeout: Seconds = 60.0
-    folder: Path = Path()
+    folder: Path = field(default_factory=Path)
 
 
 class NotifySink(_Sink, frozen=True, tag="notify"):

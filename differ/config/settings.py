@@ -32,7 +32,7 @@ class Config(Section, frozen=True):
 
     differ: Literal[1] = 1
     source: SourceSettings = SourceSettings()
-    store: StoreSettings = StoreSettings()
+    store: StoreSettings = field(default_factory=StoreSettings)
     watch: WatchSettings = WatchSettings()
     check: CheckSettings = CheckSettings()
     components: dict[str, tuple[Glob, ...]] = field(default_factory=dict)

@@ -80,8 +80,8 @@ class Validator:
                 values[field.name] = self.convert(value[name], field.type, prefix + name)
             elif field.required:
                 values[field.name] = self._fail(prefix + name, "is required")
-            elif isinstance(field.default, Path):
-                values[field.name] = self.folder / field.default
+            elif isinstance(field.type, inspect.CustomType):
+                values[field.name] = self.folder / field.default_factory()
             elif isinstance(field.type, inspect.StructType):
                 values[field.name] = self._table({}, field.type, prefix + name)
         if any(converted is _INVALID for converted in values.values()):

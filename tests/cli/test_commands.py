@@ -57,7 +57,9 @@ def test_real_output_follows_the_schemas(stored, differ, tmp_path):
         output = differ(*command.split(), "--format", "json", code=code).json
         jsonschema.validate(output, differ("schema", name).json)
         with pytest.raises(jsonschema.ValidationError):
-            jsonschema.validate({k: v for k, v in output.items() if k != "schema"}, json.loads(schema(name)))
+            jsonschema.validate(
+                {k: v for k, v in output.items() if k != "schema"}, json.loads(schema(name))
+            )
 
 
 def test_the_shipped_configuration_is_valid_with_every_comment_turned_on(differ, tmp_path):
@@ -77,13 +79,22 @@ def test_every_mistake_in_the_configuration_is_reported_at_once(differ, tmp_path
         '[[rule]]\nname = "a"\nkind = "forbiden"\n[[waiver]]\nrule = "a"\n'
     )
     error = differ("log", code=2).stderr
-    for part in ("5 mistakes", 'did you mean "layout"', "source.public", "watch.settle", '"forbidden"', "waiver[1].reason"):
+    for part in (
+        "5 mistakes",
+        'did you mean "layout"',
+        "source.public",
+        "watch.settle",
+        '"forbidden"',
+        "waiver[1].reason",
+    ):
         assert part in error
 
 
 def test_which_configuration_is_used(differ, tmp_path):
     def store_used(*arguments, **env):
-        return re.search(r"The store (\S+)", differ("show", "@x", *arguments, env=env, code=2).stderr)[1]
+        return re.search(
+            r"The store (\S+)", differ("show", "@x", *arguments, env=env, code=2).stderr
+        )[1]
 
     (tmp_path / "config.toml").write_text('title = "A Hugo site"\n[store]\npath = "hugo"')
     assert store_used() == "snapshots"
@@ -140,7 +151,9 @@ def test_graph_json_needs_only_the_keys_of_the_contract(differ, tmp_path):
     def write(name, *targets):
         includes = [{"target": target, "external": True} for target in targets]
         files = [{"path": "a.h", "coverage": "complete", "includes": includes}]
-        (tmp_path / name).write_text(json.dumps({"schema": "differ.graph/1", "files": files, "warnings": []}))
+        (tmp_path / name).write_text(
+            json.dumps({"schema": "differ.graph/1", "files": files, "warnings": []})
+        )
 
     write("old.json", "map")
     write("new.json", "map", "vector")
@@ -150,7 +163,10 @@ def test_graph_json_needs_only_the_keys_of_the_contract(differ, tmp_path):
 
 def test_why_dependents_and_history(stored, differ):
     assert differ("why", "kiln.h", "<cstdint>", "-f", "json").json["chain"] == [
-        "include/kiln/kiln.h", "include/kiln/image.h", "include/kiln/color.h", "<cstdint>"
+        "include/kiln/kiln.h",
+        "include/kiln/image.h",
+        "include/kiln/color.h",
+        "<cstdint>",
     ]
     assert differ("why", "color.h", "string", "--in", "1.0", "-f", "json").json["status"] == "none"
     assert differ("dependents", "cache.h", "-f", "json").json["direct"] == ["src/pipeline.h"]
@@ -164,7 +180,17 @@ def test_findings_have_the_includes_line_and_the_repositorys_path(differ, tmp_pa
     old = build(tmp_path / "1", "lib/a.h: <x> lib/b.h; lib/b.h:", GENERATE_XML="YES")
     new = build(tmp_path / "2", "lib/a.h: <x> lib/b.h; lib/b.h: <y> <z> a.h", GENERATE_XML="YES")
     (tmp_path / "differ.toml").write_text('[check.repository]\n"lib/" = "third_party/lib/"')
-    differ("check", new / part, "--against", old / part, "--report", "gitlab=a.json", "--report", "junit=out/b.xml", code=1)
+    differ(
+        "check",
+        new / part,
+        "--against",
+        old / part,
+        "--report",
+        "gitlab=a.json",
+        "--report",
+        "junit=out/b.xml",
+        code=1,
+    )
     location = json.loads((tmp_path / "a.json").read_text())[0]["location"]
     assert location == {"path": "third_party/lib/b.h", "lines": {"begin": 3}}
     assert "third_party/lib/b.h:3" in (tmp_path / "out" / "b.xml").read_text()
@@ -174,7 +200,9 @@ def test_long_paths_stay_whole_in_an_ascii_pipe(differ, tmp_path):
     one, two = ("very/" * 30 + f"größe_{n}.h" for n in (1, 2))
     write_graph(tmp_path / "old.json", f"a.h: {one} <x>; {two}:")
     write_graph(tmp_path / "new.json", f"a.h: {two} <x>; {one}:")
-    text = differ("diff", "old.json", "new.json", env={"PYTHONIOENCODING": "ascii", "COLUMNS": "40"}).stdout
+    text = differ(
+        "diff", "old.json", "new.json", env={"PYTHONIOENCODING": "ascii", "COLUMNS": "40"}
+    ).stdout
     assert text.isascii() and "\x1b" not in text
     for sign, path in (("-", one), ("+", two)):
         assert f"{sign} {path.encode('ascii', 'backslashreplace').decode()}" in text
@@ -184,7 +212,9 @@ def test_long_paths_stay_whole_in_an_ascii_pipe(differ, tmp_path):
 def test_a_terminal_gets_colour_unless_told_otherwise(stored, tmp_path, variables, has_colour):
     screen, terminal = pty.openpty()
     env = environment(TERM="xterm", **variables)
-    subprocess.run([DIFFER, "notes", "1.0", "1.1"], cwd=tmp_path, env=env, stdout=terminal, check=True)
+    subprocess.run(
+        [DIFFER, "notes", "1.0", "1.1"], cwd=tmp_path, env=env, stdout=terminal, check=True
+    )
     shown = os.read(screen, 1 << 16)
     os.close(screen), os.close(terminal)
     assert b"MAY BREAK" in shown and (b"\x1b[" in shown) == has_colour
@@ -193,7 +223,10 @@ def test_a_terminal_gets_colour_unless_told_otherwise(stored, tmp_path, variable
 def test_bash_completes_commands_and_options(tmp_path):
     script = f"""eval "$({DIFFER} completion bash)"
     COMP_WORDS=(differ check --ag); COMP_CWORD=2; _differ_completion {DIFFER}; echo $COMPREPLY"""
-    assert subprocess.run(["bash", "-c", script], capture_output=True, text=True).stdout == "--against\n"
+    assert (
+        subprocess.run(["bash", "-c", script], capture_output=True, text=True).stdout
+        == "--against\n"
+    )
 
 
 def test_init_finds_the_output_and_leads_to_a_failing_check(differ, tmp_path):
@@ -201,13 +234,21 @@ def test_init_finds_the_output_and_leads_to_a_failing_check(differ, tmp_path):
     run_doxygen(tmp_path, tmp_path / "build" / "docs", STRIP_FROM_PATH="/nowhere")
     assert "12 files" in differ("init").stdout
     source = tomllib.loads((tmp_path / "differ.toml").read_text())["source"]
-    assert source == {"path": "build/docs", "layout": "single", "strip": [f"{tmp_path}/"], "public": ["include/**"]}
+    assert source == {
+        "path": "build/docs",
+        "layout": "single",
+        "strip": [f"{tmp_path}/"],
+        "public": ["include/**"],
+    }
     assert "exists already" in differ("init", code=2).stderr
     differ("show", "-f", "json", "-o", "snapshots/baseline.json")
     differ("check", "--against", "baseline")
     (tmp_path / "include" / "kiln" / "resize.h").unlink()
     run_doxygen(tmp_path, tmp_path / "build" / "docs", STRIP_FROM_PATH="/nowhere")
-    assert "include/kiln/resize.h left the docs" in differ("check", "--against", "baseline", code=1).stdout
+    assert (
+        "include/kiln/resize.h left the docs"
+        in differ("check", "--against", "baseline", code=1).stdout
+    )
 
 
 def test_init_recognises_releases(differ, tmp_path):
@@ -224,5 +265,7 @@ assert not {'lxml', 'networkx', 'rich'} & sys.modules.keys()
 assert all(getattr(differ, name) for name in differ.__all__)
 print(*differ.to_networkx(differ.read_source(sys.argv[1])).successors('src/cache.h'))"""
     build = ROOT / "differ" / "demo" / "builds" / "1.0"
-    done = subprocess.run([sys.executable, "-c", program, build], capture_output=True, text=True, cwd=tmp_path)
+    done = subprocess.run(
+        [sys.executable, "-c", program, build], capture_output=True, text=True, cwd=tmp_path
+    )
     assert done.stdout == "<map> include/kiln/image.h\n", done.stderr

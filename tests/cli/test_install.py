@@ -24,7 +24,9 @@ def test_the_script_regenerates_the_demos_builds(tmp_path):
     subprocess.run([ROOT / "scripts" / "regenerate-demo", tmp_path], check=True)
     for version in ("1.0", "1.1"):
         shipped = ROOT / "differ" / "demo" / "builds" / version
-        assert set(api.read_source(tmp_path / version).edges()) == set(api.read_source(shipped).edges())
+        assert set(api.read_source(tmp_path / version).edges()) == set(
+            api.read_source(shipped).edges()
+        )
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
@@ -35,7 +37,9 @@ def test_an_installed_package_runs_the_demo(tmp_path, way):
         return done.stdout
 
     source = tmp_path / "source"
-    shutil.copytree(ROOT / "differ", source / "differ", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(
+        ROOT / "differ", source / "differ", ignore=shutil.ignore_patterns("__pycache__")
+    )
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, source)
     if way == "wheel":
@@ -45,7 +49,17 @@ def test_an_installed_package_runs_the_demo(tmp_path, way):
     else:
         run("git", "init", cwd=source)
         run("git", "add", ".", cwd=source)
-        run("git", "-c", "user.name=ci", "-c", "user.email=ci@example.org", "commit", "-m", "all", cwd=source)
+        run(
+            "git",
+            "-c",
+            "user.name=ci",
+            "-c",
+            "user.email=ci@example.org",
+            "commit",
+            "-m",
+            "all",
+            cwd=source,
+        )
         package = f"git+{source.as_uri()}"
     run(sys.executable, "-m", "venv", "env")
     run("env/bin/pip", "install", "-q", package)

@@ -9,7 +9,12 @@ from differ.store.graph_json import encode_graph
 from tests.support.doxygen import build
 from tests.support.graphs import HOSTILE_NAMES, hostile_graphs, write_graph
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +46,9 @@ def visit(browser, tmp_path):
 @pytest.mark.parametrize("width", [1300, 390])
 def test_search_and_pick_a_file_in_arm_nns_report(unpacked, differ, visit, tmp_path, width):
     site = unpacked("armnn/published")
-    (tmp_path / "differ.toml").write_text('[source]\npublic = ["include/**"]\nurl = "https://example.org/{name}"')
+    (tmp_path / "differ.toml").write_text(
+        '[source]\npublic = ["include/**"]\nurl = "https://example.org/{name}"'
+    )
     differ("diff", site / "21.02", site / "21.05", "-f", "html", "-o", "report.html")
     page = visit("report.html", width)
     expect(page.locator("h1")).to_have_text("BREAKING: 6 public include paths are gone")
@@ -60,7 +67,8 @@ def test_search_and_pick_a_file_in_arm_nns_report(unpacked, differ, visit, tmp_p
 @pytest.fixture
 def small_report(differ, tmp_path):
     old = "ui/v.h: core/a.h core/x.h ?core/m.h <old>; core/a.h: core/b.h; core/x.h: <x>; core/m.h:"
-    new = "ui/v.h: core/a.h base/x.h core/m.h; core/a.h: core/b.h; core/b.h: core/a.h ui/v.h; base/x.h: <x>"
+    new = """ui/v.h: core/a.h base/x.h core/m.h; core/a.h: core/b.h
+        core/b.h: core/a.h ui/v.h; base/x.h: <x>"""
     write_graph(tmp_path / "old.json", old)
     write_graph(tmp_path / "new.json", new)
     differ("diff", "old.json", "new.json", "--report", "html=diff.html")
@@ -68,8 +76,14 @@ def small_report(differ, tmp_path):
 
 def test_marks_differ_by_more_than_colour_and_filters_are_in_the_link(small_report, visit):
     page = visit("diff.html#file=ui/v.h")
-    style = "mark => (s => s.strokeDasharray + s.strokeWidth)(getComputedStyle(document.querySelector(`.arrow.${mark} path`)))"
-    assert len({page.evaluate(style, m) for m in ("added", "removed", "moved", "undecided", "same")}) == 5
+    style = """mark => {
+        const style = getComputedStyle(document.querySelector(`.arrow.${mark} path`));
+        return style.strokeDasharray + style.strokeWidth;
+    }"""
+    assert (
+        len({page.evaluate(style, m) for m in ("added", "removed", "moved", "undecided", "same")})
+        == 5
+    )
     for mark in ("added", "removed", "undecided"):
         expect(page.locator(f"#picture .arrow.{mark}")).to_have_count(1)
     page.get_by_label("- removed").uncheck()
@@ -117,7 +131,10 @@ def test_hostile_names_stay_text(differ, visit, tmp_path):
 
 def test_two_versions_of_one_map_keep_their_coordinates(differ, visit, tmp_path):
     texts = {"old": "a.h: b.h <x>; b.h: c.h; c.h:", "new": "a.h: b.h <x>; b.h: d.h; d.h:"}
-    old, new = (build(tmp_path / n, text, HAVE_DOT="YES") / "html" / "a_8h__incl.map" for n, text in texts.items())
+    old, new = (
+        build(tmp_path / n, text, HAVE_DOT="YES") / "html" / "a_8h__incl.map"
+        for n, text in texts.items()
+    )
     differ("diff", old, new, "-f", "html", "-o", "maps.html")
     page = visit("maps.html")
     expect(page.locator(".map .box.removed text")).to_have_text("- c.h")

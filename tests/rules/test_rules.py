@@ -43,25 +43,55 @@ GROWTH = 'kind = "budget"\nfrom = ["a.h"]\nmax_growth = 1'
 @pytest.mark.parametrize(
     ("rule", "old", "new", "expected"),
     [
-        (DIRECT, "inc/a.h:", "inc/a.h: src/p.h <boost/any> <map>", ["inc/a.h <boost/any>", "inc/a.h src/p.h"]),
+        (
+            DIRECT,
+            "inc/a.h:",
+            "inc/a.h: src/p.h <boost/any> <map>",
+            ["inc/a.h <boost/any>", "inc/a.h src/p.h"],
+        ),
         (DIRECT, "inc/a.h: src/p.h", "inc/a.h: src/p.h", []),
         (DIRECT, "inc/a.h: m.h", "inc/a.h: m.h; m.h: src/p.h", []),
         (DIRECT, "inc/a.h: src/p.h; u.c: inc/a.h", "inc/x/a.h: src/y/p.h; u.c: inc/x/a.h", []),
-        (DIRECT, "lib/a.h: src/p.h; u.c: lib/a.h", "inc/a.h: src/p.h; u.c: inc/a.h", ["inc/a.h src/p.h"]),
+        (
+            DIRECT,
+            "lib/a.h: src/p.h; u.c: lib/a.h",
+            "inc/a.h: src/p.h; u.c: inc/a.h",
+            ["inc/a.h src/p.h"],
+        ),
         (DIRECT, "inc/a.h: ?src/p.h", "inc/a.h: src/p.h", ["?inc/a.h src/p.h"]),
         (DIRECT, "inc/a.h:; src/p.h:", "inc/a.h: ?src/p.h", ["?inc/a.h src/p.h"]),
         (DIRECT, "inc/a.h unknown:; src/p.h:", "inc/a.h: src/p.h", ["?inc/a.h src/p.h"]),
         (DIRECT, "inc/a.h: <p.h>", "inc/a.h: p.h=src/p.h", ["?inc/a.h src/p.h"]),
-        (TRANSITIVE, "inc/a.h: m.h; inc/b.h: m.h", "inc/a.h: m.h; inc/b.h: m.h; m.h: src/p.h; src/p.h: src/q.h", ["m.h src/p.h"]),
-        (TRANSITIVE, "inc/a.h: m.h; m.h: src/p.h", "inc/a.h: m.h; inc/b.h: inc/a.h; m.h: src/p.h", []),
+        (
+            TRANSITIVE,
+            "inc/a.h: m.h; inc/b.h: m.h",
+            "inc/a.h: m.h; inc/b.h: m.h; m.h: src/p.h; src/p.h: src/q.h",
+            ["m.h src/p.h"],
+        ),
+        (
+            TRANSITIVE,
+            "inc/a.h: m.h; m.h: src/p.h",
+            "inc/a.h: m.h; inc/b.h: inc/a.h; m.h: src/p.h",
+            [],
+        ),
         (TRANSITIVE, "inc/a.h:; m.h: src/p.h", "inc/a.h: m.h; m.h: src/p.h", ["m.h src/p.h"]),
-        (TRANSITIVE, "inc/a.h: u.h; u.h unknown:; m.h: src/p.h", "inc/a.h: u.h; u.h: m.h; m.h: src/p.h", ["?m.h src/p.h"]),
+        (
+            TRANSITIVE,
+            "inc/a.h: u.h; u.h unknown:; m.h: src/p.h",
+            "inc/a.h: u.h; u.h: m.h; m.h: src/p.h",
+            ["?m.h src/p.h"],
+        ),
         (ALLOWED, "inc/a.h:", "inc/a.h: inc/b.h <map>", []),
         (ALLOWED, "inc/a.h:", "inc/a.h: src/p.h", ["inc/a.h src/p.h"]),
         (ALLOWED[:-1] + ', "<c*>"]', "inc/a.h:", "inc/a.h: <cmath> <map>", ["inc/a.h <map>"]),
         (LAYERS, "ui/v.h:", "ui/v.h: db/d.h base/b.h; db/d.h: base/b.h db/e.h", []),
         (LAYERS, "ui/v.h:; db/d.h:; base/b.h:", "base/b.h: ui/v.h; db/d.h:", ["base/b.h ui/v.h"]),
-        (LAYERS, "db/d.h: x.h; ui/v.h:; base/b.h:", "db/d.h: x.h; x.h: ui/v.h; base/b.h:", ["x.h ui/v.h"]),
+        (
+            LAYERS,
+            "db/d.h: x.h; ui/v.h:; base/b.h:",
+            "db/d.h: x.h; x.h: ui/v.h; base/b.h:",
+            ["x.h ui/v.h"],
+        ),
         (ACYCLIC, "a: b; b: c", "a: b c; b: c", []),
         (ACYCLIC, "a: b; b: c", "a: b; b: c; c: a", ["c a"]),
         (ACYCLIC, "a:", "a: b; b: a", ["a b"]),
@@ -113,21 +143,30 @@ def test_a_warning_never_fails(check):
 
 
 def test_the_default_rules(check):
-    old, new = "inc/a.h: inc/b.h; inc/c.h:", "inc/a.h: inc/b.h <png.h>; inc/b.h: inc/a.h"
+    old, new = "inc/a.h:; inc/b.h:; inc/c.h:", "inc/a.h: <png.h>; inc/b.h: inc/b.h"
     cycle, external = ("no-new-cycles", "error"), ("no-new-externals", "warning")
     assert [(f.rule, f.severity) for f in check("", old, new).findings] == [cycle, external]
     result = check("", old, new, '[source]\npublic = ["inc/**"]')
-    assert [(f.rule, f.severity) for f in result.findings] == [cycle, ("keeps-public-paths", "error"), external]
+    assert [(f.rule, f.severity) for f in result.findings] == [
+        cycle,
+        ("keeps-public-paths", "error"),
+        external,
+    ]
 
 
 def test_chains_pass_through_ignored_files(check):
     ignore = '[source]\nignore = ["gen/**", "inc/test/**"]'
-    result = check(TRANSITIVE, "inc/a.h: gen/g.h", "inc/a.h: gen/g.h; gen/g.h: src/p.h; inc/test/t.h: src/p.h", ignore)
+    result = check(
+        TRANSITIVE,
+        "inc/a.h: gen/g.h",
+        "inc/a.h: gen/g.h; gen/g.h: src/p.h; inc/test/t.h: src/p.h",
+        ignore,
+    )
     assert found(result.findings) == ["gen/g.h src/p.h"]
 
 
 def waiver(source, target, more=""):
-    return f'[[waiver]]\nrule = "r"\nsource = "{source}"\ntarget = "{target}"\nreason = "Soon."\n{more}'
+    return f'[[waiver]]\nrule="r"\nsource="{source}"\ntarget="{target}"\nreason="Soon."\n{more}'
 
 
 def test_a_waiver_holds_through_its_last_day_and_then_fails_even_a_known_violation(check):
@@ -148,7 +187,10 @@ def test_waiving_any_edge_of_a_cycle_excuses_that_cycle_alone(check, edge):
 
 @pytest.mark.parametrize(
     ("rule", "more", "code"),
-    [(DIRECT, waiver("inc/a.h", "src/p.h"), "stale-waiver"), (DIRECT.replace("inc/", "include/"), "", "empty-rule")],
+    [
+        (DIRECT, waiver("inc/a.h", "src/p.h"), "stale-waiver"),
+        (DIRECT.replace("inc/", "include/"), "", "empty-rule"),
+    ],
 )
 def test_stale_configuration_warns_and_fails_a_strict_check(check, rule, more, code):
     sides = "inc/a.h: src/p.h", "inc/a.h:; src/p.h:"

@@ -33,8 +33,23 @@ def names(store):
 def random_graph(rng):
     paths = rng.sample([f"f{n}.h" for n in range(8)], rng.randint(1, 8))
     words = ["<x>", "?<y>", "s.h=<s.h>", *paths]
-    plain = graph("; ".join(f"{p}: {' '.join(rng.sample(words, rng.randint(0, 3)))}" for p in paths))
-    odd = File("ö\n.h", Coverage.PARTIAL, (Include(paths[0], "s", None, True, True),), (), Carrier.MAPS, True, True, True, "p.html", (paths[0],), 3, True)
+    plain = graph(
+        "; ".join(f"{p}: {' '.join(rng.sample(words, rng.randint(0, 3)))}" for p in paths)
+    )
+    odd = File(
+        "ö\n.h",
+        Coverage.PARTIAL,
+        (Include(paths[0], "s", None, True, True),),
+        (),
+        Carrier.MAPS,
+        True,
+        True,
+        True,
+        "p.html",
+        (paths[0],),
+        3,
+        True,
+    )
     files = plain.files | ({odd.path: odd} if rng.random() < 0.5 else {})
     return replace(plain, files=files, warnings=(Notice("stale-files", str(rng.random())),))
 
@@ -60,7 +75,10 @@ def test_graph_json_loses_nothing(seed):
     original = random_graph(random.Random(seed))
     text = encode_graph(original, lines=True)
     assert decode_graph(text.encode(), "it") == original
-    assert encode_graph(replace(original, files=dict(reversed(original.files.items()))), lines=True) == text
+    assert (
+        encode_graph(replace(original, files=dict(reversed(original.files.items()))), lines=True)
+        == text
+    )
 
 
 def test_only_the_difference_is_written(store):
@@ -78,7 +96,9 @@ def test_names(store):
     store.add(graph("a.h: <y>"), "v1")
     write_graph(store.folder / "v0.json", "a.h: <z>")
     assert len(set(names(store))) == 5 and names(store)[0] == "v0"
-    assert [store.find(r).name for r in ("latest", "@latest~0", "@v1", "latest~4")] == ["v1"] * 3 + ["v0"]
+    assert [store.find(r).name for r in ("latest", "@latest~0", "@v1", "latest~4")] == [
+        "v1"
+    ] * 3 + ["v0"]
     assert list(store.load("v0").edges()) == [("a.h", "<z>")]
     for name in ("v1", "v0", "latest", "latest~2", "@x", " ", "a\nb"):
         with pytest.raises(StoreError):
@@ -88,14 +108,40 @@ def test_names(store):
 
 
 def test_version_order():
-    ordered = ["0.9", "v1.0-alpha", "1.0b2", "1.0-rc1", "1.0", "1.0a", "1.0.1", "1.2", "1.10", "20.11", "21.02", "21.02.1", "21.05", "main"]
+    ordered = [
+        "0.9",
+        "v1.0-alpha",
+        "1.0b2",
+        "1.0-rc1",
+        "1.0",
+        "1.0a",
+        "1.0.1",
+        "1.2",
+        "1.10",
+        "20.11",
+        "21.02",
+        "21.02.1",
+        "21.05",
+        "main",
+    ]
     assert sorted(random.Random(1).sample(ordered, len(ordered)), key=version_key) == ordered
 
 
 def test_retention_keeps_named_snapshots_and_the_last_whole_build(store):
     with store.change() as change:
-        for age, name, collapsed in [(9, "v1", False), (8, None, False), (7, None, False), (6, None, False), (5, None, True)]:
-            change.add(graph(f"a.h: <{age}>"), name, collapsed=collapsed, created=time.time() - age * 86_400)
+        for age, name, collapsed in [
+            (9, "v1", False),
+            (8, None, False),
+            (7, None, False),
+            (6, None, False),
+            (5, None, True),
+        ]:
+            change.add(
+                graph(f"a.h: <{age}>"),
+                name,
+                collapsed=collapsed,
+                created=time.time() - age * 86_400,
+            )
     before = names(store)
     with store.change() as change:
         change.retain(3, None)
@@ -137,7 +183,13 @@ def test_a_damaged_or_newer_database_is_refused_and_left_alone(store, differ, tm
     harm(store.database.path)
     before = store.database.path.read_bytes()
     write_graph(tmp_path / "g.json", "a.h: <y>")
-    for command in (["log"], ["verify"], ["snapshot", "g.json"], ["watch", "."], ["watch", ".", "--once"]):
+    for command in (
+        ["log"],
+        ["verify"],
+        ["snapshot", "g.json"],
+        ["watch", "."],
+        ["watch", ".", "--once"],
+    ):
         error = differ(*command, code=2).stderr
         assert ("newer" if harm is from_the_future else "damaged") in error
     assert store.database.path.read_bytes() == before
@@ -145,7 +197,9 @@ def test_a_damaged_or_newer_database_is_refused_and_left_alone(store, differ, tm
 
 def test_damage_that_sqlite_cannot_see_fails_the_checksum(store, differ):
     store.add(graph("a.h: <vector>"), "v1")
-    store.database.path.write_bytes(store.database.path.read_bytes().replace(b"<vector>", b"<vectoR>"))
+    store.database.path.write_bytes(
+        store.database.path.read_bytes().replace(b"<vector>", b"<vectoR>")
+    )
     assert "checksum" in differ("verify", code=2).stderr
     assert "checksum" in differ("show", "v1", code=2).stderr
 
@@ -153,7 +207,12 @@ def test_damage_that_sqlite_cannot_see_fails_the_checksum(store, differ):
 def test_a_database_of_format_1_opens_whole(tmp_path):
     store = Store(tmp_path)
     shutil.copy(FORMAT_1 / "format-1.sqlite", store.database.path)
-    assert [(s.name, s.kind) for s in store.snapshots()] == [("1.0", Kind.RELEASE), ("1.1", Kind.RELEASE), ("map", Kind.NAMED), ("listing", Kind.NAMED)]
+    assert [(s.name, s.kind) for s in store.snapshots()] == [
+        ("1.0", Kind.RELEASE),
+        ("1.1", Kind.RELEASE),
+        ("map", Kind.NAMED),
+        ("listing", Kind.NAMED),
+    ]
     for name in names(store):
         assert store.load(name) == Store(FORMAT_1).load(name)
     assert [(backlog.sink, backlog.waiting) for backlog in backlogs(store)] == [("command", 1)]

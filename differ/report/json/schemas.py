@@ -1,7 +1,5 @@
 """JSON Schemas, made from the very types that are encoded and decoded."""
 
-from typing import Any
-
 import msgspec
 
 from differ.config.settings import Config
@@ -31,6 +29,4 @@ TYPES: dict[str, type] = {
 
 def schema(name: str) -> str:
     body = msgspec.json.schema(TYPES[name], schema_hook=lambda _: {"type": "string"})
-    whole = {"$schema": "https://json-schema.org/draft/2020-12/schema", **body}
-    plain: Any = msgspec.to_builtins(whole, enc_hook=str)
-    return document(plain)
+    return document({"$schema": "https://json-schema.org/draft/2020-12/schema", **body})

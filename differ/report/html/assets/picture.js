@@ -35,7 +35,7 @@ function drawPicture(picture, nodes, focus, shown, linkOf) {
   const arrows = picture.arrows.filter((arrow) => shown.has(arrow[2]));
   const drawn = arrows.map((arrow) => drawArrow(arrow, boxes, arrows, grid));
   const rows = [...boxes.map((box) => box.row), ...arrows.flatMap((a) => (a[5] ?? []).map((p) => p[1]))];
-  const width = lefts.at(-1) - gap + MARGIN, height = middle(Math.max(0, ...rows)) + BOX / 2 + MARGIN;
+  const width = Math.max(lefts.at(-1) - gap, 0) + MARGIN, height = middle(Math.max(0, ...rows)) + BOX / 2 + MARGIN;
   const svg = make("svg:svg", { viewBox: `0 0 ${width} ${height}` }, ...drawn);
   // It may shrink a little to fit. Beyond that it scrolls, so that the names stay legible.
   Object.assign(svg.style, { maxWidth: `${width}px`, minWidth: `${width * 0.8}px` });

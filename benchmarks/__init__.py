@@ -1,0 +1,1 @@
+"""Speed and endurance, measured beside baselines: python -m benchmarks."""

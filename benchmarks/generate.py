@@ -1,0 +1,85 @@
+"""Seeded include graphs like those of large projects, and Doxygen output that holds them."""
+
+import random
+from pathlib import Path
+
+Includes = dict[str, list[str]]
+_LAYERS, _PER_FOLDER = 12, 40
+_STANDARD = "vector string memory map algorithm utility cstdint functional array mutex".split()
+
+
+def project(files: int, seed: int = 0, edges_per_file: int = 10) -> Includes:
+    """Files lie in layers and folders. Most includes stay near, some go to hubs, a few go back."""
+    rng = random.Random(seed)
+    paths = [_path(number, files) for number in range(files)]
+    headers = [number for number, path in enumerate(paths) if path.endswith(".h")]
+    includes: Includes = {}
+    below = 0  # how many headers come before this file
+    for number, path in enumerate(paths):
+        targets = {f"<{name}>" for name in rng.sample(_STANDARD, 2)}
+        for _ in range(edges_per_file * 3 if below else 0):
+            if len(targets) < edges_per_file:
+                is_hub = rng.random() < 0.4
+                near = max(below - 1 - int(rng.expovariate(1 / 60)), 0)
+                targets.add(paths[headers[int(below * rng.random() ** 6) if is_hub else near]])
+        includes[path] = sorted(targets)
+        below += below < len(headers) and headers[below] == number
+    for number in rng.sample(headers, max(files // 2000, 1)):
+        for target in [t for t in includes[paths[number]] if t in includes][-1:]:
+            if int(target.rpartition("_")[2][:-2]) > number - 200:
+                includes[target].append(paths[number])
+    return includes
+
+
+def _path(number: int, files: int) -> str:
+    layer, folder = number * _LAYERS // files, number // _PER_FOLDER
+    top, suffix = [("include", "h"), ("src", "h"), ("src", "cpp"), ("src", "cpp")][number % 4]
+    return f"{top}/layer{layer}/part{folder}/unit_{number}.{suffix}"
+
+
+def edited(includes: Includes, changes: int, seed: int = 0) -> Includes:
+    """With that many edges changed: half removed, and half added from what a neighbour includes."""
+    rng, paths = random.Random(seed), list(includes)
+    result = dict(includes)
+    for change, number in enumerate(rng.sample(range(1, len(paths)), changes)):
+        own = result[paths[number]]
+        if change % 2 and own:
+            result[paths[number]] = rng.sample(own, len(own) - 1)
+        else:
+            others = [t for t in includes[paths[number - 1]] if t not in (*own, paths[number])]
+            result[paths[number]] = [*own, rng.choice(others or [f"<new{seed}.h>"])]
+    return result
+
+
+def _key(path: str) -> str:
+    return path.rpartition("/")[2].replace("_", "__").replace(".", "_8")
+
+
+def write_xml(includes: Includes, folder: Path, only: list[str] | None = None) -> None:
+    """As Doxygen lays it out, without members. `only` rewrites just those files."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in includes if only is None else only:
+        lines = "".join(
+            f'    <includes local="no">{target[1:-1]}</includes>\n'
+            if target[0] == "<"
+            else f'    <includes refid="{_key(target)}" local="yes">{target.partition("/")[2]}</includes>\n'
+            for target in includes[path]
+        )
+        (folder / f"{_key(path)}.xml").write_text(
+            f'<doxygen version="1.13.2">\n  <compounddef id="{_key(path)}" kind="file">\n'
+            f"    <compoundname>{path.rpartition('/')[2]}</compoundname>\n{lines}"
+            "    <briefdescription>\n    </briefdescription>\n"
+            f'    <location file="{path}"/>\n  </compounddef>\n</doxygen>\n'
+        )
+    listed = "".join(
+        f'  <compound refid="{_key(path)}" kind="file"></compound>\n' for path in includes
+    )
+    (folder / "index.xml").write_text(f'<doxygenindex version="1.13.2">\n{listed}</doxygenindex>\n')
+
+
+def write_sources(includes: Includes, folder: Path) -> None:
+    """For real Doxygen to run on."""
+    for path, targets in includes.items():
+        lines = (t if t[0] == "<" else f'"{t.partition("/")[2]}"' for t in targets)
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text("".join(f"#include {line}\n" for line in lines))
