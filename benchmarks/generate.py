@@ -55,16 +55,18 @@ def _key(path: str) -> str:
     return path.rpartition("/")[2].replace("_", "__").replace(".", "_8")
 
 
+def _includes_element(target: str) -> str:
+    if target[0] == "<":
+        return f'    <includes local="no">{target[1:-1]}</includes>\n'
+    spelling = target.partition("/")[2]
+    return f'    <includes refid="{_key(target)}" local="yes">{spelling}</includes>\n'
+
+
 def write_xml(includes: Includes, folder: Path, only: list[str] | None = None) -> None:
     """As Doxygen lays it out, without members. `only` rewrites just those files."""
     folder.mkdir(parents=True, exist_ok=True)
     for path in includes if only is None else only:
-        lines = "".join(
-            f'    <includes local="no">{target[1:-1]}</includes>\n'
-            if target[0] == "<"
-            else f'    <includes refid="{_key(target)}" local="yes">{target.partition("/")[2]}</includes>\n'
-            for target in includes[path]
-        )
+        lines = "".join(map(_includes_element, includes[path]))
         (folder / f"{_key(path)}.xml").write_text(
             f'<doxygen version="1.13.2">\n  <compounddef id="{_key(path)}" kind="file">\n'
             f"    <compoundname>{path.rpartition('/')[2]}</compoundname>\n{lines}"

@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 import time
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -102,7 +103,7 @@ def _mistakes(folder: Path, graphs: list[Includes], lines: list[str]) -> list[st
         return {report.get("id"): report for report in files}
 
     truth = list(map(_edges, graphs))
-    changes = [(new - old, old - new) for old, new in zip(truth, truth[1:], strict=False)]
+    changes = [(new - old, old - new) for old, new in pairwise(truth)]
     by_id = {report["id"]: report for report in reports}
     checks = {
         "each build is stored once": stored == truth,

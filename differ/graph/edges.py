@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from differ.graph.changes import EdgeChanges, Move, Retarget, Undecided
-from differ.graph.model import Carrier, Edge, File, Include, bare, is_external
+from differ.graph.model import Carrier, Coverage, Edge, File, Include, bare, is_external
 from differ.graph.pairing import Names
 from differ.graph.paths import basename, share_ending
 from differ.graph.rename import rename_file
@@ -77,7 +77,7 @@ class _Comparison:
     def _record(
         self, path: str, include: Include, proven_in: Literal["old", "new"], doubt: str | None
     ) -> None:
-        if self.confused and (path in self.confused or include.target in self.confused):
+        if self.confused and (include.target in self.confused or self._is_mixed_up(path)):
             doubt = "Doxygen gave two files one name; CASE_SENSE_NAMES = YES would decide it"
         if doubt:
             self.changes.undecided.append(Undecided(path, include.target, proven_in, doubt))
@@ -102,6 +102,12 @@ class _Comparison:
             is_unseen = self._is_unplaced(include.target) or self._is_unplaced(other.target)
             lines = self.changes.respelled if is_guesswork or is_unseen else self.changes.retargeted
             lines.append(line)
+
+    def _is_mixed_up(self, path: str) -> bool:
+        files = (side.graph.files.get(path) for side in (self.before, self.after))
+        return path in self.confused and not all(
+            f and f.coverage is Coverage.COMPLETE for f in files
+        )
 
     def _is_unplaced(self, node: str) -> bool:
         return (

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from differ.config.daemon import WatchSettings
 from differ.doxygen.output import Reading, read_output
-from differ.doxygen.visit import ReadCache
+from differ.doxygen.visit import Counts, ReadCache
 from differ.errors import DifferError, NoOutputError, SourceError
 from differ.graph.model import Carrier, Graph, Inventory
 from differ.watch.footprint import Footprint
@@ -32,6 +32,7 @@ class Tracker:
         self.problem: DifferError | None = None
         self.changed_at = time.monotonic()
         self.allow_empty = False  # once there is a good build, one without edges is a collapse
+        self.counts = Counts()  # of the last reading
         self._marks = marks
         self._cache = ReadCache()
         self._footprint: Footprint | None = None
@@ -105,7 +106,8 @@ class Tracker:
         if not self.folder.is_dir():
             raise NoOutputError(f"The folder {self.folder} does not exist.")
         reading = read_output(tree, cache=self._cache, allow_empty=self.allow_empty)
-        log.debug("Read %s; %s", self.folder, reading.counts)
+        self.counts = reading.counts
+        log.debug("Read %s; %s", self.folder, self.counts)
         if _hash(reading) != self._accepted:
             if self.settings.marker:
                 check_marker(tree, self.settings.marker, reading.stamps.values())

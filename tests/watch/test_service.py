@@ -63,9 +63,8 @@ def test_a_change_cannot_hide_behind_a_build_in_which_its_file_was_unknown(once)
 
 def test_retention_and_the_rules_run_on_each_build(once, differ, tmp_path):
     with (tmp_path / "differ.toml").open("a") as config:
-        config.write(
-            '\n[store]\nkeep = 2\n[[rule]]\nname = "r"\nkind = "forbidden"\nfrom = ["*"]\nto = ["<c>"]'
-        )
+        config.write("\n[store]\nkeep = 2\n")
+        config.write('[[rule]]\nname = "r"\nkind = "forbidden"\nfrom = ["*"]\nto = ["<c>"]')
     reports = [report for name in "abcd" for report in once(f"a.h: <{name}>")]
     assert [report["check"]["passed"] for report in reports] == [True, False, True]
     assert len(differ("log", "-f", "json").json["snapshots"]) == 2

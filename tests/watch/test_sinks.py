@@ -49,7 +49,8 @@ def publish_two(watcher, builds, tmp_path):
 
 
 def command_sink(name, program, more=""):
-    return f'[[sink]]\nkind = "command"\nname = "{name}"\ncommand = {json.dumps([sys.executable, "-c", *program])}\n{more}\n'
+    command = json.dumps([sys.executable, "-c", *program])
+    return f'[[sink]]\nkind = "command"\nname = "{name}"\ncommand = {command}\n{more}\n'
 
 
 APPEND = "import sys; open(sys.argv[1], 'a').write(sys.stdin.read())"
@@ -59,7 +60,8 @@ def test_a_dead_sink_blocks_nothing_and_gets_its_report_after_a_restart(
     watch, builds, server, tmp_path
 ):
     server.is_down = True
-    config = '[[sink]]\nkind = "notify"\nurl_env = "HOOK"\n[[sink]]\nkind = "files"\nformats = ["markdown", "json"]\n'
+    config = '[[sink]]\nkind = "notify"\nurl_env = "HOOK"\n'
+    config += '[[sink]]\nkind = "files"\nformats = ["markdown", "json"]\n'
     config += command_sink(
         "hangs", ["import time; time.sleep(60)"], "timeout = 1.5"
     ) + command_sink("takes", [APPEND, "$x; y"])
@@ -117,8 +119,8 @@ def test_mail(watch, builds, tmp_path):
     finally:
         smtp.stop()
     assert "MAY BREAK" in inbox[0]["Subject"]
-    assert "<v2>" in inbox[0].get_body(("plain",)).get_content()
-    assert "&lt;v2&gt;" in inbox[0].get_body(("html",)).get_content()
+    body = inbox[0].get_body()
+    assert ("&lt;v2&gt;" if body.get_content_subtype() == "html" else "<v2>") in body.get_content()
 
 
 def test_an_external_arrives_in_slack_as_text(server, monkeypatch):

@@ -1,0 +1,226 @@
+"""python -m benchmarks [GROUP...]. Groups on Arm NN's site need DIFFER_TEST_DATA."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+import psutil
+
+import differ
+from benchmarks import generate, inputs
+from benchmarks.measure import DIFFER, at_most, best, faster, in_process, process, row
+from benchmarks.soak import soak
+from differ.config.daemon import WatchSettings
+from differ.graph.model import Coverage, File, Graph, Include, by_target
+from differ.watch.tracker import Tracker
+
+_stores = count()
+
+
+def _armnn(scratch: Path) -> Path:
+    if "DIFFER_TEST_DATA" not in os.environ:
+        raise SystemExit("This group needs DIFFER_TEST_DATA.")
+    with tarfile.open(Path(os.environ["DIFFER_TEST_DATA"], "armnn", "published.tar.xz")) as archive:
+        archive.extractall(scratch, filter="data")
+    return scratch / "published"
+
+
+def _snapshot(source: Path, scratch: Path):
+    return lambda: process(DIFFER, "snapshot", source, "--store", f"s{next(_stores)}", cwd=scratch)
+
+
+def _baseline(name: str, folder: Path):
+    return partial(process, sys.executable, Path(__file__).with_name("baselines.py"), name, folder)
+
+
+def xml(scratch: Path) -> None:
+    folder = inputs.llvm_xml(16) / "xml"
+    own, whole = best(_snapshot(folder, scratch), _baseline("xml", folder))
+    faster("`snapshot` of LLVM 16's XML, against whole-file lxml", own, whole, 7)
+    faster("The same, against doxmlparser", own, _baseline("doxmlparser", folder)(), 100)
+
+
+def pages(scratch: Path) -> None:
+    site = _armnn(scratch)
+    own, whole = best(_snapshot(site / "21.05", scratch), _baseline("pages", site / "21.05"))
+    faster("`snapshot` of Arm NN 21.05's pages, against whole-file lxml", own, whole, 3)
+    for name in ("21.02", "21.05"):
+        process(DIFFER, "snapshot", site / name, "--name", name, cwd=scratch)
+    imports, diff, usage = best(
+        partial(process, sys.executable, "-c", "import networkx, rich.console"),
+        partial(process, DIFFER, "diff", cwd=scratch),
+        partial(process, DIFFER, "--help"),
+    )
+    at_most(
+        "`diff` of two stored Arm NN releases, against importing networkx and rich",
+        diff,
+        imports,
+        1.5,
+    )
+    at_most("`--help`, against the same", usage, imports, 0.5)
+
+
+def incremental(scratch: Path) -> None:
+    site, settings = _armnn(scratch) / "21.05", WatchSettings(settle=0)
+    tracker, page = Tracker(site, settings), site / "_abs_8hpp.xhtml"
+
+    def look():
+        time.sleep(0.3)  # as after settling, when stamps can be trusted
+        return in_process(tracker.look)
+
+    def rebuilt():
+        page.write_bytes(page.read_bytes().replace(b"#include &lt;", b"#include &lt;x", 1))
+        for file in site.iterdir():
+            file.write_bytes(file.read_bytes())
+        run = look()
+        assert tracker.counts.parsed == 1, tracker.counts
+        tracker.accept()
+        return run
+
+    look()
+    tracker.accept()
+    cold, again, idle = best(lambda: in_process(Tracker(site, settings).look), rebuilt, look)
+    at_most("In the daemon: a rebuilt site, one page parsed, against a cold read", again, cold, 0.5)
+    at_most("In the daemon: a rescan of an untouched site, against the same", idle, cold, 0.1)
+
+
+def scale(scratch: Path) -> None:
+    commands: dict[str, list] = {}
+    for files in (10_000, 100_000):
+        folder, old = scratch / str(files), generate.project(files)
+        new = generate.edited(old, files // 1000)
+        generate.write_xml(old, folder / "xml")
+        (folder / "differ.toml").write_text('[source]\npublic = ["include/**"]')
+        process(DIFFER, "snapshot", "xml", "--name", "old", cwd=folder)
+        generate.write_xml(new, folder / "xml", [path for path in new if new[path] != old[path]])
+        process(DIFFER, "snapshot", "xml", "--name", "new", cwd=folder)
+        commands.setdefault("snapshot", []).append(_snapshot(folder / "xml", folder))
+        for command in ("check new --against old", "diff old new", "notes old new"):
+            run = partial(process, DIFFER, *command.split(), cwd=folder)
+            commands.setdefault(command.split()[0], []).append(run)
+    for name, runs in commands.items():
+        small, large = best(*runs, rounds=2)
+        at_most(
+            f"`{name}` at 100,000 files, against 10,000",
+            large,
+            small,
+            15 if name in ("snapshot", "check") else 25,
+        )
+
+
+def _graph(includes: generate.Includes) -> Graph:
+    def file(path: str, targets: list[str]) -> File:
+        lines = by_target(Include(t, t.partition("/")[2] or t[1:-1]) for t in targets)
+        return File(path, Coverage.COMPLETE, lines, page=path.rpartition("/")[2] + ".html")
+
+    return Graph({path: file(path, targets) for path, targets in includes.items()})
+
+
+def history(scratch: Path) -> None:
+    store, includes, sizes = differ.Store(scratch / "many"), generate.project(1450, 0, 5), []
+    for number in range(1000):
+        store.add(_graph(includes), f"v{number}")
+        includes = generate.edited(includes, 10, seed=number)
+        sizes.append(store.database.path.stat().st_size)
+        if number == 1:
+            shutil.copytree(store.folder, scratch / "two")
+    ratio, measured = (
+        sizes[-1] / sizes[0],
+        f"{sizes[-1] >> 10:,} KiB; baseline {sizes[0] >> 10:,} KiB",
+    )
+    row(
+        "Space for 1,000 snapshots, against one", measured, f"{ratio:.2f}x", "at most 3", ratio <= 3
+    )
+    for command in (["diff", "v0", "v1"], ["history", list(includes)[700]]):
+        many, two = best(
+            *(
+                partial(process, DIFFER, *command, "--store", s, cwd=scratch)
+                for s in ("many", "two")
+            )
+        )
+        at_most(f"`{command[0]}` on the oldest of 1,000, against two stored", many, two, 1.3)
+
+
+def daemon(scratch: Path) -> None:
+    includes = generate.project(1450, 0, 5)
+    doxyfile = (
+        "INPUT = include src\nRECURSIVE = YES\nEXTRACT_ALL = YES\nHAVE_DOT = NO\nQUIET = YES\n"
+    )
+    (scratch / "Doxyfile").write_text(doxyfile + "GENERATE_LATEX = NO\nOUTPUT_DIRECTORY = docs\n")
+    command = [DIFFER, "watch", "docs", "--format", "json"]
+    watcher = psutil.Popen(command, cwd=scratch, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    try:
+        delays = []
+        for number in range(4):
+            generate.write_sources(includes := generate.edited(includes, 2, number), scratch)
+            subprocess.run(["doxygen"], cwd=scratch, check=True, capture_output=True)
+            ended = time.monotonic()
+            if number:
+                watcher.stdout.readline()
+                delays.append(time.monotonic() - ended)
+            time.sleep(3)
+        measured = ", ".join(f"{delay:.2f} s" for delay in delays)
+        row(
+            "From Doxygen's exit to the report, 1,450 files",
+            measured,
+            f"{max(delays):.2f} s",
+            "at most 2 s",
+            max(delays) <= 2,
+        )
+        before = sum(watcher.cpu_times()[:2])
+        time.sleep(30)
+        share = (sum(watcher.cpu_times()[:2]) - before) / 30
+        row(
+            "The idle daemon, over 30 s",
+            f"{share * 30:.2f} s of CPU",
+            f"{share:.2%} of a core",
+            "under 1%",
+            share < 0.01,
+        )
+    finally:
+        watcher.terminate()
+        watcher.wait()
+
+
+def endurance(scratch: Path) -> None:
+    for kills in (150, 0):
+        (scratch / str(kills)).mkdir()
+        outcome = soak(scratch / str(kills), builds=500, kills=kills, seed=kills)
+        measured = f"{outcome.repeats} reports came twice"
+        if not kills:
+            measured = "; ".join(
+                f"{u.memory / 2**20:.1f} MiB, {u.threads} threads, {u.open_files} files"
+                for u in outcome.usage
+            )
+        result = (
+            f"failed: {outcome.mistakes}"
+            if outcome.mistakes
+            else "all stored once, right and delivered"
+        )
+        row(
+            f"500 builds with {kills} `kill -9`s",
+            measured,
+            result,
+            "no mistake",
+            not outcome.mistakes,
+        )
+
+
+GROUPS = {
+    group.__name__: group for group in (xml, pages, incremental, scale, history, daemon, endurance)
+}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - GROUPS.keys():
+        raise SystemExit(f"No group {', '.join(unknown)}. Choose from {', '.join(GROUPS)}.")
+    print("| What | Measured | Result | Target |\n|---|---|--:|---|")
+    for name in sys.argv[1:] or GROUPS:
+        with tempfile.TemporaryDirectory() as temporary:
+            GROUPS[name](Path(temporary))

@@ -1,0 +1,71 @@
+"""Real input from Debian's packages, fetched and built once into .tools/inputs."""
+
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from filelock import FileLock
+
+TOOLS = Path(__file__).parents[1] / ".tools"
+_INPUTS = TOOLS / "inputs"
+_COMMON = """INPUT = .\nRECURSIVE = YES\nEXTRACT_ALL = YES\nEXCLUDE_SYMBOLS = *\nINCLUDE_PATH = .
+HAVE_DOT = NO\nGENERATE_XML = YES\nGENERATE_HTML = NO\nGENERATE_LATEX = NO
+QUIET = YES\nWARNINGS = NO
+"""
+_LIBSTDCXX = """FILE_PATTERNS = *\nEXTENSION_MAPPING = no_extension=C++ tcc=C++
+EXCLUDE = ext/pb_ds parallel tr1 tr2 experimental
+PREDEFINED = __cplusplus=201703L _GLIBCXX_HOSTED=1 __STDC_HOSTED__=1 __cpp_exceptions=1 __cpp_rtti=1
+PREDEFINED += _GLIBCXX_HAS_GTHREADS=1
+"""
+
+
+def _once(name: str, make) -> Path:
+    folder, draft = _INPUTS / name, _INPUTS / f"{name}.draft"
+    _INPUTS.mkdir(parents=True, exist_ok=True)
+    with FileLock(_INPUTS / f"{name}.lock"):
+        if not folder.exists():
+            shutil.rmtree(draft, ignore_errors=True)
+            make(draft)
+            draft.rename(folder)
+    return folder
+
+
+def package(name: str) -> Path:
+    """The files of a Debian 12 package."""
+
+    def unpack(folder: Path) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            subprocess.run(
+                ["apt-get", "download", "-qq", name], cwd=scratch, check=True, capture_output=True
+            )
+            subprocess.run(["dpkg-deb", "-x", next(Path(scratch).iterdir()), folder], check=True)
+
+    return _once(name, unpack)
+
+
+def _built(name: str, headers, settings: str) -> Path:
+    def run(folder: Path) -> None:
+        doxyfile = f"{_COMMON}{settings}OUTPUT_DIRECTORY = {folder}\n"
+        doxygen = TOOLS / "doxygen-1.13.2" / "bin" / "doxygen"
+        subprocess.run(
+            [doxygen, "-"], input=doxyfile.encode(), cwd=headers(), check=True, capture_output=True
+        )
+
+    return _once(name, run)
+
+
+def llvm_xml(version: int) -> Path:
+    return _built(
+        f"llvm-{version}",
+        lambda: package(f"llvm-{version}-dev") / f"usr/include/llvm-{version}",
+        "",
+    )
+
+
+def libstdcxx_xml(version: int) -> Path:
+    return _built(
+        f"libstdc++-{version}",
+        lambda: package(f"libstdc++-{version}-dev") / f"usr/include/c++/{version}",
+        _LIBSTDCXX,
+    )
