@@ -61,7 +61,8 @@ class Validator:
 
     def _glob(self, pattern: str, key: str) -> object:
         try:
-            Globs([pattern])
+            # Only these characters can spoil a glob, and compiling one takes a slow import.
+            Globs([pattern] if set(pattern) & set("![]\\") else [])
         except ConfigError:
             return self._fail(key, f"{pattern!r} is not a valid glob")
         return pattern

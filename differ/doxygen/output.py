@@ -52,7 +52,10 @@ def read_output(
             "Set GENERATE_XML = YES in the Doxyfile, or else EXTRACT_ALL = YES and "
             "SHOW_INCLUDE_FILES = YES. ENABLE_PREPROCESSING must be YES.",
         )
-    graph = Graph(files, found.inventory, found.provenance, tuple(sorted(found.warnings)))
+    provenance = found.provenance
+    if provenance.project == "My Project":  # Doxygen's default
+        provenance = replace(provenance, project=None)
+    graph = Graph(files, found.inventory, provenance, tuple(sorted(found.warnings)))
     return Reading(graph, output, visit.counts, visit.stamps)
 
 

@@ -93,6 +93,7 @@ class OneSided:
                     if bits not in decoded:
                         decoded[bits] = tuple(block[n] for n in positions(bits))
                     found[path] = found.get(path, ()) + decoded[bits]
+            del had, has  # before the next block's are made
         return found
 
     def _candidates(self) -> set[str]:

@@ -222,4 +222,5 @@ def reach_sizes(reach: Reach, sources: Sequence[str]) -> dict[str, int]:
         reached = reach.gather(marks(block))
         for source in sizes:
             sizes[source] += reached[source].bit_count()
+        del reached  # before the next block's bits are made
     return sizes

@@ -70,7 +70,8 @@ def git_pull(site, docs):
     origin = shutil.copytree(
         site, docs.with_name("origin"), dirs_exist_ok=True, copy_function=shutil.copyfile
     )
-    commit = "git init && rm -f .git/index && git add . && git -c user.name=ci -c user.email=ci@example.org commit -m docs"
+    identity = "-c user.name=ci -c user.email=ci@example.org"
+    commit = f"git init && rm -f .git/index && git add . && git {identity} commit -m docs"
     script = f"{commit} && (git -C ../docs pull || git clone . ../docs)"
     subprocess.run(script, shell=True, cwd=origin, check=True, capture_output=True)
 

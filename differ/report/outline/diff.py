@@ -8,7 +8,7 @@ from differ.graph.changes import Diff, ReachChange, Retarget, Undecided
 from differ.graph.components import Dependency
 from differ.graph.impact import Impact
 from differ.graph.model import Edge, is_external
-from differ.graph.reach import reach_sizes, shortest_chain
+from differ.graph.reach import BLOCK, reach_sizes, shortest_chain
 from differ.report.options import ReportOptions
 from differ.report.outline import notes as public
 from differ.report.outline.changes import Changes
@@ -158,7 +158,7 @@ def _heavier(impact: Impact, changes: Changes, options: ReportOptions) -> Sectio
     touched = {file for edge in heavy for file in costs[edge].files}
     headers = [path for path in sorted(touched) if path in diff.old.files and notes.is_public(path)]
     detail = ""
-    if headers and notes.public:
+    if headers and notes.public and len(diff.new.files) <= BLOCK:  # else too dear for a remark
         before, after = (reach_sizes(side.reach, headers) for side in (diff.before, diff.after))
         worst = max(headers, key=lambda path: (after[path] - before[path], after[path]))
         if after[worst] > before[worst]:

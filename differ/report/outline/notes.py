@@ -145,6 +145,7 @@ def _lines(notes: Notes, cause: Cause, options: ReportOptions) -> list[str]:
         key=lambda t: (
             not (notes.is_public(t) or is_external(t)),
             t != cause.edge.target,
+            "/" in t,
             -uses[t],
             t,
         ),

@@ -1,0 +1,106 @@
+"""The manual's commands, configurations, links and recipes."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import differ as api
+from tests.support.doxygen import ROOT, run_doxygen, tool
+from tests.support.process import environment
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+BIN = Path(sys.executable).parent
+RECIPES = ROOT / "examples" / "ci"
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+def pages_with(language):
+    pages = [page for page in PAGES if blocks(page, language)]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.stem)
+
+
+@pytest.fixture
+def shell(tmp_path):
+    """Runs a script in release 1.0 of the example, which has both releases' docs beside it."""
+    shutil.copytree(ROOT / "examples" / "kiln" / "1.0", tmp_path, dirs_exist_ok=True)
+    run_doxygen(tmp_path, tmp_path / "build" / "docs")
+    for version in ("1.0", "1.1"):
+        shutil.copytree(ROOT / "differ" / "demo" / "builds" / version, tmp_path / f"docs-{version}")
+
+    def run(script):
+        env = environment(PATH=f"{BIN}:{os.environ['PATH']}")
+        done = subprocess.run(
+            ["bash", "-exc", script], cwd=tmp_path, env=env, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
+        return done.stdout
+
+    return run
+
+
+@pages_with("sh")
+def test_the_commands_work(page, shell):
+    script = "".join(blocks(page, "sh"))
+    assert shell(
+        re.sub(
+            r"^(.*?) +# exits 1.*", r'code=0; \1 || code=$?; test "$code" = 1', script, flags=re.M
+        )
+    )
+
+
+@pages_with("python")
+def test_the_programs_work(page, shell):
+    assert "closing a cycle" in shell(f"python - <<'END'\n{''.join(blocks(page, 'python'))}END")
+
+
+@pages_with("toml")
+def test_the_configurations_load(page, tmp_path):
+    for block in blocks(page, "toml"):
+        (tmp_path / "differ.toml").write_text(block)
+        assert api.load_config(tmp_path / "differ.toml").differ == 1
+
+
+def test_the_readme_shows_the_demos_real_report(differ):
+    assert differ("demo").stdout.startswith(blocks(ROOT / "README.md", "text")[0])
+
+
+def test_every_link_leads_somewhere():
+    for page in PAGES:
+        for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+            text = (page.parent / path if path else page).read_text()
+            headings = [h.lower().replace(" ", "-") for h in re.findall(r"^#+ (.*)", text, re.M)]
+            assert not anchor or anchor in headings, (page, anchor)
+
+
+def test_the_ci_recipes_pass_their_linters_and_their_commands_run(shell):
+    assert shell(
+        f"""{tool("actionlint", "actionlint")} {RECIPES}/github.yml
+        check-jsonschema --builtin-schema vendor.github-workflows {RECIPES}/github.yml
+        check-jsonschema --builtin-schema vendor.gitlab-ci {RECIPES}/gitlab.yml
+        differ init build/docs && differ show -f json -o snapshots/baseline.json
+        commit() {{ git -c user.name=ci -c user.email=ci@example.org commit --allow-empty -m x; }}
+        git init && git add snapshots && commit && git tag v1 && commit"""
+    )
+    for recipe in ("github.yml", "gitlab.yml"):
+        command = re.search(r"differ check.*(\n +--.*)*", (RECIPES / recipe).read_text())[0]
+        shell(f"GITHUB_STEP_SUMMARY=summary.md; {' '.join(command.split())}; rm differ.html")
+
+
+def test_the_cmake_recipe(shell, tmp_path):
+    lines = ["cmake_minimum_required(VERSION 3.18)", "project(kiln NONE)", "enable_testing()"]
+    (tmp_path / "CMakeLists.txt").write_text(
+        "\n".join([*lines, f"include({RECIPES}/differ.cmake)"])
+    )
+    shell(
+        "differ init; cmake -B build; cmake --build build -t include-baseline; ctest --test-dir build"
+    )
+    failed = shell("rm include/kiln/resize.h; ! ctest --test-dir build --output-on-failure")
+    assert "include/kiln/resize.h left the docs" in failed
