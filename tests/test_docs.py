@@ -99,8 +99,6 @@ def test_the_cmake_recipe(shell, tmp_path):
     (tmp_path / "CMakeLists.txt").write_text(
         "\n".join([*lines, f"include({RECIPES}/differ.cmake)"])
     )
-    shell(
-        "differ init; cmake -B build; make -C build include-baseline; ctest --test-dir build"
-    )
+    shell("differ init; cmake -B build; make -C build include-baseline; ctest --test-dir build")
     failed = shell("rm include/kiln/resize.h; ! ctest --test-dir build --output-on-failure")
     assert "include/kiln/resize.h left the docs" in failed

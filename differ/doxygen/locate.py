@@ -12,7 +12,10 @@ from differ.wording import some
 
 _DEPTH = 8
 _MOST_FOLDERS = 20_000
-_FILE_INDEX = re.compile(r"files\.(?:x?html?|[a-z.]*html?|php\d?|aspx?|jsp)", re.I)
+# HTML_FILE_EXTENSION can be anything, so this leaves out what is known to be something else.
+_FILE_INDEX = re.compile(
+    r"files\.(?!(?:js|json|tex|txt|md|rst|c|cpp|h|hpp|py|o)$)(?:\w+|\w+\.html)"
+)
 _DRAWING = re.compile(r"\.(?:map|cmapx|dot|svg)$", re.I)
 _NAMED_DRAWING = re.compile(
     r"(?:_incl|^a\d{5,}|^.{96}[0-9a-f]{32})\.(?:map|dot|svg|dot\.cmapx)$", re.I
@@ -85,6 +88,8 @@ def _one_file(tree: Tree, path: str) -> Output:
         return Output(tagfiles=(path,))
     if _DRAWING.search(name) or _is_drawing(tree.ends(path, 1 << 20, 1).head):
         return Output(drawings=(path,))
+    if not tree.ends(path, 1, 1).size:
+        raise NoOutputError(f"{tree.describe(path)} is empty.", "Copy the file again.")
     raise NoOutputError(
         f"{tree.describe(path)} is not an include map, a graph, a tag file or graph JSON.",
         "For a page or an XML file, give the folder that it is in.",
@@ -157,6 +162,8 @@ class _Survey:
         try:
             head = as_utf8(self.tree.ends(path, 65_536, 1).head).lower()
         except FileNotFoundError:
+            return False
+        if not path.endswith(("ml", "htm")) and b"<" not in head[:512]:
             return False
         marks = (b"doxygen", b"row_0_", b"indexkey", b"tabs.css")
         return len(head) < 512 or any(mark in head for mark in marks)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from differ.graph.changes import Diff
 from differ.graph.globs import Globs
 from differ.graph.losses import Cause, OneSided
-from differ.graph.model import Graph, bare, is_external
+from differ.graph.model import Edge, Graph, bare, is_external
 from differ.graph.paths import basename, ends_with, is_header
 from differ.graph.reach import Adjacency, shortest_chain
 from differ.graph.standard import is_third_party
@@ -42,6 +42,20 @@ class Notes:
     def gone(self) -> list[Gone]:
         paths = sorted(filter(self.is_public, self.diff.after.lacked))
         return [Gone(path, self._moved_to.get(path)) for path in paths]
+
+    @cached_property
+    def leaks(self) -> list[Edge]:
+        """The edges from a public header to a project file that is not public."""
+        new, ignored = self.diff.new, self.diff.ignored
+        edges = (
+            Edge(path, i.target) for path in self.headers(new) for i in new.files[path].includes
+        )
+        inside = (edge for edge in edges if edge.target in new.files and edge.target not in ignored)
+        return [edge for edge in inside if self.public and edge.target not in self.public]
+
+    @cached_property
+    def new_leaks(self) -> list[Edge]:
+        return sorted(set(self.leaks).intersection(self.diff.folded.added))
 
     @cached_property
     def lost(self) -> list[Cause]:

@@ -142,6 +142,14 @@ def test_resolution(tmp_path, text, expected):
     assert edges(out) == edges(out / "html") == expected
 
 
+@pytest.mark.parametrize("extension", [".htm", ".php", ".page"])
+def test_any_html_extension(tmp_path, extension):
+    assert (
+        edges(build(tmp_path, PROJECT, HTML_FILE_EXTENSION=extension, GENERATE_TREEVIEW="YES"))
+        == EDGES
+    )
+
+
 def test_documents_and_other_languages_are_left_out(tmp_path):
     files = {
         "a.h": "#include <x>\n",

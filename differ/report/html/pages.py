@@ -26,12 +26,12 @@ def diff(impact: Impact, options: ReportOptions) -> str:
 
 def notes(notes: Notes, options: ReportOptions) -> str:
     impact = Impact(notes.diff, notes, Components(options.components))
-    return page(notes_outline.outline(notes, options), impact, options)
+    return page(notes_outline.outline(notes, options), impact, options, losses=40)
 
 
 def check(result: CheckResult, options: ReportOptions) -> str:
     impact = Impact(result.diff, Notes(result.diff), Components(options.components))
-    return page(check_outline.outline(result, options), impact, options, result, with_losses=False)
+    return page(check_outline.outline(result, options), impact, options, result, losses=0)
 
 
 def page(
@@ -39,7 +39,7 @@ def page(
     impact: Impact,
     options: ReportOptions,
     result: CheckResult | None = None,
-    with_losses: bool = True,
+    losses: int = 5,
 ) -> str:
     changes = impact.diff
     chains: list[tuple[str, Sequence[str]]] = []
@@ -50,7 +50,7 @@ def page(
         way = diff_outline.cycle_chain(changes, members)
         if not any(set(way) == set(chain) for _, chain in chains):
             chains.append((f"Cycle through {basename(way[0])}", way))
-    for cause in impact.notes.may_break[:20] if with_losses else ():
+    for cause in impact.notes.may_break[:losses] if losses else ():
         file, target = cause.example
         chains.append(
             (

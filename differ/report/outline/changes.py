@@ -64,7 +64,12 @@ class Changes:
                 _by_top_folder(files.removed),
             ),
             (len(self.came), "new", self._tally(self.came), _by_top_folder(files.added)),
-            (len(self.edited), f"edited ({public:,} public)", self._tally(self.edited), []),
+            (
+                len(self.edited),
+                "edited" + (f" ({public:,} public)" if self.impact.notes.public else ""),
+                self._tally(self.edited),
+                [],
+            ),
         ]
         items = [
             Item([f"{count(n, 'file')} {what}"], "", below, tally)

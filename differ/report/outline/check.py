@@ -68,7 +68,9 @@ def rule_sections(result: CheckResult, options: ReportOptions) -> list[Section]:
         items = first(own, 20, options, _finding)
         if items and rule.why:
             items.insert(0, Item([Quiet(rule.why)]))
-        return Section(label, items, f"{rule.name}: {count(len(own), 'finding')}", tone)
+        return Section(
+            label, items, f"{rule.name}: {count(len(own), 'finding')}", tone, label=rule.name
+        )
 
     warnings = [finding for finding in result.findings if finding.severity == "warning"]
     accepted = result.accepted if options.everything else []

@@ -37,6 +37,11 @@ def outline(impact: Impact, options: ReportOptions) -> Outline:
         public.gone_section(notes, options, 5),
         public.losses_section(notes, options, 2, brief=True),
         public.third_party_section(notes, options, 2),
+        Section(
+            "Public headers that newly include private ones",
+            first(notes.new_leaks, 3, options, lambda e: Item(chain(e), "+")),
+            tone="caution",
+        ),
         changes.summary(),
         _heavier(impact, changes, options),
         _dependencies(impact, options),
@@ -60,7 +65,7 @@ def outline(impact: Impact, options: ReportOptions) -> Outline:
     return Outline(
         subject_of(diff.old, diff.new),
         *verdict(impact),
-        counts(diff),
+        [*counts(diff), *_all_clear(impact)],
         diff.warnings,
         sections,
         footer,
@@ -91,16 +96,28 @@ def counts(diff: Diff) -> list[str]:
         return []
     said = f"{count(len(edges.added), 'edge')} added, {len(edges.removed):,} removed"
     said += f", {len(edges.retargeted):,} retargeted" if edges.retargeted else ""
-    said += f", {len(edges.undecided):,} undecided" + "."
-    said = f"Moves apart, {said}" if files.moved else said
+    said += f", {len(edges.undecided):,} undecided"
+    lines = [said + (", besides those that follow a move." if files.moved else ".")]
     kinds: dict[str, Sized] = {
         "new": files.added,
         "left the docs": files.removed,
         "moved": files.moved,
     }
     if listed := [f"{len(paths):,} {what}" for what, paths in kinds.items() if paths]:
-        said += f" Files: {', '.join(listed)}."
-    return [said + ("" if diff.cycles.new or diff.cycles.grown else " No new cycle.")]
+        lines.append(f"Files: {', '.join(listed)}.")
+    return lines
+
+
+def _all_clear(impact: Impact) -> list[str]:
+    """What did not go wrong, where the input is enough to say so."""
+    diff, notes = impact.diff, impact.notes
+    if not diff.changed or diff.edges.undecided:
+        return []
+    said = [] if diff.cycles.new or diff.cycles.grown else ["No new cycle."]
+    if notes.public and not notes.new_leaks:
+        known = f" ({len(notes.leaks):,} known)" if notes.leaks else ""
+        said.append(f"No public header newly includes a private one{known}.")
+    return [" ".join(said)] if said else []
 
 
 def cycle_chain(diff: Diff, members: list[str]) -> list[str]:
@@ -151,7 +168,7 @@ def _heavier(impact: Impact, changes: Changes, options: ReportOptions) -> Sectio
         others = sorted(set(cost.headers) - {edge.target}, key=lambda n: (not is_external(n), n))
         brings = [Quiet("; brings "), *listing(others, 1, options)] if others else []
         reach = f"  new to {count(len(cost.files), 'file')}"
-        if public := sum(map(notes.is_public, cost.files)):
+        if notes.public and (public := sum(map(notes.is_public, cost.files))):
             reach += f", {public:,} public"
         return Item([*chain(edge), Quiet(reach), *brings], "+")
 

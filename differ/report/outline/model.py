@@ -43,6 +43,7 @@ class Section(Struct):
     detail: str = ""
     tone: Tone = "plain"
     tally: Tally | None = None
+    label: str = ""  # for a link to it, if the title does not tell it from the others
 
 
 class Outline(Struct):

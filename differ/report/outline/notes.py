@@ -74,7 +74,8 @@ def public_verdict(notes: Notes) -> tuple[str, Tone] | None:
 def _scope(notes: Notes) -> str:
     before, after = (len(notes.headers(graph)) for graph in (notes.diff.old, notes.diff.new))
     public = ", ".join(notes.public.patterns) or "every header, as source.public is not set"
-    return f"public = {public}; {before:,} -> {count(after, 'header')}"
+    new = sum(map(notes.is_public, notes.diff.files.added))
+    return f"public = {public}; {before:,} -> {count(after, 'header')}, {new:,} new"
 
 
 def gone_section(notes: Notes, options: ReportOptions, most: int) -> Section:
@@ -110,12 +111,16 @@ def losses_section(notes: Notes, options: ReportOptions, most: int, brief: bool 
         for file, targets in cause.files.items():
             groups.setdefault(targets, []).append(file)
         ranked = sorted(groups.items(), key=lambda group: (-len(group[1]), group[1]))
+        children = first(ranked, 3, options, lambda group: _loss(*group, options))
         if brief and not options.everything:
-            ranked = [(tuple(cause.targets), list(cause.files))]
-        children = first(
-            ranked, 3, options, lambda group: _loss(*group, 2 if brief else 6, options)
-        )
-        if not brief:
+            lose = " loses " if len(cause.files) == 1 else " lose "
+            what = (
+                ["it"]
+                if cause.targets == [cause.edge.target]
+                else ["up to ", count(len(cause.targets), "header")]
+            )
+            children = [Item([*listing(list(cause.files), 2, options), lose, *what])]
+        elif not brief:
             file, target = cause.example
             if len(old_chain := notes.old_chain(cause, file, target)) > 2:
                 children.append(Item([Quiet("it came by: "), *chain(old_chain)]))
@@ -131,10 +136,10 @@ def losses_section(notes: Notes, options: ReportOptions, most: int, brief: bool 
     return Section("May break users", first(causes, most, options, show), detail, "caution")
 
 
-def _loss(targets: tuple[str, ...], files: list[str], most: int, options: ReportOptions) -> Item:
+def _loss(targets: tuple[str, ...], files: list[str], options: ReportOptions) -> Item:
     verb = " no longer provides " if len(files) == 1 else " no longer provide "
     ranked = sorted(targets, key=lambda target: ("/" in target, target))
-    return Item([*listing(files, most, options), verb, *listing(ranked, most, options)])
+    return Item([*listing(files, 6, options), verb, *listing(ranked, 6, options)])
 
 
 def _lines(notes: Notes, cause: Cause, options: ReportOptions) -> list[str]:

@@ -31,7 +31,7 @@ function drawPicture(picture, nodes, focus, shown, linkOf) {
     lefts.push(lefts[layer] + (widths[layer] ??= 0) + gap);
   }
   const middle = (row) => MARGIN + row * ROW + BOX / 2;
-  const grid = { lefts, widths, middle };
+  const grid = { lefts, widths, middle, labels: [] };
   const arrows = picture.arrows.filter((arrow) => shown.has(arrow[2]));
   const drawn = arrows.map((arrow) => drawArrow(arrow, boxes, arrows, grid));
   const rows = [...boxes.map((box) => box.row), ...arrows.flatMap((a) => (a[5] ?? []).map((p) => p[1]))];
@@ -81,18 +81,32 @@ function drawArrow([from, to, mark, label = "", isHighlighted, route = []], boxe
     const [x1, y1] = points[n], bend = isLevel ? x1 + 22 : (x1 + x2) / 2;
     d += `C${bend},${y1} ${bend},${y2} ${x2},${y2}`;
   });
+  const text = /^[-+?]/.test(label) ? label : SIGNS[mark] + label;
   // The label goes to the end that has fewer arrows.
   const crowd = (side, box) => arrows.filter((arrow) => arrow[side] === box).length;
-  const nearEnd = crowd(1, to) <= crowd(0, from);
-  const [[x1, y1], [x2, y2]] = nearEnd ? points.slice(-2) : points.slice(0, 2);
-  const t = nearEnd ? 0.76 : 0.24, eased = t * t * (3 - 2 * t);
-  const text = /^[-+?]/.test(label) ? label : SIGNS[mark] + label;
+  const spot = labelSpot(points, crowd(1, to) <= crowd(0, from), text, grid.labels);
   return make(
     "svg:g",
     { class: `arrow ${mark}${isHighlighted ? " highlighted" : ""}` },
     isHighlighted ? make("svg:path", { d, class: "glow" }) : null,
     make("svg:path", { d }),
     make("svg:polygon", { points: `${x},${y} ${x - inward * 9},${y - 4.5} ${x - inward * 9},${y + 4.5}` }),
-    make("svg:text", { x: x1 + (x2 - x1) * t, y: y1 + (y2 - y1) * eased + 4 }, text),
+    make("svg:text", { x: spot.x, y: spot.y + 4 }, text),
   );
+}
+
+// The first spot along an arrow where the text covers no earlier label.
+function labelSpot(points, nearEnd, text, taken) {
+  const way = nearEnd ? points.toReversed() : points;
+  const spots = way.slice(1).flatMap(([x2, y2], n) =>
+    [0.24, 0.45, 0.62, 0.8].map((t) => {
+      const [x1, y1] = way[n];
+      return { x: x1 + (x2 - x1) * t, y: y1 + (y2 - y1) * t * t * (3 - 2 * t), half: text.length * 3.7 };
+    }),
+  );
+  const isFree = (spot) =>
+    taken.every(({ x, y, half }) => Math.abs(x - spot.x) > half + spot.half || Math.abs(y - spot.y) > 12);
+  const spot = spots.find(isFree) ?? spots[0];
+  if (text) taken.push(spot);
+  return spot;
 }
