@@ -1,6 +1,8 @@
 """Deduces edges from maps that state none, by playing each map against the others."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from differ.doxygen.drawn.facts import ContradictionError, Facts
@@ -8,6 +10,7 @@ from differ.doxygen.drawn.sheet import Sheet
 from differ.graph.model import File, is_external
 
 _ROOT = -1  # the root's position among the boxes
+_SOLVED = object()
 
 
 class Deduction(NamedTuple):
@@ -73,8 +76,7 @@ def _combine(facts: Facts, sheets: list[Sheet], deeply: bool) -> None:
             for puzzle in puzzles:
                 puzzle.move_bounds()
         for puzzle in puzzles if deeply else ():
-            if puzzle.has_open_question():
-                puzzle.find_sources()
+            puzzle.find_sources()
 
 
 class _Puzzle:
@@ -85,7 +87,8 @@ class _Puzzle:
         self.sure, self.most = sheet.sure, sheet.most
         self.position = {file: n for n, file in enumerate(sheet.files) if file}
         self.nameless = [n for n, file in enumerate(sheet.files) if file is None]
-        self._is_open = True
+        self._numbers = [box.number or 0 for box in sheet.boxes] + [0]  # the root's is last
+        self._solved_with: object = None
         self._applied = -1, -1
 
     def move_bounds(self) -> None:
@@ -108,43 +111,46 @@ class _Puzzle:
             for file in filter(None, run[: self.sure]):
                 facts.prove(owner, file)
 
-    def has_open_question(self) -> bool:
+    def _named_sources(self) -> dict[str, list[int]]:
+        """For each named box, the named ones that may lead to it."""
+        facts, position = self.facts, self.position
+        sources: dict[str, list[int]] = {file: [] for file in position}
+        for start, number in (*position.items(), (self.sheet.owner, _ROOT)):
+            allowed = facts.allowed.get(start)
+            for end in position if allowed is None else allowed & position.keys():
+                if end != start and facts.may(start, end):
+                    sources[end].append(number)
+        return sources
+
+    def _is_open(self, named: dict[str, list[int]]) -> bool:
         """Whether any edge between two of the map's boxes is undecided."""
-        if self._is_open:
-            self._is_open = (self.sure < self.most and self.sheet.is_ordered) or any(
-                source != file and source not in self.facts.opposite.proven[file]
-                for file in self.position
-                for source in self._named_sources(file)
-            )
-        return self._is_open
+        proven = self.facts.opposite.proven
+        return (self.sheet.is_ordered and self.sure < self.most) or any(
+            self._file(source) not in proven[file] for file in named for source in named[file]
+        )
 
-    def _named_sources(self, file: str) -> Iterator[str]:
-        allowed = self.facts.opposite.allowed.get(file)
-        pool = self.position.keys() if allowed is None else allowed & self.position.keys()
-        return (s for s in (self.sheet.owner, *pool) if s != file and self.facts.may(s, file))
-
-    def _sources(self, position: int) -> list[int]:
-        """The boxes that may lead to this one. A nameless box may be an undocumented file."""
-        sheet, facts, file = self.sheet, self.facts, self.sheet.files[position]
-        if file is None:
-            named = [n for f, n in self.position.items() if facts.nameless_allowed.get(f, True)]
-            sources = [_ROOT, *named, *self.nameless]
-        else:
-            sources = [self.position.get(source, _ROOT) for source in self._named_sources(file)]
-            if facts.opposite.nameless_allowed.get(file, True):
-                sources += self.nameless
-        is_beyond_run = sheet.is_ordered and position >= self.most
-        return [n for n in sources if n != position and not (n == _ROOT and is_beyond_run)]
-
-    def _number(self, position: int) -> int:
-        return 0 if position == _ROOT else self.sheet.boxes[position].number or 0
+    def _sources(self, named: dict[str, list[int]]) -> list[list[int]]:
+        """For each box, those that may lead to it, by number. A nameless one may be a file."""
+        sheet, facts, number = self.sheet, self.facts, self._numbers.__getitem__
+        to_nameless = [n for f, n in self.position.items() if facts.nameless_allowed.get(f, True)]
+        to_nameless = sorted([_ROOT, *to_nameless, *self.nameless], key=number)
+        found = []
+        for position, file in enumerate(sheet.files):
+            sources = to_nameless
+            if file is not None:
+                has_nameless = facts.opposite.nameless_allowed.get(file, True)
+                sources = sorted(named[file] + self.nameless * has_nameless, key=number)
+            barred = position, _ROOT if sheet.is_ordered and position >= self.most else position
+            found.append([source for source in sources if source not in barred])
+        return found
 
     def _file(self, position: int) -> str | None:
         return self.sheet.owner if position == _ROOT else self.sheet.files[position]
 
     def _is_above(self, source: int, position: int) -> bool:
         boxes = self.sheet.boxes
-        return source == _ROOT or self.sheet.is_above(boxes[source], boxes[position])
+        is_free = source == _ROOT or not self.sheet.has_rows
+        return is_free or self.sheet.is_above(boxes[source], boxes[position])
 
     def _settle(self, source: int, position: int) -> None:
         start, end = self._file(source), self._file(position)
@@ -155,52 +161,61 @@ class _Puzzle:
 
     def find_sources(self) -> None:
         """Each box has a source above it, and one with a lower number. In a cycle they differ."""
-        earlier = []
-        for position in range(len(self.sheet.boxes)):
-            sources = self._sources(position)
-            above = [n for n in sources if not self.sheet.has_rows or self._is_above(n, position)]
+        known = (
+            self.sure,
+            self.most,
+            [self.facts.learned[f] for f in (self.sheet.owner, *self.position)],
+        )
+        if self._solved_with in (known, _SOLVED):
+            return
+        named = self._named_sources()
+        self._solved_with = known if self._is_open(named) else _SOLVED
+        if self._solved_with is _SOLVED:
+            return
+        candidates = self._sources(named)
+        for position, sources in enumerate(candidates):
+            above = list(islice((n for n in sources if self._is_above(n, position)), 2))
             if not above:
                 raise ContradictionError
             if len(above) == 1:
                 self._settle(above[0], position)
-            earlier.append([n for n in sources if self._number(n) < self._number(position)])
         if self.sheet.is_numbered:
-            self._follow_writers(earlier)
+            self._follow_writers(candidates)
 
     def _follow_writers(self, candidates: list[list[int]]) -> None:
         """A box is written by the lowest-numbered box that leads to it.
 
         So writers never fall along the file, and they rise wherever the numbers drop.
         """
-        numbers = [self._number(position) for position in range(len(candidates))]
-        drops = [n > 0 and numbers[n] < numbers[n - 1] for n in range(len(numbers))]
-        ranked = [sorted(finders, key=self._number) for finders in candidates]
+        numbers, number = self._numbers, self._numbers.__getitem__
+        drops = [numbers[n] < numbers[n - 1] for n in range(len(candidates))]
         lowest = 0
-        for position, finders in enumerate(ranked):
-            finders[:] = self._up_to_proven(position, finders)
-            kept = [
-                source for source in finders if self._number(source) >= lowest + drops[position]
-            ]
-            if not kept:
+        for position, sources in enumerate(candidates):
+            del sources[bisect_left(sources, numbers[position], key=number) :]
+            sources = self._up_to_proven(position, sources)
+            too_low = bisect_left(sources, lowest + drops[position], key=number)
+            if too_low == len(sources):
                 raise ContradictionError
-            for source in finders[: len(finders) - len(kept)]:
+            for source in sources[:too_low]:
                 self._unsettle(source, position)
-            finders[:], lowest = kept, self._number(kept[0])
-        highest = max(numbers, default=0)
-        for position in reversed(range(len(ranked))):
-            kept = [source for source in ranked[position] if self._number(source) <= highest]
+            candidates[position], lowest = sources[too_low:], numbers[sources[too_low]]
+        highest = max(numbers)
+        for position, sources in reversed(list(enumerate(candidates))):
+            kept = bisect_right(sources, highest, key=number)
             if not kept:
                 raise ContradictionError
-            if len(kept) == 1:
-                self._settle(kept[0], position)
-            highest = self._number(kept[-1]) - drops[position]
+            if kept == 1:
+                self._settle(sources[0], position)
+            highest = numbers[sources[kept - 1]] - drops[position]
 
     def _up_to_proven(self, position: int, finders: list[int]) -> list[int]:
         """Those that can be the lowest: none comes after one that is proven to lead there."""
         file = self._file(position)
-        for count, source in enumerate(finders, 1):
-            is_sure = source == _ROOT and position < self.sure
-            if is_sure or (file and self._file(source) in self.facts.opposite.proven[file]):
+        if position < self.sure and finders[:1] == [_ROOT]:
+            return finders[:1]
+        proven = self.facts.opposite.proven[file] if file else None
+        for count, source in enumerate(finders if proven else (), 1):
+            if proven and self._file(source) in proven:
                 return finders[:count]
         return finders
 

@@ -1,6 +1,6 @@
 """What is known so far of which file includes which, seen from either end."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 
@@ -16,8 +16,8 @@ class Facts:
         self.allowed: dict[str, set[str]] = {}  # a file that is no key may lead anywhere
         self.nameless_allowed: dict[str, bool] = {}  # whether it may lead to a nameless box
         self._barred: defaultdict[str, set[str]] = defaultdict(set)
+        self.learned: Counter[str] = opposite.learned if opposite else Counter()  # facts, by file
         self.opposite: Facts = opposite or Facts(self)
-        self.learned = 0
 
     def may(self, start: str, end: str) -> bool:
         ahead, behind = self.allowed.get(start), self.opposite.allowed.get(end)
@@ -31,7 +31,7 @@ class Facts:
                 raise ContradictionError
             self.proven[start].add(end)
             self.opposite.proven[end].add(start)
-            self.learned += 1
+            self.learned[start] += 1
 
     def bar(self, start: str, end: str) -> None:
         if self.may(start, end):
@@ -39,7 +39,7 @@ class Facts:
                 raise ContradictionError
             self._barred[start].add(end)
             self.opposite._barred[end].add(start)
-            self.learned += 1
+            self.learned[start] += 1
 
     def limit(self, start: str, ends: Iterable[str], nameless: bool) -> None:
         """`start` leads to no file but these."""
@@ -51,7 +51,7 @@ class Facts:
             raise ContradictionError
         if allowed != self.allowed.get(start) or nameless != self.nameless_allowed[start]:
             self.allowed[start], self.nameless_allowed[start] = allowed, nameless
-            self.learned += 1
+            self.learned[start] += 1
 
     def agrees(self, start: str, proven: Iterable[str], allowed: set[str]) -> bool:
         return self.proven[start] <= allowed and all(self.may(start, end) for end in proven)
@@ -62,4 +62,4 @@ class Facts:
 
     @property
     def progress(self) -> int:
-        return self.learned + self.opposite.learned
+        return self.learned.total()
