@@ -36,7 +36,7 @@ def write_config(
     folder = folder or _find_output()
     releases = _releases(folder)
     prefixes: list[str] = []
-    public: list[str] = []
+    public = ["include/**"] if Path("include").is_dir() else []
     try:
         graph = read_source(folder / releases[-1] if releases else folder)
         prefixes = _builder_prefix(graph)

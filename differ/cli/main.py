@@ -37,7 +37,11 @@ class _LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
-            return None
+            if ctx.resilient_parsing:
+                return None
+            from differ.config.validate import suggest
+
+            ctx.fail(f"No such command {cmd_name!r}; {suggest(cmd_name, COMMANDS)}")
         command: click.Command = import_module(f"differ.cli.{cmd_name}").command
         return command
 

@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import cache
 from typing import NamedTuple
 
 from differ.doxygen import markup
@@ -21,6 +22,7 @@ _OLD_LIST = re.compile(rb"(?:%b)++" % _ENTRY, re.I)  # before 1.7.3 there are no
 _OLD_BODY = re.compile(rb"""<h1.*?(?=<h2|<a name=["']_details|\Z)""", re.I | re.S)
 _AFTER_HEADING = re.compile(rb"</h2>\s*\Z", re.I)
 _SPELLING = re.compile(r"""\s*(?:#\s*)?(?:include|import)\s*(?:["<](.*)[">]|(.*?));?\s*""", re.S)
+_CODE = re.compile(rb"<code(?:[^<]++|</?a\b)*+", re.I)
 _TITLE = re.compile(rb"<title\s*>([^<]*)<", re.I)
 _PLACEHOLDER = re.compile(rb"<!-- (?:MAP|SVG) \d+ -->")
 _PICTURE = re.compile(rb"<(?:img|iframe|object)\s[^>]*>|<map\s.*?</map\s*>", re.I | re.S)
@@ -39,6 +41,7 @@ class PageReader:
 
     def __init__(self, ending: bytes = b"</html>") -> None:
         self.ending = ending
+        self._parse_entry = cache(_parse_entry)  # most lines stand on many pages
 
     def whole(self, visit: Visit, path: str) -> bytes:
         data = visit.whole(path)
@@ -55,6 +58,9 @@ class PageReader:
             if match and match[2] and not _is_description(head, start):
                 return match[1]
         return list_in(self.whole(visit, path))
+
+    def parse_list(self, excerpt: bytes) -> tuple[Line, ...]:
+        return tuple(filter(None, map(self._parse_entry, _CODE.findall(excerpt))))
 
     def pictures_excerpt(self, visit: Visit, path: str) -> tuple[bytes, ...]:
         data = self.whole(visit, path)
@@ -79,19 +85,14 @@ def list_in(page: bytes) -> bytes:
     return old[0] if old else b""
 
 
-def parse_list(excerpt: bytes) -> tuple[Line, ...]:
-    lines = []
-    for code in markup.parse(excerpt).iter("code"):
-        match = _SPELLING.fullmatch(markup.text_of(code))
-        if match and (spelling := match[1] or match[2]):
-            link = code[0] if len(code) else None
-            if link is None:
-                lines.append(Line(spelling))
-            else:
-                lines.append(
-                    Line(spelling, key_of(link.get("href", "")), link.get("class") == "elRef")
-                )
-    return tuple(lines)
+def _parse_entry(entry: bytes) -> Line | None:
+    code = markup.parse(entry).find("body/code")
+    match = None if code is None else _SPELLING.fullmatch(markup.text_of(code))
+    if code is None or match is None or not (spelling := match[1] or match[2]):
+        return None
+    if len(code) == 0:
+        return Line(spelling)
+    return Line(spelling, key_of(code[0].get("href", "")), code[0].get("class") == "elRef")
 
 
 def parse_pictures(tags: tuple[bytes, ...]) -> list[Picture]:

@@ -66,7 +66,7 @@ class Site:
         documented = [entry for entry in self.catalog.entries if entry.page and not entry.collides]
         load, excerpt = self.visit.load, self.pages.list_excerpt
         lists = {
-            entry.key: load(self.path(entry.page or ""), excerpt, pages.parse_list)
+            entry.key: load(self.path(entry.page or ""), excerpt, self.pages.parse_list)
             for entry in self.visit.each("Reading pages", documented)
         }
         return lists if any(lists.values()) else {}

@@ -118,6 +118,9 @@ class OneSided:
         had_source, has_source = self.has.gather(sources), self.lacks.gather(sources)
         has_target = self.lacks.gather(self._lenient_marks(targets))
         behind = self.has.spread(marks(targets))
+        # Inside a cycle every edge leads everywhere, so one that leaves it is the better cause.
+        component = self.has.component
+        outward = sum(1 << n for n, (s, t) in enumerate(edges) if component[s] != component[t])
         causes = [Cause(edge, {}) for edge in edges]
         shares: dict[tuple[Targets, int], list[tuple[int, Targets]]] = {}
         for path in sorted(pairs):
@@ -128,7 +131,8 @@ class OneSided:
             if key not in shares:
                 by_edge: dict[int, list[str]] = {}
                 for target in lost:
-                    for number in positions(behind[target] & blamed):
+                    leading = behind[target] & blamed
+                    for number in positions(leading & outward or leading):
                         by_edge.setdefault(number, []).append(target)
                 shares[key] = [(number, tuple(share)) for number, share in by_edge.items()]
             for number, share in shares[key]:

@@ -96,8 +96,8 @@ class Database:
 
     def create_folder(self) -> None:
         try:
-            if not self.folder.is_dir():
-                self.folder.mkdir(parents=True, exist_ok=True)
+            self.folder.mkdir(parents=True, exist_ok=True)
+            if not self.path.exists() and not (self.folder / ".gitignore").exists():
                 (self.folder / ".gitignore").write_text(_IGNORED_BY_GIT)
         except OSError as error:
             hint = "Choose another place with --store or store.path."

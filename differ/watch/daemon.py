@@ -161,6 +161,13 @@ class Daemon:
             self._failure = None
         except DifferError as error:
             self._failure, spent = error, 0
+        except Exception as error:
+            # A restart would meet the same build again. The next one may do better.
+            log.debug("While recording a build", exc_info=True)
+            self._failure, spent = (
+                DifferError(f"A bug in differ: {type(error).__name__}: {error}"),
+                0,
+            )
         if is_rescan:
             self._next_rescan = time.monotonic() + self._rescan_interval(spent, started)
         self._publish()

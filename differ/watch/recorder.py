@@ -45,8 +45,8 @@ class Recorder:
     def has_builds(self) -> bool:
         return any(snapshot.id for snapshot in self.store.snapshots())
 
-    def record(self, build: Build, release: str | None) -> Snapshot | None:
-        """The new snapshot, unless the build says what the last one did."""
+    def record(self, build: Build, release: str | None) -> None:
+        """Unless the build says what the last one did."""
         plan, graph = self._plan(release), build.graph
         marks = f"marks/{release or ''}", msgspec.json.encode(build.marks)
         if plan.same and same_content(self._load(plan.same), graph):
@@ -54,7 +54,7 @@ class Recorder:
             if build.marks != self.marks(release):
                 with self.store.change() as change:
                     change.remember(*marks)
-            return None
+            return
         changes = self._compare(plan, graph)
         is_news = changes is not None and self._is_news(changes, plan, graph)
         with self.store.change() as change:
@@ -77,7 +77,6 @@ class Recorder:
         )
         for warning in () if is_news else graph.warnings:
             log.warning("%s: %s", warning.code, warning.message)
-        return snapshot
 
     def _plan(self, release: str | None) -> _Plan:
         snapshots = [s for s in self.store.snapshots() if s.kind is not Kind.BASELINE]
@@ -123,17 +122,8 @@ class Recorder:
         old_codes = {warning.code for warning in changes.old.warnings}
         new_codes = {warning.code for warning in graph.warnings} - old_codes
         is_unlike = any(warning.code == "provenance" for warning in changes.warnings)
-        edges = changes.edges
-        return any(
-            (
-                changes.changed,
-                edges.retargeted,
-                edges.undecided,
-                changes.reach,
-                new_codes,
-                is_unlike,
-            )
-        )
+        is_unsettled = changes.edges.retargeted or changes.edges.undecided or changes.reach
+        return bool(changes.changed or is_unsettled or new_codes or is_unlike)
 
     def _reports(self, changes: Diff, snapshot: Snapshot) -> list[tuple[Sink, Report]]:
         result = None
@@ -151,17 +141,10 @@ class Recorder:
             "changes": changes.changed or changes.collapsed,
             "violations": result is None or bool(result.findings),
         }
-        return [
-            (
-                sink,
-                Report(
-                    report.id,
-                    report.title,
-                    snapshot.name,
-                    snapshot.id,
-                    {f: render_build(report, f, sink.options) for f in sink.formats},
-                ),
+        queued = []
+        for sink in (sink for sink in self.sinks if wanted[sink.on]):
+            texts = {format: render_build(report, format, sink.options) for format in sink.formats}
+            queued.append(
+                (sink, Report(report.id, report.title, snapshot.name, snapshot.id, texts))
             )
-            for sink in self.sinks
-            if wanted[sink.on]
-        ]
+        return queued

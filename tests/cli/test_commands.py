@@ -113,6 +113,7 @@ def test_which_configuration_is_used(differ, tmp_path):
         ("snapshot nowhere", "does not exist"),
         ("snapshot empty", "no Doxygen output"),
         ("snapshot", "differ init"),
+        ("chek", 'did you mean "check"'),
         ("snapshot bad.json", "not a valid graph JSON"),
         ("snapshot notes.txt", "not an include map"),
         ("check good.json --against v9", "v9 does not exist"),

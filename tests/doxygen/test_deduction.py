@@ -8,8 +8,8 @@ import pytest
 
 import differ
 from differ.errors import NoIncludeDataError, NoOutputError
-from differ.graph.model import Coverage, is_external
-from tests.support.doxygen import SYSTEM, build, copy_files
+from differ.graph.model import Coverage, external, is_external
+from tests.support.doxygen import SYSTEM, VERSIONS, build, copy_files
 
 SETTINGS = [
     {},
@@ -38,9 +38,10 @@ def assert_sound(truth, found):
     diff = differ.diff(truth, found, accept_scope=True)
     assert diff.edges.added == diff.edges.removed == []
     for path, file in diff.new.files.items():
-        real = {i.target for i in diff.old.files[path].includes if not is_external(i.target)}
+        real = {include.target for include in diff.old.files[path].includes}
         proven = {include.target for include in file.includes}
-        assert proven <= real, path
+        # A file that the docs leave out altogether is an external there.
+        assert proven <= real | set(map(external, real - diff.new.files.keys())), path
         if not file.may_include_anything:
             missed = real - proven - {include.target for include in file.possible} - {path}
             assert missed.isdisjoint(diff.new.files), path
@@ -76,6 +77,23 @@ def test_proven_means_proven(tmp_path, seed):
     for file, text in everything.items():
         file.write_text(text)
         assert_sound(truth, differ.read_source(file))
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("DIFFER_SEEDS", 12))))
+def test_labelled_and_combined_carriers_are_sound_too(tmp_path, seed):
+    rng = random.Random(f"labelled {seed}")
+    settings = {"HAVE_DOT": "YES", "GENERATE_XML": "YES", "INCLUDE_PATH": ".", "DOT_CLEANUP": "NO"}
+    settings |= rng.choice(SETTINGS) | rng.choice(SETTINGS)
+    settings |= {
+        "SHOW_INCLUDE_FILES": rng.choice(["YES", "NO"]),
+        "DOT_IMAGE_FORMAT": rng.choice(["png", "svg"]),
+    }
+    out = build(tmp_path, random_project(rng), rng.choice(VERSIONS), **settings)
+    truth = differ.read_source(out)
+    assert_sound(truth, differ.read_source(out / "html"))
+    for suffix in ("_incl.dot", "_incl.map", "_incl.svg"):
+        if any((loose := copy_files(out / "html", tmp_path / suffix, suffix)).iterdir()):
+            assert_sound(truth, differ.read_source(loose))
 
 
 def test_a_lone_map_calls_no_reached_box_an_edge(tmp_path):

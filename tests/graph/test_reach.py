@@ -100,6 +100,11 @@ def test_another_spelling_of_an_external_leaves_the_loss_undecided():
     assert notes.lost == [] and notes.undecided == [("a.h", "<Packet.hpp>")]
 
 
+def test_an_edge_that_only_closes_a_cycle_is_not_blamed_for_what_lies_beside_it():
+    diff = differ.diff(graph("a.h:; b.h: a.h"), graph("a.h: b.h <png.h>; b.h: a.h"))
+    assert [cause.edge for cause in differ.notes(diff).new_third_party] == [("a.h", "<png.h>")]
+
+
 def test_a_forwarders_users_lose_nothing():
     old = graph("u.h: ADT/Triple.h; ADT/Triple.h: <string>")
     new = graph("u.h: ADT/Triple.h; ADT/Triple.h: TP/Triple.h; TP/Triple.h: <string>")

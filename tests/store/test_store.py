@@ -151,6 +151,12 @@ def test_retention_keeps_named_snapshots_and_the_last_whole_build(store):
     assert names(store) == [before[0], *before[3:]]
 
 
+def test_git_ignores_the_database_even_in_a_folder_that_had_baselines(store):
+    write_graph(store.folder / "v0.json", "a.h: <z>")
+    store.add(graph("a.h: <x>"))
+    assert "differ.db*" in (store.folder / ".gitignore").read_text().split()
+
+
 def test_reading_creates_nothing(differ, tmp_path):
     assert differ("log", "-f", "json").json["snapshots"] == []
     for command in (["diff"], ["show", "latest"], ["history", "a.h"], ["remove", "x"], ["verify"]):

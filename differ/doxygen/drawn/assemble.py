@@ -55,7 +55,7 @@ class _Assembly:
         self.including = {f for s in believed if s.backward for f in s.files if f}
         self.without_includers = [e.path for e in catalog.entries if e.path not in with_includers]
         self.has_gaps = not self.included <= with_includers or not self.including <= self.own.keys()
-        self.inner: dict[str, list[Include]] = {}  # unlinked labels under boxes other than the root
+        self.inner: dict[str, list[Include]] = {}  # what other files' drawings show of a file
         self.expanded: set[str] = set()  # files with all of their includes inside some drawing
         for sheet in self.own.values() if self.deduction.is_consistent else ():
             if sheet.drawing.carrier in _LABELLED:
@@ -123,20 +123,14 @@ class _Assembly:
         suggests that they should have had one.
         """
         path, has_includes = file.path, file.path in self.including
-        possible = [
-            Include(target)
-            for target in self.without_includers
-            if target in self.included or ((has_includes or self.has_gaps) and is_header(target))
-        ]
-        possible += (
-            [Include(t) for t, s in self.facts.opposite.allowed.items() if path in s]
-            if has_includes
-            else []
-        )
-        proven = {include.target for include in file.includes} | {path}
-        possible = [
-            i for i in possible if i.target not in proven and self.facts.may(path, i.target)
-        ]
+        is_suspect = has_includes or self.has_gaps
+        targets = {
+            t for t in self.without_includers if t in self.included or (is_suspect and is_header(t))
+        }
+        if has_includes:
+            targets |= {t for t, sources in self.facts.opposite.allowed.items() if path in sources}
+        targets -= {path, *(include.target for include in file.includes)}
+        possible = [Include(target) for target in targets if self.facts.may(path, target)]
         return replace(
             file,
             coverage=Coverage.PARTIAL if possible else Coverage.PROJECT,
@@ -147,11 +141,8 @@ class _Assembly:
     def notices(self) -> Iterator[Notice]:
         if not self.deduction.is_consistent:
             owners = sorted({sheet.owner for sheet in self.deduction.stale})
-            which = (
-                f" Ignored those of {count(len(owners), 'file')} ({some(owners, 2)})."
-                if owners
-                else ""
-            )
+            files = f"{count(len(owners), 'file')} ({some(owners, 2)})"
+            which = f" Ignored those of {files}." if owners else ""
             yield Notice(
                 "stale-files",
                 f"Some graphs contradict the rest, so they are from another build.{which} "

@@ -70,9 +70,10 @@ def log(snapshots: list[Snapshot], options: ReportOptions) -> Outline:
     width = max((len(snapshot.name) for snapshot in snapshots), default=0)
 
     def show(snapshot: Snapshot) -> Item:
-        time = "" if snapshot.kind is Kind.BASELINE else utc_name(snapshot.created)
+        is_dated = snapshot.kind in (Kind.NAMED, Kind.RELEASE)  # a build's name is its time
+        time = f"  {utc_name(snapshot.created)}" if is_dated else ""
         padding = " " * (width - len(snapshot.name))
-        return Item([Code(snapshot.name), Quiet(f"{padding}  {time:20}  "), _size(snapshot)])
+        return Item([Code(snapshot.name), f"{padding}  {_size(snapshot)}", Quiet(time)])
 
     verdict = count(len(snapshots), "snapshot") if snapshots else "No snapshots yet"
     return Outline("", verdict, sections=[Section("", list(map(show, snapshots)))])
