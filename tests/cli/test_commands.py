@@ -73,6 +73,21 @@ def test_the_shipped_configuration_is_valid_with_every_comment_turned_on(differ,
         jsonschema.validate({"source": {"pth": "x"}}, json.loads(schema("config")))
 
 
+def test_the_shipped_configuration_works_as_it_is(differ):
+    differ("watch", "--once", "--config", ROOT / "config.toml", "--store", "store")
+    assert "13 files" in differ("log", "--store", "store").stdout
+
+
+def test_long_work_shows_progress_on_a_terminal(tmp_path):
+    screen, terminal = pty.openpty()
+    program = "from differ.cli import main, progress; progress._PATIENCE = 0; main.main()"
+    command = [sys.executable, "-c", program, "show", ROOT / "differ" / "demo" / "builds" / "1.0"]
+    subprocess.run(
+        command, cwd=tmp_path, env=environment(TERM="xterm"), stderr=terminal, check=True
+    )
+    assert b"Reading pages" in os.read(screen, 1 << 16)
+
+
 def test_every_mistake_in_the_configuration_is_reported_at_once(differ, tmp_path):
     (tmp_path / "differ.toml").write_text(
         '[source]\nlayuot = "single"\npublic = "include/**"\n[watch]\nsettle = -1\n'
