@@ -1,7 +1,6 @@
 """Remembers all that a reading looked at, so that a rescan need not open anything."""
 
 import os
-import time
 from pathlib import Path
 
 from differ.tree.base import Ends, Entry
@@ -22,7 +21,7 @@ class Footprint(FolderTree):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self._folder_path = os.fspath(folder)
-        self._taken_ns = time.time_ns()
+        self._listings: dict[str, list[Entry]] = {}
         self._stamps = {self._folder_path: _stamp(self._folder_path)}
 
     def _note(self, path: str) -> None:
@@ -31,8 +30,10 @@ class Footprint(FolderTree):
             self._stamps[place] = _stamp(place)
 
     def entries(self, folder: str = "") -> list[Entry]:
-        self._note(folder)
-        return super().entries(folder)
+        if folder not in self._listings:
+            self._note(folder)
+            self._listings[folder] = super().entries(folder)
+        return self._listings[folder]
 
     def stamp(self, path: str) -> FileStamp | None:
         stamp = super().stamp(path)
@@ -54,7 +55,7 @@ class Footprint(FolderTree):
         """Whether a later write could have left some stamp as it was."""
         stamps = (FileStamp(*stamp) for stamp in self._stamps.values() if stamp)
         newest = max(stamps, key=lambda stamp: stamp.ctime_ns, default=None)
-        return newest is not None and newest.is_recent(self._taken_ns)
+        return newest is not None and newest.is_recent(self._opened_ns)
 
     def is_unchanged(self) -> bool:
         return all(_stamp(place) == stamp for place, stamp in self._stamps.items())
