@@ -1,7 +1,7 @@
 """Small pieces of English that messages and reports share."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 # Control characters, direction overrides and lone surrogates: all that could forge or break a line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -22,3 +22,12 @@ def some(items: Sequence[str], limit: int | None) -> str:
     if limit is None or len(items) <= limit + 1:
         return ", ".join(items)
     return f"{', '.join(items[:limit])} and {len(items) - limit:,} more"
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The nearest valid spelling as a question, or else the list of choices."""
+    from difflib import get_close_matches
+
+    choices = list(choices)
+    nearest = get_close_matches(word.lower(), choices, n=1)
+    return f'did you mean "{nearest[0]}"?' if nearest else f"choose from {', '.join(choices)}"

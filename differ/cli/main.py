@@ -8,6 +8,7 @@ from importlib import import_module
 import click
 
 from differ.errors import DifferError
+from differ.wording import printable, suggest
 
 # Each is `command` in the module of its name. The summaries live here so that `--help` loads none.
 COMMANDS = {
@@ -39,8 +40,6 @@ class _LazyGroup(click.Group):
         if cmd_name not in COMMANDS:
             if ctx.resilient_parsing:
                 return None
-            from differ.config.validate import suggest
-
             ctx.fail(f"No such command {cmd_name!r}; {suggest(cmd_name, COMMANDS)}")
         command: click.Command = import_module(f"differ.cli.{cmd_name}").command
         return command
@@ -84,8 +83,6 @@ def main() -> None:
 
 def _explain(error: Exception) -> None:
     import traceback
-
-    from differ.wording import printable
 
     if "--debug" in sys.argv:
         traceback.print_exception(error)

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 
 from differ.config.section import Glob, Name, Section
+from differ.wording import suggest
 
 Severity = Literal["error", "warning"]
 Globs = Annotated[tuple[Glob, ...], Meta(min_length=1)]
@@ -119,8 +120,6 @@ class Waiver(Section, frozen=True):
 
 def gate_problems(rules: Sequence[Rule], waivers: Sequence[Waiver]) -> Iterator[tuple[str, str]]:
     """Mistakes that span tables."""
-    from differ.config.validate import suggest
-
     seen: set[str] = set()
     for number, rule in enumerate(rules, 1):
         if rule.name in seen:

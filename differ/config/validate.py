@@ -1,6 +1,5 @@
 """Turns parsed TOML into sections, collecting every mistake instead of stopping at the first."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +8,7 @@ from msgspec import inspect
 
 from differ.errors import ConfigError
 from differ.graph.globs import Globs
+from differ.wording import suggest
 
 _INVALID = object()
 _EXPECTED: dict[type, tuple[Any, str]] = {
@@ -17,15 +17,6 @@ _EXPECTED: dict[type, tuple[Any, str]] = {
     inspect.IntType: (int, "a whole number"),
     inspect.FloatType: ((int, float), "a number"),
 }
-
-
-def suggest(word: str, choices: Iterable[str]) -> str:
-    """The nearest valid spelling as a question, or else the list of choices."""
-    from difflib import get_close_matches
-
-    choices = list(choices)
-    nearest = get_close_matches(word.lower(), choices, n=1)
-    return f'did you mean "{nearest[0]}"?' if nearest else f"choose from {', '.join(choices)}"
 
 
 class Validator:

@@ -8,7 +8,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from differ.doxygen.names import decode_key, without_listing
-from differ.graph.model import Carrier, Coverage, File, Include, Notice, by_target, project_node
+from differ.graph.model import (
+    Carrier,
+    Coverage,
+    File,
+    Include,
+    Notice,
+    by_target,
+    external,
+    project_node,
+)
 from differ.graph.resolve import Resolver
 from differ.wording import count, some
 
@@ -47,7 +56,7 @@ class Catalog:
 
     def include(self, includer: str, line: Line) -> Include:
         if line.is_foreign:
-            return Include(f"<{line.spelling}>", line.spelling)
+            return Include(external(line.spelling), line.spelling)
         target, inferred = self.resolver.resolve(includer, line.spelling, self.path_of(line.link))
         return Include(target, line.spelling, None, inferred)
 

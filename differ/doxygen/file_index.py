@@ -57,7 +57,7 @@ def parse_index(excerpt: Excerpt) -> FileIndex:
 
 
 def _nested_rows(root: Element) -> Iterator[Entry]:
-    """Doxygen 1.8.1 and later: the row `row_0_2_` is inside the folder of `row_0_`."""
+    """The row `row_0_2_` is inside the folder of `row_0_`."""
     rows = [(row.get("id", ""), row[0]) for row in root.iter("tr") if len(row)]
     rows = [(name, cell) for name, cell in rows if name.startswith("row_")]
     parents = {name[: name.rfind("_", 0, -1) + 1] for name, _ in rows}

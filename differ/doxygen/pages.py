@@ -18,7 +18,7 @@ _ENTRY = (
 # Comments can put look-alikes on a page, but only real entries open a text block.
 _LIST = rb"""<div\s+class\s*=\s*["']?textblock["']?\s*>((?:%b)++)(\s*</div)?""" % _ENTRY
 _LIST_AS_WRITTEN, _LIST_IN_ANY_CASE = re.compile(_LIST), re.compile(_LIST, re.I)
-_OLD_LIST = re.compile(rb"(?:%b)++" % _ENTRY, re.I)  # before 1.7.3 there are no text blocks
+_OLD_LIST = re.compile(rb"(?:%b)++" % _ENTRY, re.I)  # the oldest versions have no text blocks
 _OLD_BODY = re.compile(rb"""<h1.*?(?=<h2|<a name=["']_details|\Z)""", re.I | re.S)
 _AFTER_HEADING = re.compile(rb"</h2>\s*\Z", re.I)
 _SPELLING = re.compile(r"""\s*(?:#\s*)?(?:include|import)\s*(?:["<](.*)[">]|(.*?));?\s*""", re.S)
@@ -32,7 +32,6 @@ class Picture(NamedTuple):
     """An image on a page, and the map that the page holds for it."""
 
     link: str
-    map_name: str
     embedded_map: bytes
 
 
@@ -109,7 +108,7 @@ def parse_pictures(tags: tuple[bytes, ...]) -> list[Picture]:
         if element is not None and (link := element.get("src") or element.get("data")):
             name = element.get("usemap", "").removeprefix("#")
             if name or (element.tag != "img" and link.endswith(".svg")) or "incl." in link:
-                pictures.append(Picture(link, name, maps.get(name, b"")))
+                pictures.append(Picture(link, maps.get(name, b"")))
     return pictures
 
 

@@ -25,17 +25,6 @@ class Components:
             self._answers[node] = next(matches, default)
         return self._answers[node]
 
-    def dependencies(self, graph: Graph) -> Counter[tuple[str, str]]:
-        """The number of proven edges from each component to each other one."""
-        counts: Counter[tuple[str, str]] = Counter()
-        for path, file in graph.files.items():
-            source = self.of(path) or ""
-            for include in file.includes:
-                target = self.of(include.target)
-                if target is not None and target != source:
-                    counts[source, target] += 1
-        return counts
-
 
 class Dependency(NamedTuple):
     """How the edges from one component to another changed."""

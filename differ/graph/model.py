@@ -43,8 +43,8 @@ class Carrier(StrEnum):
     @property
     def words(self) -> str:
         titles = {"xml": "XML", "pages": "file pages", "dot": ".dot graphs", "svg": "SVG graphs"}
-        titles |= {"edge-maps": "maps with edges"}
-        titles |= {"tagfile": "tag file", "listings": "source listings", "unstated": "graph JSON"}
+        titles |= {"edge-maps": "maps with edges", "tagfile": "tag file"}
+        titles |= {"listings": "source listings", "unstated": "graph JSON"}
         return titles.get(self.value, self.value)
 
 

@@ -9,7 +9,7 @@ from itertools import product
 
 from differ.graph.changes import Move
 from differ.graph.model import Coverage, Graph
-from differ.graph.paths import basename, folder, is_header
+from differ.graph.paths import basename, differing_folders, is_header
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\x00-\x7f]+")
 _CROWD = 2_500  # more candidate pairs than this under one clue, and the clue says nothing
@@ -52,15 +52,6 @@ def _words(path: str) -> set[str]:
     return {word.lower() for word in _WORD.findall(name.rpartition(".")[0] or name)}
 
 
-def _changed_folders(before: str, after: str) -> tuple[str, str]:
-    """The two folders, without the subfolders that they share."""
-    one, other = folder(before).split("/"), folder(after).split("/")
-    while one and other and one[-1] == other[-1]:
-        one.pop()
-        other.pop()
-    return "/".join(one), "/".join(other)
-
-
 class _Evidence:
     def __init__(self, old: Graph, new: Graph, left: set[str], came: set[str]) -> None:
         self.old, self.new = old, new
@@ -83,7 +74,7 @@ class _Evidence:
             self.forwarded.pop(before, None)
             self.came.discard(after)
             if basename(before) == basename(after):
-                self.folder_moves[_changed_folders(before, after)] += 1
+                self.folder_moves[differing_folders(before, after)] += 1
 
     def candidates(self) -> set[tuple[str, str]]:
         """The pairs that have a name, a word or an includer in common."""
@@ -113,7 +104,7 @@ class _Evidence:
         switched, shared = _overlap(includers, new_includers), _overlap(includes, new_includes)
         followers = len(includers & new_includers)
         if basename(before) == basename(after):
-            with_folder = self.folder_moves[_changed_folders(before, after)] >= 2
+            with_folder = self.folder_moves[differing_folders(before, after)] >= 2
             is_common = self._name_uses[basename(before)] > 2
             is_alike = shared >= (0.75 if is_common else 0.5)
             if before in self.forwarded or with_folder or switched >= 0.3 or is_alike:

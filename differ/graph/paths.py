@@ -72,3 +72,12 @@ def common_folder(paths: Iterable[str]) -> str:
         while not path.startswith(common):
             common = folder(common[:-1])
     return common or ""
+
+
+def differing_folders(one: str, other: str) -> tuple[str, str]:
+    """What is left of two paths without the ending that they share, each with its closing `/`."""
+    first, second = one.split("/"), other.split("/")
+    while first and second and first[-1] == second[-1]:
+        first.pop()
+        second.pop()
+    return "".join(f"{name}/" for name in first), "".join(f"{name}/" for name in second)

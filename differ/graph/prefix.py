@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from differ.graph.model import Graph, Notice, project_node
-from differ.graph.paths import basename, common_folder, is_absolute
+from differ.graph.paths import basename, common_folder, differing_folders, is_absolute
 from differ.graph.rename import rename
 from differ.wording import some
 
@@ -141,11 +141,7 @@ def _votes(old: Sequence[str], new: Sequence[str]) -> Counter[_Prefixes]:
     before, after = _by_unique_name(old), _by_unique_name(new)
     votes: Counter[_Prefixes] = Counter()
     for name in sorted(before.keys() & after.keys()):
-        one, other = before[name].split("/"), after[name].split("/")
-        while one and other and one[-1] == other[-1]:
-            one.pop()
-            other.pop()
-        votes[_Prefixes("".join(f"{f}/" for f in one), "".join(f"{f}/" for f in other))] += 1
+        votes[_Prefixes(*differing_folders(before[name], after[name]))] += 1
     return votes
 
 

@@ -20,7 +20,6 @@ class Report(Struct, frozen=True):
 class Delivery(NamedTuple):
     id: int
     report: Report
-    attempts: int
 
 
 class Backlog(Struct, frozen=True):
@@ -39,12 +38,12 @@ def enqueue(change: Change, sink: str, report: Report) -> None:
 
 
 def next_delivery(store: Store, sink: str, after: int = 0) -> Delivery | None:
-    query = "SELECT id, payload, attempts FROM deliveries WHERE sink = ? AND id > ? ORDER BY id"
+    query = "SELECT id, payload FROM deliveries WHERE sink = ? AND id > ? ORDER BY id"
     with store.database.reading() as connection:
         row = connection.execute(f"{query} LIMIT 1", (sink, after)).fetchone()
     if row is None:
         return None
-    return Delivery(row[0], msgspec.json.decode(zlib.decompress(row[1]), type=Report), row[2])
+    return Delivery(row[0], msgspec.json.decode(zlib.decompress(row[1]), type=Report))
 
 
 def mark_delivered(store: Store, sink: str, up_to: int) -> None:

@@ -332,6 +332,15 @@ def test_a_folder_with_no_output_or_with_several(site, tmp_path):
         differ.read_source(tmp_path)
 
 
+def test_a_missing_graph_leaves_the_build_unfinished_when_graphs_are_the_carrier(tmp_path):
+    out = build(tmp_path, PROJECT, HAVE_DOT="YES", DOT_IMAGE_FORMAT="svg", SHOW_INCLUDE_FILES="NO")
+    assert edges(out) == EDGES
+    for file in (out / "html").glob("a_8c__incl.*"):
+        file.unlink()
+    with pytest.raises(UnfinishedBuildError, match="a_8c__incl"):
+        differ.read_source(out)
+
+
 def test_a_graph_that_contradicts_the_lists_is_stale(tmp_path):
     files = {
         "a.h": '/** @file */\n#include "d.h"\n',

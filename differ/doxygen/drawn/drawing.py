@@ -30,6 +30,16 @@ class Drawing(NamedTuple):
     backward: bool | None = None  # whether it shows includers, where the file itself says
     direct: int | None = None  # how many of the first boxes the root's arrows lead to
 
+    @property
+    def links(self) -> set[str]:
+        """The keys of the project's own pages that the boxes link to."""
+        return {box.link for box in self.boxes if box.link and not box.is_foreign}
+
+
+def is_foreign(href: str) -> bool:
+    """A link through TAGFILES is `tag$page` in a map, and a whole address in a page."""
+    return href.find("$") > 0 or "://" in href
+
 
 class CutOffError(Exception):
     """The file ends before the drawing does."""

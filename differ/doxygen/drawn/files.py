@@ -28,13 +28,9 @@ def load_best(
             continue
         drawing = load_drawing(visit, stem + suffix)
         has_rival = suffix == ".svg" and ".map" in present
-        if not has_rival or _links(drawing) == _links(load_drawing(visit, stem + ".map")):
+        if not has_rival or drawing.links == load_drawing(visit, stem + ".map").links:
             return drawing
     return None
-
-
-def _links(drawing: Drawing) -> set[str]:
-    return {box.link for box in drawing.boxes if box.link and not box.is_foreign}
 
 
 def _matches_checksum(visit: Visit, stem: str) -> bool:

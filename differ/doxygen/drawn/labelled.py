@@ -3,7 +3,7 @@
 import re
 
 from differ.doxygen import markup
-from differ.doxygen.drawn.drawing import Box, CutOffError, Drawing, NotADrawingError
+from differ.doxygen.drawn.drawing import Box, CutOffError, Drawing, NotADrawingError, is_foreign
 from differ.doxygen.markup import Element
 from differ.doxygen.names import key_of
 from differ.graph.model import Carrier
@@ -34,7 +34,7 @@ def parse_dot(data: bytes) -> Drawing:
             label = markup.readable(attributes.get("label", ""))
             is_truncated = attributes.get("color") == "red"
             boxes.append(
-                Box(int(first), key_of(link) or None, label, None, link.find("$") > 0, is_truncated)
+                Box(int(first), key_of(link) or None, label, None, is_foreign(link), is_truncated)
             )
     return _drawing(Carrier.DOT, boxes, edges, backward if edges else None)
 
@@ -67,9 +67,7 @@ def _svg_box(number: int, group: Element) -> Box:
         number,
         key_of(href) or None,
         "".join(markup.text_of(text) for text in group.iter("text")).replace("\xa0", " "),
-        is_foreign=href.find("$") > 0
-        or "://" in href
-        or (link is not None and bool(link.get("doxygen"))),
+        is_foreign=is_foreign(href) or (link is not None and bool(link.get("doxygen"))),
         is_truncated=any(
             shape.get("stroke") in ("red", "#ff0000") for shape in group.iter("polygon")
         ),
@@ -79,7 +77,7 @@ def _svg_box(number: int, group: Element) -> Box:
 def _drawing(
     carrier: Carrier, boxes: list[Box], edges: list[tuple[int, int]], backward: bool | None
 ) -> Drawing:
-    """Before 1.8.15 the numbers run on from graph to graph, so the root is the lowest."""
+    """The root is the box with the lowest number."""
     if not boxes:
         raise NotADrawingError
     root, *others = sorted(boxes, key=lambda box: box.number or 0)

@@ -34,7 +34,7 @@ class _Owned(NamedTuple):
     drawing: Drawing
 
 
-class Loose(NamedTuple):
+class _Matched(NamedTuple):
     catalog: Catalog
     sheets: list[Sheet]
     without_map: set[str]  # the keys of linked boxes that have no graph of their own
@@ -63,12 +63,10 @@ def placed_boxes(visit: Visit, path: str) -> list[PlacedBox]:
     return [PlacedBox(name, *box.rect) for name, box in named if box and box.rect]
 
 
-def _match_drawings(visit: Visit, paths: Sequence[str], only: Carrier | None = None) -> Loose:
+def _match_drawings(visit: Visit, paths: Sequence[str], only: Carrier | None = None) -> _Matched:
     """Works out whose graph each file is, and which file each box is."""
     drawings = dict(_load(visit, paths, only))
-    links = {
-        box.link for d in drawings.values() for box in d.boxes if box.link and not box.is_foreign
-    }
+    links = {link for drawing in drawings.values() for link in drawing.links}
     pages = set(map(names.without_listing, links))
     owned = [o for path, d in drawings.items() if (o := _owner(path, d, pages, len(drawings) == 1))]
     if not owned:
@@ -76,7 +74,7 @@ def _match_drawings(visit: Visit, paths: Sequence[str], only: Carrier | None = N
             f"{visit.tree.describe(paths[0] if len(paths) == 1 else '')} has no include graph.",
             "Include graphs are the *__incl.map files. Doxygen draws them with HAVE_DOT = YES.",
         )
-    owned, warnings = _without_old_names(owned, pages)
+    owned, warnings = _without_old_names(owned)
     catalog = Catalog(_entries(owned))
     sheets = [
         Sheet(path, backward, drawing, lambda box: catalog.path_of(box.link))
@@ -88,9 +86,9 @@ def _match_drawings(visit: Visit, paths: Sequence[str], only: Carrier | None = N
             f"The graphs in {visit.tree.label} do not say whose they are.", "Give the whole site."
         )
     owners = {graph.key for graph in owned}
-    links = {box.link for o in owned for box in o.drawing.boxes if box.link and not box.is_foreign}
+    links = {link for graph in owned for link in graph.drawing.links}
     without_map = {link for link in links if owners.isdisjoint((link, names.without_listing(link)))}
-    return Loose(catalog, sheets, without_map, warnings)
+    return _Matched(catalog, sheets, without_map, warnings)
 
 
 def _load(
@@ -164,7 +162,7 @@ def _numbered_owner(number: int, drawing: Drawing, pages: set[str]) -> _Owned | 
     return _Owned(keys[backward], backward, drawing) if is_file or keys[backward] in pages else None
 
 
-def _without_old_names(owned: list[_Owned], pages: set[str]) -> tuple[list[_Owned], list[Notice]]:
+def _without_old_names(owned: list[_Owned]) -> tuple[list[_Owned], list[Notice]]:
     """When a namesake comes or goes, a file's graphs get new names, and the old ones stay."""
     keys: dict[str, set[str]] = {}
     for key, _, drawing in owned:

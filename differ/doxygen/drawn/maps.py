@@ -3,7 +3,14 @@
 import re
 
 from differ.doxygen import markup
-from differ.doxygen.drawn.drawing import Box, CutOffError, Drawing, NotADrawingError, Rect
+from differ.doxygen.drawn.drawing import (
+    Box,
+    CutOffError,
+    Drawing,
+    NotADrawingError,
+    Rect,
+    is_foreign,
+)
 from differ.doxygen.markup import Element
 from differ.doxygen.names import key_of
 from differ.graph.model import Carrier
@@ -44,7 +51,7 @@ def _server_side(text: str) -> Drawing:
     if not all(_rect(corners) for _, corners in rows):
         raise CutOffError
     boxes = (
-        Box(None, key_of(link), None, _rect(corners), _is_foreign(link)) for link, corners in rows
+        Box(None, key_of(link), None, _rect(corners), is_foreign(link)) for link, corners in rows
     )
     return Drawing(Carrier.MAPS, None, None, tuple(boxes))
 
@@ -78,13 +85,8 @@ def _box(area: Element, name: str, coordinates: str) -> Box:
         key_of(href) if href else None,
         markup.readable(area.get("title", "")).strip() or None,
         _rect(coordinates),
-        bool(href) and (_is_foreign(href or "") or area.get("doxygen") is not None),
+        bool(href) and (is_foreign(href or "") or area.get("doxygen") is not None),
     )
-
-
-def _is_foreign(href: str) -> bool:
-    """A link through TAGFILES is `tag$page` in a map, and a whole address in a page."""
-    return href.find("$") > 0 or "://" in href
 
 
 def _rect(coordinates: str) -> Rect | None:

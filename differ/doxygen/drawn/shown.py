@@ -21,12 +21,14 @@ def read_shown_drawings(
     """Unless the graphs are needed, one that is missing or broken is passed over."""
     sheets: list[Sheet] = []
     is_whole = True
+    missing: list[str] = []
     documented = [entry for entry in site.catalog.entries if entry.page and not entry.collides]
     for entry in site.visit.each("Reading graphs", documented):
         try:
-            for backward, drawing in _drawings(site, entry, only):
+            for link, backward, drawing in _drawings(site, entry, only):
                 if drawing is None:
                     is_whole = False
+                    missing += [link] if link.endswith(".svg") else []  # a bitmap is never read
                 else:
                     sheets.append(
                         Sheet(
@@ -42,13 +44,15 @@ def read_shown_drawings(
             is_whole = False
     if not sheets:
         return {}, []
+    if missing and is_needed and only is None:
+        raise site.visit.unfinished(missing[0], "is missing")
     drawn = drawn_files(site.catalog, sheets, known, is_whole=is_whole)
     return drawn.files, drawn.warnings
 
 
 def _drawings(
     site: Site, entry: Entry, only: Carrier | None
-) -> Iterator[tuple[bool, Drawing | None]]:
+) -> Iterator[tuple[str, bool, Drawing | None]]:
     page = site.path(entry.page or "")
     for picture in site.visit.load(
         page, site.pages.pictures_excerpt, pages.parse_pictures, "graphs"
@@ -64,7 +68,7 @@ def _drawings(
                 drawing = parse_embedded_map(picture.embedded_map)
             except (CutOffError, NotADrawingError):
                 drawing = None
-        yield backward, drawing
+        yield site.path(link), backward, drawing
 
 
 def _is_backward(entry: Entry, picture: pages.Picture) -> bool | None:
