@@ -59,7 +59,7 @@ class Span(NamedTuple):
 
 
 def digest(graph: Graph) -> bytes:
-    """A checksum of all that is stored, in terms that do not depend on the rows."""
+    """A checksum of the files and their includes, without flags, that ignores the rows' layout."""
     checksum = zlib.crc32(_about(graph).encode())
     for path in sorted(graph.files):
         file = graph.files[path]

@@ -56,10 +56,6 @@ class Tree(ABC):
         """Whether a stamp that this tree gave is sure to differ after any later change."""
         return True
 
-    def is_folder(self, path: str) -> bool:
-        parent, _, name = path.rpartition("/")
-        return not path or any(e.name == name and e.is_folder for e in self.entries(parent))
-
     def walk(self, folder: str = "", depth: int = 8) -> Iterator[str]:
         """The path of each file in a folder and down to `depth` folders below it."""
         return self._walk(folder, depth, follow_links=True)

@@ -68,10 +68,6 @@ class FolderTree(Tree):
         found.sort()
         return found
 
-    def is_folder(self, path: str) -> bool:
-        place = self._folder(path)
-        return place is not None and os.path.isdir(place)
-
     def stamp(self, path: str) -> FileStamp | None:
         place = self._place(path)
         if place is None:

@@ -92,7 +92,12 @@ class Daemon:
                 while not self._is_stopping:
                     layout.look(None)
                     self._record()
-                    if not layout.is_busy or time.monotonic() > deadline:
+                    if time.monotonic() > deadline:
+                        for tracker in layout.trackers.values():
+                            tracker.give_up_waiting()
+                        self._record()  # the releases that waited for those
+                        break
+                    if not layout.is_busy:
                         break
                     self._wake.wait(min(max((layout.due or 0) - time.monotonic(), 0.01), 1))
             finally:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from differ.config.daemon import WatchSettings
 from differ.doxygen.output import Reading, read_output
 from differ.doxygen.visit import Counts, ReadCache
-from differ.errors import DifferError, NoOutputError, SourceError
+from differ.errors import DifferError, NoOutputError, SourceError, UnfinishedBuildError
 from differ.graph.model import Carrier, Graph, Inventory
 from differ.watch.footprint import Footprint
 from differ.watch.readiness import Marks, check_marker, check_not_running, marks_of
@@ -69,6 +69,13 @@ class Tracker:
         self._candidate, self.allow_empty = None, True
         if not keep_cache:
             self._cache = ReadCache()
+
+    def give_up_waiting(self) -> None:
+        if self.is_settling:
+            self._candidate = None
+            self.problem = UnfinishedBuildError(
+                f"{self.folder} is still being written.", "Try again when the build has ended."
+            )
 
     def look(self) -> None:
         now = time.monotonic()

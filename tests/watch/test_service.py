@@ -13,6 +13,10 @@ import subprocess
 import pytest
 
 from benchmarks.soak import soak
+from differ.config.daemon import WatchSettings
+from differ.config.settings import Config, StoreSettings
+from differ.errors import UnfinishedBuildError
+from differ.watch.daemon import Daemon, Setup
 from tests.support.daemon import QUICK, eventually
 from tests.support.doxygen import ROOT, build
 from tests.support.process import DIFFER, environment
@@ -48,6 +52,19 @@ def test_a_collapse_is_reported_once_and_later_builds_go_against_the_last_whole_
     differ("snapshot", "--accept-scope")
     (report,) = once(project(2, "<z>"))
     assert "scope-shrank" not in {warning["code"] for warning in report["warnings"]}
+
+
+def test_once_fails_on_a_folder_that_has_not_settled_in_time(builds, tmp_path, monkeypatch):
+    settle = 600
+    monkeypatch.setattr("differ.watch.daemon._LONGEST_ONCE", -settle)  # no time at all
+    publish(builds(1), tmp_path)
+    config = Config(
+        store=StoreSettings(path=tmp_path / "store"), watch=WatchSettings(settle=settle)
+    )
+    daemon = Daemon(lambda: Setup(tmp_path / "docs", config, []))
+    with pytest.raises(UnfinishedBuildError, match="still being written"):
+        daemon.run_once()
+    assert not daemon.store.snapshots()
 
 
 def test_a_change_cannot_hide_behind_a_build_in_which_its_file_was_unknown(once):
