@@ -18,7 +18,7 @@ from benchmarks import generate, inputs
 from benchmarks.measure import DIFFER, at_most, best, faster, in_process, process, row
 from benchmarks.soak import soak
 from differ.config.daemon import WatchSettings
-from differ.graph.model import Coverage, File, Graph, Include, by_target
+from differ.model.graph import Coverage, File, Graph, Include, by_target
 from differ.watch.tracker import Tracker
 
 _stores = count()

@@ -13,16 +13,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from differ.analysis.diff import Diff
+    from differ.analysis.queries import dependents, to_networkx, why
     from differ.api.compare import diff, impact, notes
     from differ.api.gate import check
     from differ.api.history import history
-    from differ.api.queries import dependents, to_networkx, why
     from differ.api.snapshots import open_store, snapshot
     from differ.config.load import load_config
     from differ.config.settings import Config
     from differ.errors import DifferError
-    from differ.graph.changes import Diff
-    from differ.graph.model import Coverage, Edge, Graph
+    from differ.model.graph import Coverage, Graph
+    from differ.model.nodes import Edge
     from differ.rules.finding import CheckResult, Finding
     from differ.sources import read_source
     from differ.store.store import Store
@@ -54,13 +55,14 @@ _MODULES = {
     "api.compare": "diff impact notes",
     "api.gate": "check",
     "api.history": "history",
-    "api.queries": "dependents to_networkx why",
+    "analysis.queries": "dependents to_networkx why",
     "api.snapshots": "open_store snapshot",
     "config.load": "load_config",
     "config.settings": "Config",
     "errors": "DifferError",
-    "graph.changes": "Diff",
-    "graph.model": "Coverage Edge Graph",
+    "analysis.diff": "Diff",
+    "model.graph": "Coverage Graph",
+    "model.nodes": "Edge",
     "rules.finding": "CheckResult Finding",
     "sources": "read_source",
     "store.store": "Store",

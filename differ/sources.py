@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from differ.config.settings import Config
 from differ.errors import SourceError
-from differ.graph.boxes import PlacedBox
-from differ.graph.model import Carrier, Graph
+from differ.model.boxes import PlacedBox
+from differ.model.carriers import Carrier
+from differ.model.graph import Graph
 from differ.store.store import Store, UnknownSnapshotError
 from differ.tree.base import Tree
 from differ.tree.open import names_files, open_tree

@@ -14,7 +14,9 @@ from typing import NamedTuple
 import differ
 from differ.doxygen.locate import locate
 from differ.errors import SourceError
-from differ.graph.model import Carrier, Coverage, Graph, is_external
+from differ.model.carriers import Carrier
+from differ.model.graph import Coverage, Graph
+from differ.model.nodes import is_external
 from differ.tree.folder import FolderTree
 
 

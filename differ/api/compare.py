@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
+from differ.analysis.components import Components
+from differ.analysis.diff import Diff, DiffOptions, diff_graphs
+from differ.analysis.impact import Impact
+from differ.analysis.public import Notes
 from differ.config.settings import Config
-from differ.graph.changes import Diff
-from differ.graph.components import Components
-from differ.graph.diff import DiffOptions, diff_graphs
-from differ.graph.impact import Impact
-from differ.graph.model import Graph
-from differ.graph.public import Notes
+from differ.model.graph import Graph
 from differ.sources import Progress, Source, read_source
 
 

@@ -4,10 +4,11 @@ from datetime import date
 
 from msgspec.structs import replace
 
+from differ.analysis.diff import Diff
 from differ.api.compare import diff
 from differ.config.settings import Config
 from differ.errors import GateError
-from differ.graph.model import Graph
+from differ.model.graph import Graph
 from differ.rules.finding import CheckResult, Finding
 from differ.rules.gate import run_gate
 from differ.sources import Progress, Source, source_lines
@@ -33,7 +34,7 @@ def check(
             "differ show SOURCE --format json --output snapshots/baseline.json",
         )
     changes = diff(baseline, source, config, accept_scope=accept_scope, progress=progress)
-    result = run_gate(changes, config, strict=strict, today=today)
+    result = judge(changes, config, strict=strict, today=today)
     paths = {finding.source for finding in result.findings}
     lines = {} if isinstance(source, Graph) else source_lines(source, config, paths)
 
@@ -45,3 +46,10 @@ def check(
         return replace(finding, line=line or 1)
 
     return replace(result, findings=[located(finding) for finding in result.findings])
+
+
+def judge(
+    changes: Diff, config: Config, *, strict: bool = False, today: date | None = None
+) -> CheckResult:
+    """Runs the configured rules on a diff that is already made."""
+    return run_gate(changes, config, strict=strict, today=today)

@@ -3,29 +3,19 @@
 import sqlite3
 from bisect import bisect
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from differ.config.settings import Config
 from differ.errors import QueryError, StoreError
-from differ.graph.lookup import find_node
-from differ.graph.model import Coverage, File, Graph, bare, is_external
-from differ.graph.paths import basename, ends_with, is_absolute
-from differ.graph.prefix import strip
+from differ.model.graph import Coverage, File, Graph
+from differ.model.lookup import find_node
+from differ.model.nodes import bare, is_external
+from differ.model.paths import basename, ends_with, is_absolute
+from differ.model.prefix import strip
 from differ.store import rows
+from differ.store.history import Event, History
 from differ.store.snapshot import Kind, Snapshot
 from differ.store.store import Store
-
-
-class Event(NamedTuple):
-    snapshot: Snapshot
-    change: Literal["present", "added", "removed"]  # present: no earlier snapshot rules it out
-    target: str
-
-
-class History(NamedTuple):
-    file: str
-    target: str | None
-    events: list[Event]
 
 
 class _State(NamedTuple):

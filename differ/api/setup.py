@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from differ.doxygen.locate import locate, outputs_in
 from differ.errors import ConfigError, SourceError
-from differ.graph.model import Graph
-from differ.graph.paths import common_folder, is_absolute, is_header
-from differ.graph.prefix import strip
+from differ.model.graph import Graph
+from differ.model.paths import common_folder, is_absolute, is_header
+from differ.model.prefix import strip
 from differ.sources import read_source
 from differ.store.releases import release_folders
 from differ.tree.folder import FolderTree

@@ -1,23 +1,17 @@
 """Storing snapshots."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from differ.config.settings import Config
 from differ.errors import SourceError, StoreError
-from differ.graph.model import Graph, Notice, same_content
+from differ.model.graph import Graph, Notice, same_content
 from differ.sources import Progress, Source, read_source
-from differ.store.snapshot import Kind, Snapshot, check_name
+from differ.store.snapshot import Kind, Stored, check_name
 from differ.store.store import Store
 
 if TYPE_CHECKING:
     from differ.doxygen.visit import Counts
-
-
-class Stored(NamedTuple):
-    snapshots: list[Snapshot]
-    graph: Graph | None  # the last one stored
-    warnings: list[Notice]
 
 
 def open_store(config: Config | None = None) -> Store:

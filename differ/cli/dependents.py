@@ -1,5 +1,6 @@
 import click
 
+from differ.analysis.queries import dependents
 from differ.api import queries
 from differ.cli.output import Output, with_output
 from differ.cli.progress import progress_bar
@@ -25,4 +26,4 @@ def command(
     """
     with progress_bar() as progress:
         graph = queries.show(source or queries.default_source(config), config, progress=progress)
-    output.write(queries.dependents(graph, header), ReportOptions(everything=everything))
+    output.write(dependents(graph, header), ReportOptions(everything=everything))

@@ -1,5 +1,6 @@
 import click
 
+from differ.analysis.queries import why
 from differ.api import queries
 from differ.cli.output import Output, with_output
 from differ.cli.progress import progress_bar
@@ -24,4 +25,4 @@ def command(file: str, target: str, source: str | None, output: Output, config: 
     """
     with progress_bar() as progress:
         graph = queries.show(source or queries.default_source(config), config, progress=progress)
-    output.write(queries.why(graph, file, target))
+    output.write(why(graph, file, target))

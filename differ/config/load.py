@@ -1,11 +1,11 @@
 """Finds and reads the configuration file."""
 
-import codecs
 import os
 import re
 from pathlib import Path
 
 from differ.config.settings import Config
+from differ.decoding import decode
 from differ.errors import ConfigError
 
 _DIFFER_KEY = re.compile(r"""^\s*["']?differ["']?\s*=""", re.MULTILINE)
@@ -22,7 +22,7 @@ def find_config(path: str | os.PathLike[str] | None = None) -> Path | None:
     # error in our file be reported while one in theirs is ignored.
     shared = Path("config.toml")
     try:
-        return shared if _DIFFER_KEY.search(_decode(shared.read_bytes(), "replace")) else None
+        return shared if _DIFFER_KEY.search(decode(shared.read_bytes(), "replace")) else None
     except OSError:
         return None
 
@@ -39,7 +39,7 @@ def load_config(path: str | os.PathLike[str] | None = None) -> Config:
     from differ.config.validate import Validator
 
     try:
-        table = tomllib.loads(_decode(file.read_bytes()))
+        table = tomllib.loads(decode(file.read_bytes()))
     except OSError as error:
         hint = "Check the path, or write a configuration with `differ init`."
         raise ConfigError(f"Cannot read the configuration {file}: {error.strerror}", hint) from None
@@ -53,8 +53,3 @@ def load_config(path: str | os.PathLike[str] | None = None) -> Config:
         lines = "".join(f"\n  {problem}" for problem in validator.problems)
         raise ConfigError(f"{file} has {count} mistake{'s' if count > 1 else ''}:{lines}")
     return config
-
-
-def _decode(data: bytes, errors: str = "strict") -> str:
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if is_utf16 else "utf-8-sig", errors)

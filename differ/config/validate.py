@@ -7,7 +7,7 @@ import msgspec
 from msgspec import inspect
 
 from differ.errors import ConfigError
-from differ.graph.globs import Globs
+from differ.model.globs import Globs
 from differ.wording import suggest
 
 _INVALID = object()

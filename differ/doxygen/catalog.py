@@ -8,17 +8,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from differ.doxygen.names import decode_key, without_listing
-from differ.graph.model import (
-    Carrier,
-    Coverage,
-    File,
-    Include,
-    Notice,
-    by_target,
-    external,
-    project_node,
-)
-from differ.graph.resolve import Resolver
+from differ.model.carriers import Carrier
+from differ.model.graph import Coverage, File, Include, Notice, by_target
+from differ.model.nodes import external, project_node
+from differ.model.resolve import Resolver
 from differ.wording import count, some
 
 

@@ -9,9 +9,10 @@ from differ.doxygen.drawn.shown import read_shown_drawings
 from differ.doxygen.listings import ListedInclude, Listing, parse_listing
 from differ.doxygen.site import Site
 from differ.doxygen.tagfile import load_tags, tagged_files
-from differ.graph.model import DRAWN, Carrier, Coverage, File, Include, Notice, by_target
-from differ.graph.paths import ends_with, extension, is_c_family
-from differ.graph.resolve import spelled_ending
+from differ.model.carriers import DRAWN, Carrier
+from differ.model.graph import Coverage, File, Include, Notice, by_target
+from differ.model.paths import ends_with, extension, is_c_family
+from differ.model.resolve import spelled_ending
 
 # Doxygen lists a file with another extension too, and may record none of its includes.
 _PREPROCESSED = frozenset("c cc cpp cxx c++ h hh hpp hxx h++ inl ipp ixx m mm".split())

@@ -10,8 +10,8 @@ from differ.doxygen import markup
 from differ.doxygen.catalog import Entry
 from differ.doxygen.markup import Element
 from differ.doxygen.names import key_of, without_listing
-from differ.graph.model import Listed
-from differ.graph.paths import basename, is_header
+from differ.model.carriers import Listed
+from differ.model.paths import basename, is_header
 
 _VERSION = re.compile(
     rb"""(?:content=["']|generated\s+by\s+)Doxygen\s+(\d[\d.]*\d)|alt=["']doxygen["'][^>]*>\s*</a>\s*(\d[\d.]*\d)""",

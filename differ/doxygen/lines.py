@@ -7,7 +7,7 @@ from differ.doxygen.locate import locate
 from differ.doxygen.site import Site
 from differ.doxygen.visit import Visit
 from differ.doxygen.xml import compound_files
-from differ.graph.paths import basename, ends_with
+from differ.model.paths import basename, ends_with
 from differ.tree.base import Tree
 
 

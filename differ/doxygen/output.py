@@ -9,8 +9,9 @@ from differ.doxygen.locate import Output, locate
 from differ.doxygen.reading import Found
 from differ.doxygen.visit import Counts, Progress, ReadCache, Visit, join
 from differ.errors import NoIncludeDataError, SourceError
-from differ.graph.model import DRAWN, Carrier, File, Graph, Inventory, Notice
-from differ.graph.paths import is_c_family
+from differ.model.carriers import DRAWN, Carrier
+from differ.model.graph import File, Graph, Inventory, Notice
+from differ.model.paths import is_c_family
 from differ.tree.base import Tree
 
 
@@ -88,8 +89,8 @@ def _unless_outdated(xml: Found, visit: Visit, output: Output) -> Found:
     written, listed = map(visit.tree.modified, (join(output.xml, "index.xml"), output.html))
     if started is None or written is None or listed is None or not written < started <= listed:
         return xml
+    from differ.analysis.diff import diff_graphs
     from differ.doxygen.site import read_site
-    from differ.graph.diff import diff_graphs
 
     try:
         site = read_site(visit, output.html, [], Carrier.PAGES)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from differ.doxygen.catalog import Catalog, Line
 from differ.doxygen.visit import Visit
-from differ.graph.model import Carrier, Coverage, File, Inventory, Notice, Provenance
+from differ.model.carriers import Carrier
+from differ.model.graph import Coverage, File, Inventory, Notice, Provenance
 
 
 class Found(NamedTuple):

@@ -9,8 +9,9 @@ from differ.doxygen.catalog import Catalog, Entry, Line
 from differ.doxygen.reading import Found, read_files
 from differ.doxygen.stale import stale_notices
 from differ.doxygen.visit import Visit, join
-from differ.graph.model import Carrier, Coverage, File, Inventory, Notice, Provenance
-from differ.graph.paths import is_c_family
+from differ.model.carriers import Carrier
+from differ.model.graph import Coverage, File, Inventory, Notice, Provenance
+from differ.model.paths import is_c_family
 
 _FALLBACKS = (
     Carrier.DOT,

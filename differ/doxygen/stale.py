@@ -6,7 +6,7 @@ from differ.doxygen.catalog import Catalog
 from differ.doxygen.markup import from_disk, readable
 from differ.doxygen.names import key_of, without_listing
 from differ.doxygen.visit import Visit
-from differ.graph.model import Notice
+from differ.model.graph import Notice
 from differ.wording import count, some
 
 # The page, listing or XML of a C or C++ file. Examples and other compounds are named otherwise.

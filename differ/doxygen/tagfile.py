@@ -10,8 +10,9 @@ from differ.doxygen.names import key_of
 from differ.doxygen.reading import Found
 from differ.doxygen.visit import Visit
 from differ.errors import SourceError
-from differ.graph.model import Carrier, Coverage, File, Inventory, Listed, Provenance
-from differ.graph.paths import basename
+from differ.model.carriers import Carrier, Listed
+from differ.model.graph import Coverage, File, Inventory, Provenance
+from differ.model.paths import basename
 from differ.tree import limits
 
 _GZIP = b"\x1f\x8b"

@@ -10,8 +10,9 @@ from differ.doxygen.names import key_of
 from differ.doxygen.reading import Found, read_files
 from differ.doxygen.stale import stale_notices
 from differ.doxygen.visit import Visit, join
-from differ.graph.model import Carrier, Inventory, Listed, Provenance
-from differ.graph.paths import is_absolute
+from differ.model.carriers import Carrier, Listed
+from differ.model.graph import Inventory, Provenance
+from differ.model.paths import is_absolute
 
 INDEX = "index.xml"
 _EDGE_SETTINGS = """CASE_SENSE_NAMES ENABLE_PREPROCESSING EXPAND_AS_DEFINED EXPAND_ONLY_PREDEF

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import NamedTuple
 
-from differ.graph.impact import Impact
+from differ.analysis.impact import Impact
 from differ.report.json.build import line
 from differ.report.options import ReportOptions
 from differ.report.outline import check, diff

@@ -3,8 +3,8 @@
 import csv
 import io
 
-from differ.graph.impact import Impact
-from differ.graph.model import bare, is_external
+from differ.analysis.impact import Impact
+from differ.model.nodes import bare, is_external
 from differ.report.options import ReportOptions
 from differ.wording import printable
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from differ.graph.impact import Impact
-from differ.graph.model import Graph, is_external
+from differ.analysis.impact import Impact
+from differ.model.graph import Graph
+from differ.model.nodes import is_external
 from differ.report.marks import LABELS, Mark, MarkedEdge, changed_edges, changed_files, graph_edges
 from differ.report.options import ReportOptions
 from differ.wording import printable

@@ -4,8 +4,8 @@ import io
 
 import networkx as nx
 
-from differ.api.queries import to_networkx
-from differ.graph.model import Graph
+from differ.analysis.queries import to_networkx
+from differ.model.graph import Graph
 from differ.report.options import ReportOptions
 from differ.wording import printable
 

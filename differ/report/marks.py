@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from differ.graph.changes import Diff
-from differ.graph.model import Graph
+from differ.analysis.diff import Diff
+from differ.model.graph import Graph
 
 Mark = Literal["same", "added", "removed", "moved", "undecided"]
 LABELS: dict[Mark, str] = {

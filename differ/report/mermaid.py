@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
-from differ.graph.components import Components
-from differ.graph.impact import Impact
-from differ.graph.model import Graph
+from differ.analysis.components import Components
+from differ.analysis.impact import Impact
+from differ.model.graph import Graph
 from differ.report.marks import LABELS, Mark, MarkedEdge, changed_edges, changed_files, graph_edges
 from differ.report.options import ReportOptions
 from differ.wording import count, printable

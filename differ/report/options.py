@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 
 from differ.config.settings import Config
-from differ.graph.boxes import PlacedBox
+from differ.model.boxes import PlacedBox
 
 
 class ReportOptions(Struct, frozen=True):

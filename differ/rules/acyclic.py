@@ -5,10 +5,11 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
+from differ.analysis.reach import Reach, reach_of, shortest_chain
 from differ.config.gate import Acyclic
-from differ.graph.globs import Globs
-from differ.graph.reach import Adjacency, Reach, shortest_chain
-from differ.graph.side import is_wildcard
+from differ.model.globs import Globs
+from differ.model.nodes import Adjacency
+from differ.model.side import is_wildcard
 from differ.rules.context import Context, Pair, status_of
 from differ.rules.finding import Status, Violation
 from differ.wording import count
@@ -80,7 +81,7 @@ class _Judge:
 
     def _cycles(self, adjacency: Adjacency) -> _Cycles:
         sides = (self.diff.before, self.diff.after)
-        same = (side.reach for side in sides if side.proven is adjacency and self.unit is None)
+        same = (reach_of(side) for side in sides if side.proven is adjacency and self.unit is None)
         return _Cycles(adjacency, self.unit, next(same, None))
 
     def _had(self, adjacency: Adjacency) -> set[Pair]:

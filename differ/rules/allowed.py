@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from differ.config.gate import Allowed
-from differ.graph.globs import Globs
-from differ.graph.model import is_external
-from differ.graph.reach import Adjacency
+from differ.model.globs import Globs
+from differ.model.nodes import Adjacency, is_external
 from differ.rules.context import Breach, Context, Pair
 from differ.rules.finding import Violation
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from differ.analysis.reach import Reach, chain_to, reach_of, reach_sizes, search
 from differ.config.gate import Budget
-from differ.graph.globs import Globs
-from differ.graph.reach import Reach, chain_to, reach_sizes, search
-from differ.graph.side import ANY_EXTERNAL, ANYTHING
+from differ.model.globs import Globs
+from differ.model.side import ANY_EXTERNAL, ANYTHING
 from differ.rules.context import Context
 from differ.rules.finding import Status, Violation
 
@@ -18,8 +18,8 @@ def violations(rule: Budget, context: Context) -> Iterator[Violation]:
         headers = context.notes(()).headers(diff.new)
     origins = {new: old for old, new in context.moved.items()}
     earlier = {h: origins.get(h, h) for h in headers if origins.get(h, h) in diff.old.files}
-    now = reach_sizes(diff.after.reach, headers)
-    least = most = reach_sizes(diff.before.reach, list(earlier.values()))
+    now = reach_sizes(reach_of(diff.after), headers)
+    least = most = reach_sizes(reach_of(diff.before), list(earlier.values()))
     unbounded: set[str] = set()
     if context.old_widest is not diff.before.proven:
         widest = Reach(context.old_widest)

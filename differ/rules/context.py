@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from differ.graph.changes import Diff
-from differ.graph.components import Components
-from differ.graph.globs import Globs
-from differ.graph.public import Notes
-from differ.graph.reach import Adjacency
-from differ.graph.side import is_wildcard
+from differ.analysis.components import Components
+from differ.analysis.diff import Diff
+from differ.analysis.public import Notes
+from differ.model.globs import Globs
+from differ.model.nodes import Adjacency
+from differ.model.side import is_wildcard
 from differ.rules.finding import Status, Violation
 
 Pair = tuple[str, str]

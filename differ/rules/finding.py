@@ -4,9 +4,9 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from differ.analysis.diff import Diff
 from differ.config.gate import Rule, Severity
-from differ.graph.changes import Diff
-from differ.graph.model import Notice
+from differ.model.graph import Notice
 
 
 class Status(StrEnum):

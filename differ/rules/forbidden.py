@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from differ.analysis.reach import chain_to, search
 from differ.config.gate import Forbidden
-from differ.graph.globs import Globs
-from differ.graph.reach import Adjacency, chain_to, search
-from differ.graph.side import ANYTHING
+from differ.model.globs import Globs
+from differ.model.nodes import Adjacency
+from differ.model.side import ANYTHING
 from differ.rules.context import Breach, Context, Pair
 from differ.rules.finding import Violation
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date
 from typing import Any
 
+from differ.analysis.diff import Diff
 from differ.config import gate as kinds
 from differ.config.gate import Rule, Severity, default_rules
 from differ.config.settings import Config
 from differ.errors import GateError
-from differ.graph.changes import Diff
-from differ.graph.globs import Globs
-from differ.graph.model import Notice
+from differ.model.globs import Globs
+from differ.model.graph import Notice
 from differ.rules import (
     acyclic,
     allowed,

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from differ.analysis.public import narrowed
 from differ.config.gate import KeepsIncludes
-from differ.graph.globs import Globs
-from differ.graph.public import narrowed
+from differ.model.globs import Globs
 from differ.rules.context import Context
 from differ.rules.finding import Status, Violation
 from differ.wording import count, some

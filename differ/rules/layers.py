@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from functools import cache
 
+from differ.analysis.reach import chain_to, search
 from differ.config.gate import Layers
-from differ.graph.globs import Globs
-from differ.graph.reach import Adjacency, chain_to, search
+from differ.model.globs import Globs
+from differ.model.nodes import Adjacency
 from differ.rules.context import Breach, Context, Pair
 from differ.rules.finding import Violation
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from differ.analysis.public import chain_through
 from differ.config.gate import NoNewExternals
-from differ.graph.public import chain_through
 from differ.rules.context import Context
 from differ.rules.finding import Status, Violation
 from differ.wording import count, some

@@ -6,8 +6,8 @@ from datetime import date
 from msgspec.structs import replace
 
 from differ.config.gate import Waiver
-from differ.graph.globs import Globs
-from differ.graph.model import Notice
+from differ.model.globs import Globs
+from differ.model.graph import Notice
 from differ.rules.finding import Status, Violation
 
 

@@ -6,21 +6,11 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from differ.decoding import decode
 from differ.errors import SourceError
-from differ.graph.model import (
-    Carrier,
-    Coverage,
-    File,
-    Graph,
-    Include,
-    Inventory,
-    Notice,
-    Provenance,
-    bare,
-    external,
-    is_external,
-    project_node,
-)
+from differ.model.carriers import Carrier
+from differ.model.graph import Coverage, File, Graph, Include, Inventory, Notice, Provenance
+from differ.model.nodes import bare, external, is_external, project_node
 
 SCHEMA = "differ.graph/1"
 
@@ -127,11 +117,9 @@ def _include_record(include: Include, lines: bool) -> IncludeRecord:
 
 def decode_graph(data: bytes, label: str) -> Graph:
     """Reads graph JSON. `label` is what errors call it."""
-    import json
-
     hint = "Write it again with `differ show SOURCE --format json`."
     try:
-        text = data.decode(json.detect_encoding(data))
+        text = decode(data)
         schema = msgspec.json.decode(text, type=_Header).schema
         if schema != SCHEMA:
             if schema.startswith("differ.graph/"):

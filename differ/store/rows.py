@@ -12,16 +12,8 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from differ.graph.model import (
-    Carrier,
-    Coverage,
-    File,
-    Graph,
-    Include,
-    Inventory,
-    Notice,
-    Provenance,
-)
+from differ.model.carriers import Carrier
+from differ.model.graph import Coverage, File, Graph, Include, Inventory, Notice, Provenance
 
 _POSSIBLE, _INFERRED, _MAYBE_HIDDEN = 1, 2, 4
 _HELD_BY = "first <= :id AND (last IS NULL OR last >= :id)"

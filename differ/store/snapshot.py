@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from differ.errors import StoreError
+from differ.model.graph import Graph, Notice
 
 LATEST = re.compile(r"latest(?:~(\d{1,9}))?")
 _PARTS = re.compile(r"\d+|[^\W\d_]+")
@@ -28,6 +29,12 @@ class Snapshot(NamedTuple):
     collapsed: bool
     files: int | None
     edges: int | None
+
+
+class Stored(NamedTuple):
+    snapshots: list[Snapshot]
+    graph: Graph | None  # the last one stored
+    warnings: list[Notice]
 
 
 def check_name(name: str) -> None:

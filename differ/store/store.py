@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from differ.errors import StoreError
-from differ.graph.model import Graph
+from differ.model.graph import Graph
 from differ.store import rows
 from differ.store.database import DamagedStoreError, Database
 from differ.store.snapshot import (

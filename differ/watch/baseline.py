@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from differ.graph.model import File, Graph, Inventory, by_target
+from differ.model.graph import File, Graph, Inventory, by_target
 from differ.store import rows
 from differ.store.snapshot import Snapshot
 from differ.store.store import Store

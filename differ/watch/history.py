@@ -2,10 +2,10 @@
 
 import msgspec
 
+from differ.analysis.measures import Measures, measure
 from differ.config.settings import Config
-from differ.graph.globs import Globs
-from differ.graph.measures import Measures, measure
-from differ.graph.prefix import without_prefix
+from differ.model.globs import Globs
+from differ.model.prefix import without_prefix
 from differ.store.outbox import Report
 from differ.store.snapshot import Kind
 from differ.store.store import Store

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from differ.analysis.diff import Diff
 from differ.api import compare
+from differ.api.gate import judge
 from differ.config.settings import Config
 from differ.errors import GateError
-from differ.graph.changes import Diff
-from differ.graph.model import Graph, Notice, same_content
+from differ.model.graph import Graph, Notice, same_content
 from differ.report.build import BuildReport, render_build
-from differ.rules.gate import run_gate
 from differ.store.outbox import Report, enqueue
 from differ.store.snapshot import Kind, Snapshot, version_key
 from differ.store.store import Store
@@ -128,7 +128,7 @@ class Recorder:
     def _reports(self, changes: Diff, snapshot: Snapshot) -> list[tuple[Sink, Report]]:
         result = None
         try:
-            result = None if changes.collapsed else run_gate(changes, self.config)
+            result = None if changes.collapsed else judge(changes, self.config)
         except GateError as error:
             changes.warnings.append(
                 Notice("unchecked", f"{error.message} {error.hint or ''}".strip())

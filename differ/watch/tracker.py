@@ -9,7 +9,8 @@ from differ.config.daemon import WatchSettings
 from differ.doxygen.output import Reading, read_output
 from differ.doxygen.visit import Counts, ReadCache
 from differ.errors import DifferError, NoOutputError, SourceError, UnfinishedBuildError
-from differ.graph.model import Carrier, Graph, Inventory
+from differ.model.carriers import Carrier
+from differ.model.graph import Graph, Inventory
 from differ.watch.footprint import Footprint
 from differ.watch.readiness import Marks, check_marker, check_not_running, marks_of
 

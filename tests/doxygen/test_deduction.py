@@ -8,7 +8,8 @@ import pytest
 
 import differ
 from differ.errors import NoIncludeDataError, NoOutputError
-from differ.graph.model import Coverage, external, is_external
+from differ.model.graph import Coverage
+from differ.model.nodes import external, is_external
 from tests.support.doxygen import SYSTEM, VERSIONS, build, copy_files
 
 SETTINGS = [

@@ -6,7 +6,9 @@ import shutil
 import pytest
 
 import differ
-from differ.graph.model import Carrier, Coverage, is_external, same_content
+from differ.model.carriers import Carrier
+from differ.model.graph import Coverage, same_content
+from differ.model.nodes import is_external
 from tests.support.doxygen import NASTY, SYSTEM, VERSIONS, copy_files, run_doxygen
 
 LAYOUTS = {

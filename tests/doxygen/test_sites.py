@@ -8,7 +8,8 @@ import pytest
 
 import differ
 from differ.errors import NoIncludeDataError, NoOutputError, SourceError, UnfinishedBuildError
-from differ.graph.model import Carrier, Coverage
+from differ.model.carriers import Carrier
+from differ.model.graph import Coverage
 from tests.support.doxygen import SYSTEM, build, run_doxygen, write_project
 
 PROJECT = "src/a.c: include/a.h <stdio.h>; include/a.h: include/b.h <vector>; include/b.h:"

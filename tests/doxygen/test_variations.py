@@ -10,7 +10,9 @@ import pytest
 
 import differ
 from differ.errors import SourceError, UnfinishedBuildError
-from differ.graph.model import Carrier, is_external, same_content
+from differ.model.carriers import Carrier
+from differ.model.graph import same_content
+from differ.model.nodes import is_external
 from differ.store.graph_json import encode_graph
 from tests.support.doxygen import build
 

@@ -14,8 +14,9 @@ from benchmarks.baselines import whole_xml
 from benchmarks.inputs import libstdcxx_xml, llvm_xml, package
 from differ.doxygen.pages import PageReader, list_in
 from differ.errors import NoIncludeDataError
-from differ.graph.model import Carrier, bare, external, is_external
-from differ.graph.standard import is_standard
+from differ.model.carriers import Carrier
+from differ.model.nodes import bare, external, is_external
+from differ.model.standard import is_standard
 from scripts.accuracy import score, scores
 
 pytestmark = pytest.mark.usefixtures("real_data")

@@ -8,7 +8,7 @@ from lxml import html
 import differ as api
 from differ.config.gate import Forbidden
 from differ.config.settings import SourceSettings
-from differ.graph.model import is_external
+from differ.model.nodes import is_external
 from scripts.accuracy import scores
 from tests.support.daemon import Watcher
 from tests.support.graphs import read_edges

@@ -9,7 +9,8 @@ import pytest
 from msgspec.structs import replace
 
 from differ.errors import StoreError
-from differ.graph.model import Carrier, Coverage, File, Include, Notice
+from differ.model.carriers import Carrier
+from differ.model.graph import Coverage, File, Include, Notice
 from differ.store import database
 from differ.store.graph_json import decode_graph, encode_graph
 from differ.store.outbox import backlogs

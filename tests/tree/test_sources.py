@@ -10,7 +10,7 @@ import pytest
 
 import differ as api
 from differ.errors import LimitError, SourceError, UnfinishedBuildError
-from differ.graph.model import same_content
+from differ.model.graph import same_content
 from differ.tree import archives, limits
 from tests.support.doxygen import build
 

@@ -10,8 +10,10 @@ from differ.doxygen.catalog import Catalog, Entry
 from differ.doxygen.drawn.deduce import deduce
 from differ.doxygen.drawn.drawing import Box
 from differ.doxygen.drawn.sheet import Sheet
-from differ.graph.model import Carrier, Coverage, File, Include, Notice, by_target, external
-from differ.graph.paths import is_header
+from differ.model.carriers import Carrier
+from differ.model.graph import Coverage, File, Include, Notice, by_target
+from differ.model.nodes import external
+from differ.model.paths import is_header
 from differ.wording import count, some
 
 _LABELLED = (Carrier.DOT, Carrier.SVG)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from differ.doxygen.drawn.facts import ContradictionError, Facts
 from differ.doxygen.drawn.sheet import Sheet
-from differ.graph.model import File, is_external
+from differ.model.graph import File
+from differ.model.nodes import is_external
 
 _ROOT = -1  # the root's position among the boxes
 _SOLVED = object()

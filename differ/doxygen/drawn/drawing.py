@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from differ.graph.model import Carrier
+from differ.model.carriers import Carrier
 
 
 class Rect(NamedTuple):

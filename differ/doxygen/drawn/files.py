@@ -7,7 +7,7 @@ from differ.doxygen.drawn.labelled import parse_dot, parse_svg
 from differ.doxygen.drawn.maps import parse_map
 from differ.doxygen.visit import Visit
 from differ.errors import SourceError
-from differ.graph.model import Carrier
+from differ.model.carriers import Carrier
 
 _SUFFIXES = {
     None: (".dot", ".svg", ".map", ".dot.cmapx"),

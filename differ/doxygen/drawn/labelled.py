@@ -6,7 +6,7 @@ from differ.doxygen import markup
 from differ.doxygen.drawn.drawing import Box, CutOffError, Drawing, NotADrawingError, is_foreign
 from differ.doxygen.markup import Element
 from differ.doxygen.names import key_of
-from differ.graph.model import Carrier
+from differ.model.carriers import Carrier
 
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _TITLE = re.compile(rf"digraph\s+({_QUOTED})?")

@@ -14,10 +14,11 @@ from differ.doxygen.drawn.sheet import Sheet
 from differ.doxygen.reading import Found
 from differ.doxygen.visit import Visit
 from differ.errors import NoIncludeDataError
-from differ.graph.boxes import PlacedBox
-from differ.graph.model import Carrier, Inventory, Listed, Notice, Provenance
-from differ.graph.paths import basename, ends_with
-from differ.graph.resolve import spelled_ending
+from differ.model.boxes import PlacedBox
+from differ.model.carriers import Carrier, Listed
+from differ.model.graph import Inventory, Notice, Provenance
+from differ.model.paths import basename, ends_with
+from differ.model.resolve import spelled_ending
 from differ.wording import count
 
 _SUFFIX = re.compile(r"\.(?:dot\.cmapx|map|dot|svg)$")

@@ -13,7 +13,7 @@ from differ.doxygen.drawn.drawing import (
 )
 from differ.doxygen.markup import Element
 from differ.doxygen.names import key_of
-from differ.graph.model import Carrier
+from differ.model.carriers import Carrier
 
 _NODE = re.compile(r"node0*(\d{1,9})", re.I)
 _EDGE = re.compile(r"edge\d+_node0*(\d{1,9})_node0*(\d{1,9})", re.I)

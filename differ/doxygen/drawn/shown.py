@@ -12,7 +12,8 @@ from differ.doxygen.drawn.maps import parse_embedded_map
 from differ.doxygen.drawn.sheet import Sheet
 from differ.doxygen.site import Site
 from differ.errors import SourceError
-from differ.graph.model import Carrier, File, Notice
+from differ.model.carriers import Carrier
+from differ.model.graph import File, Notice
 
 
 def read_shown_drawings(

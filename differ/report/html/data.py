@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from differ.graph.impact import Impact
-from differ.graph.model import Edge, is_external
+from differ.analysis.impact import Impact
+from differ.model.nodes import Edge, is_external
 from differ.report.html.layout import layered
 from differ.report.html.views import GROUP, Picture, Views
 from differ.report.marks import MarkedEdge

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from differ.graph.measures import Measures
+from differ.analysis.measures import Measures
 from differ.report.html.templating import fill
 from differ.store.snapshot import Snapshot, utc_name
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from differ.graph.boxes import PlacedBox
-from differ.graph.components import Components
-from differ.graph.impact import Impact
-from differ.graph.model import is_external
-from differ.graph.paths import basename, share_ending
-from differ.graph.public import Notes
+from differ.analysis.components import Components
+from differ.analysis.impact import Impact
+from differ.analysis.public import Notes
+from differ.model.boxes import PlacedBox
+from differ.model.nodes import is_external
+from differ.model.paths import basename, share_ending
 from differ.report.html.data import report_data
 from differ.report.html.templating import fill
 from differ.report.options import ReportOptions

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from differ.graph.impact import Impact
-from differ.graph.model import is_external
+from differ.analysis.impact import Impact
+from differ.model.nodes import is_external
 from differ.report.marks import Mark, MarkedEdge, changed_edges, changed_files
 
 GROUP = "\0"  # starts the name of a component, so that no file has it

@@ -4,17 +4,17 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
-from differ.graph.model import Notice
+from differ.model.graph import Notice
 from differ.report.json.encoding import document
 from differ.report.options import ReportOptions
 from differ.store.outbox import Backlog
 from differ.store.snapshot import Kind, Snapshot, utc_name
 
 if TYPE_CHECKING:
-    from differ.api.history import History
-    from differ.api.queries import Dependents, Why
-    from differ.api.snapshots import Stored
+    from differ.analysis.queries import Dependents, Why
     from differ.store.health import Health
+    from differ.store.history import History
+    from differ.store.snapshot import Stored
     from differ.store.verify import Verified
 
 

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from differ.graph.impact import Impact
+from differ.analysis.impact import Impact
 from differ.report.json.check import CheckRecord, check_record
 from differ.report.json.diff import DiffRecord, diff_record
 from differ.report.options import ReportOptions

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from differ.graph.model import Notice
+from differ.model.graph import Notice
 from differ.report.json.diff import SideRecord, side_record
 from differ.report.json.encoding import document
 from differ.report.options import ReportOptions

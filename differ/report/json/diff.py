@@ -4,9 +4,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from differ.graph.changes import CycleChanges, Diff
-from differ.graph.impact import Impact
-from differ.graph.model import Carrier, Graph, Inventory, Notice, bare, is_external
+from differ.analysis.diff import Diff
+from differ.analysis.impact import Impact
+from differ.compare.changes import CycleChanges
+from differ.model.carriers import Carrier
+from differ.model.graph import Graph, Inventory, Notice
+from differ.model.nodes import bare, is_external
 from differ.report.json.encoding import EdgeRecord, document, edge_order
 from differ.report.options import ReportOptions
 

@@ -5,7 +5,7 @@ from typing import Self
 import msgspec
 from msgspec import Struct
 
-from differ.graph.model import bare, is_external
+from differ.model.nodes import bare, is_external
 
 
 class EdgeRecord(Struct, gc=False):

@@ -1,6 +1,6 @@
 """`differ.graph/1`, which the store also reads."""
 
-from differ.graph.model import Graph
+from differ.model.graph import Graph
 from differ.report.options import ReportOptions
 from differ.store.graph_json import encode_graph
 

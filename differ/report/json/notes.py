@@ -4,9 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from differ.graph.losses import Cause
-from differ.graph.model import Notice
-from differ.graph.public import Notes
+from differ.analysis.losses import Cause
+from differ.analysis.public import Notes
+from differ.model.graph import Notice
 from differ.report.json.diff import SideRecord, side_record
 from differ.report.json.encoding import document
 from differ.report.options import ReportOptions

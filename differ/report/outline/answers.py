@@ -8,10 +8,10 @@ from differ.store.snapshot import Kind, Snapshot, utc_name
 from differ.wording import count
 
 if TYPE_CHECKING:
-    from differ.api.history import Event, History
-    from differ.api.queries import Dependents, Why
-    from differ.api.snapshots import Stored
+    from differ.analysis.queries import Dependents, Why
     from differ.store.health import Health
+    from differ.store.history import Event, History
+    from differ.store.snapshot import Stored
     from differ.store.verify import Verified
 
 

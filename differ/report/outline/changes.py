@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from differ.graph.changes import Move
-from differ.graph.impact import Impact
-from differ.graph.model import Edge
-from differ.graph.paths import basename, folder
+from differ.analysis.impact import Impact
+from differ.compare.changes import Move
+from differ.model.nodes import Edge
+from differ.model.paths import basename, folder
 from differ.report.options import ReportOptions
 from differ.report.outline.model import (
     Code,

@@ -4,11 +4,12 @@ import shlex
 from collections import Counter
 from collections.abc import Sized
 
-from differ.graph.changes import Diff, ReachChange, Retarget, Undecided
-from differ.graph.components import Dependency
-from differ.graph.impact import Impact
-from differ.graph.model import Edge, is_external
-from differ.graph.reach import BLOCK, reach_sizes, shortest_chain
+from differ.analysis.components import Dependency
+from differ.analysis.diff import Diff
+from differ.analysis.impact import Impact
+from differ.analysis.reach import BLOCK, reach_of, reach_sizes, shortest_chain
+from differ.compare.changes import ReachChange, Retarget, Undecided
+from differ.model.nodes import Edge, is_external
 from differ.report.options import ReportOptions
 from differ.report.outline import notes as public
 from differ.report.outline.changes import Changes
@@ -176,7 +177,7 @@ def _heavier(impact: Impact, changes: Changes, options: ReportOptions) -> Sectio
     headers = [path for path in sorted(touched) if path in diff.old.files and notes.is_public(path)]
     detail = ""
     if headers and notes.public and len(diff.new.files) <= BLOCK:  # else too dear for a remark
-        before, after = (reach_sizes(side.reach, headers) for side in (diff.before, diff.after))
+        before, after = (reach_sizes(reach_of(side), headers) for side in (diff.before, diff.after))
         worst = max(headers, key=lambda path: (after[path] - before[path], after[path]))
         if after[worst] > before[worst]:
             detail = f"{worst} reaches {before[worst]:,} -> {after[worst]:,} headers"

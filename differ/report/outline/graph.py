@@ -2,8 +2,10 @@
 
 from collections import Counter
 
-from differ.graph.model import DRAWN, Coverage, File, Graph, Inventory, is_external
-from differ.graph.reach import Reach
+from differ.analysis.reach import Reach
+from differ.model.carriers import DRAWN
+from differ.model.graph import Coverage, File, Graph, Inventory
+from differ.model.nodes import is_external
 from differ.report.options import ReportOptions
 from differ.report.outline.model import Item, Node, Outline, Quiet, Section, first, listing
 from differ.wording import count

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from msgspec import Struct
 
-from differ.graph.model import Graph, Notice
+from differ.model.graph import Graph, Notice
 from differ.report.options import ReportOptions
 
 Thing = TypeVar("Thing")

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from differ.graph.losses import Cause
-from differ.graph.model import is_external
-from differ.graph.paths import basename, folder
-from differ.graph.public import Gone, Notes, narrowed
-from differ.graph.standard import is_third_party
+from differ.analysis.losses import Cause
+from differ.analysis.public import Gone, Notes, narrowed
+from differ.model.nodes import is_external
+from differ.model.paths import basename, folder
+from differ.model.standard import is_third_party
 from differ.report.options import ReportOptions
 from differ.report.outline.model import (
     Code,

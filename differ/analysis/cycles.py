@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from differ.graph.changes import CycleChanges, EdgeChanges, Move
-from differ.graph.reach import Reach
-from differ.graph.side import Side
+from differ.analysis.reach import Reach, reach_of
+from differ.compare.changes import CycleChanges, EdgeChanges, Move
+from differ.model.side import Side
 
 
 def compare_cycles(
@@ -16,11 +16,11 @@ def compare_cycles(
     if not edges.added and not edges.removed:
         return changes
     paths = {move.old: move.new for move in moves}
-    old_cycles = [(c, {paths.get(path, path) for path in c}) for c in before.reach.cycles()]
+    old_cycles = [(c, {paths.get(path, path) for path in c}) for c in reach_of(before).cycles()]
     old_cycle_of = {path: members for _, members in old_cycles for path in members}
-    component = after.reach.component
+    component = reach_of(after).component
     gained = {component[s] for s, t in edges.added if component[s] == component[t]}
-    new_cycles = after.reach.cycles()
+    new_cycles = reach_of(after).cycles()
     for cycle in new_cycles:
         members = {paths.get(path, path) for path in cycle}
         earlier = next((old_cycle_of[path] for path in members if path in old_cycle_of), None)

@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from differ.graph.changes import EdgeChanges, Move, Retarget, Undecided
-from differ.graph.model import Carrier, Coverage, Edge, File, Include, bare, is_external
-from differ.graph.pairing import Names
-from differ.graph.paths import basename, share_ending
-from differ.graph.rename import rename_file
-from differ.graph.resolve import spelled_ending
-from differ.graph.side import Side
+from differ.compare.changes import EdgeChanges, Move, Retarget, Undecided
+from differ.compare.pairing import Names
+from differ.model.carriers import Carrier
+from differ.model.graph import Coverage, File, Include
+from differ.model.nodes import Edge, bare, is_external
+from differ.model.paths import basename, share_ending
+from differ.model.rename import rename_file
+from differ.model.resolve import spelled_ending
+from differ.model.side import Side
 
 
 def compare_edges(before: Side, after: Side, confused: Names) -> EdgeChanges:

@@ -1,6 +1,6 @@
 """The headers of the C and C++ standard libraries, through C23 and C++26."""
 
-from differ.graph.model import bare, is_external
+from differ.model.nodes import bare, is_external
 
 _C = """assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal
 stdalign stdarg stdatomic stdbit stdbool stdckdint stddef stdint stdio stdlib stdnoreturn string

@@ -5,21 +5,67 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from differ.graph import comparability
-from differ.graph.changes import CycleChanges, Diff, FileChanges, Move, ReachChange
-from differ.graph.cycles import compare_cycles
-from differ.graph.edges import compare_edges, fold_moves
-from differ.graph.globs import Globs
-from differ.graph.model import DRAWN, Coverage, File, Graph, Inventory, Notice, is_external
-from differ.graph.moves import find_moves
-from differ.graph.pairing import confused_names, pair_files
-from differ.graph.paths import basename
-from differ.graph.prefix import without_prefixes
-from differ.graph.side import Side, provably_lacked
+from differ.analysis.cycles import compare_cycles
+from differ.compare import comparability
+from differ.compare.changes import CycleChanges, EdgeChanges, FileChanges, Move, ReachChange
+from differ.compare.edges import compare_edges, fold_moves
+from differ.compare.moves import find_moves
+from differ.compare.pairing import confused_names, pair_files
+from differ.model.carriers import DRAWN
+from differ.model.globs import Globs
+from differ.model.graph import Coverage, File, Graph, Inventory, Notice
+from differ.model.nodes import is_external
+from differ.model.paths import basename
+from differ.model.prefix import Guess, without_prefixes
+from differ.model.side import Side, provably_lacked
 from differ.wording import count
 
 _COLLAPSE_FILES = 10
 _ACCEPT = "If that is intended, pass --accept-scope."
+
+
+class Diff(Struct):
+    before: Side
+    after: Side
+    edges: EdgeChanges  # as reported: folded across moves, unless a raw diff was asked for
+    files: FileChanges
+    real: EdgeChanges  # between the graphs as they are, whatever moved; unfiltered
+    folded: EdgeChanges  # with moved files under their new paths; unfiltered
+    moves: list[Move]  # unfiltered
+    cycles: CycleChanges
+    reach: list[ReachChange]
+    warnings: list[Notice]
+    collapsed: bool
+    guess: Guess | None
+    ignored: Globs
+    shows: Callable[[str, str], bool]  # whether `ignore` and the path filter let two nodes through
+
+    @property
+    def old(self) -> Graph:
+        return self.before.graph
+
+    @property
+    def new(self) -> Graph:
+        return self.after.graph
+
+    @property
+    def changed(self) -> bool:
+        """Whether a file or an edge was added, removed or moved."""
+        files, edges = self.files, self.edges
+        return any((files.added, files.removed, files.moved, edges.added, edges.removed))
+
+    def widest(self, side: Side) -> dict[str, list[str]]:
+        """Every edge that one of the two sides might have."""
+        extra = [(e.source, e.target) for e in self.real.undecided if e.proven_in != side.label]
+        is_old = side is self.before
+        for line in self.real.respelled:
+            extra.append((line.source, line.new if is_old else line.old))
+        for line in self.real.retargeted:
+            here, there = (line.old, line.new) if is_old else (line.new, line.old)
+            # The line is unchanged, and all that this side shows is that Doxygen lost track of it.
+            if is_external(here):
+                extra.append((line.source, there))
+        return side.widest(extra)
 
 
 class DiffOptions(Struct, frozen=True, kw_only=True):

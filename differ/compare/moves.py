@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import product
 
-from differ.graph.changes import Move
-from differ.graph.model import Coverage, Graph
-from differ.graph.paths import basename, differing_folders, is_header
+from differ.compare.changes import Move
+from differ.model.graph import Coverage, Graph
+from differ.model.paths import basename, differing_folders, is_header
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\x00-\x7f]+")
 _CROWD = 2_500  # more candidate pairs than this under one clue, and the clue says nothing

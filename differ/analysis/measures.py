@@ -4,10 +4,10 @@ from heapq import nlargest
 
 from msgspec import Struct
 
-from differ.graph.globs import Globs
-from differ.graph.model import Graph
-from differ.graph.paths import is_header
-from differ.graph.reach import Reach, reach_sizes
+from differ.analysis.reach import Reach, reach_sizes
+from differ.model.globs import Globs
+from differ.model.graph import Graph
+from differ.model.paths import is_header
 
 _HEAVIEST = 12
 

@@ -3,9 +3,11 @@
 from collections import Counter
 from typing import NamedTuple
 
-from differ.graph.model import Graph, Listed, bare
-from differ.graph.paths import basename, share_ending
-from differ.graph.rename import rename
+from differ.model.carriers import Listed
+from differ.model.graph import Graph
+from differ.model.nodes import bare
+from differ.model.paths import basename, share_ending
+from differ.model.rename import rename
 
 
 class Paired(NamedTuple):

@@ -3,8 +3,8 @@
 import posixpath
 from collections.abc import Collection
 
-from differ.graph.model import external
-from differ.graph.paths import basename, ends_with, folder, is_absolute
+from differ.model.nodes import external
+from differ.model.paths import basename, ends_with, folder, is_absolute
 
 
 class Resolver:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from differ.graph.model import Graph, Notice, project_node
-from differ.graph.paths import basename, common_folder, differing_folders, is_absolute
-from differ.graph.rename import rename
+from differ.model.graph import Graph, Notice
+from differ.model.nodes import project_node
+from differ.model.paths import basename, common_folder, differing_folders, is_absolute
+from differ.model.rename import rename
 from differ.wording import some
 
 _WILDCARDS = {"**/": "(?:.*?/)?", "*": "[^/]*", "?": "[^/]"}

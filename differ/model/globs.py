@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from differ.errors import ConfigError
-from differ.graph.model import bare, is_external
+from differ.model.nodes import bare, is_external
 
 
 class Globs:

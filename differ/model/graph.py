@@ -1,14 +1,13 @@
-"""What one Doxygen output proves about who includes whom.
-
-A *node* is a string: a file's path, or an external's spelling in angle brackets (`<vector>`).
-"""
+"""What one Doxygen output proves about who includes whom."""
 
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
-from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
+
+from differ.model.carriers import Carrier, Listed
+from differ.model.nodes import Edge, is_external
 
 
 class Coverage(StrEnum):
@@ -27,37 +26,13 @@ class Inventory(StrEnum):
     OPEN = "open"
 
 
-class Carrier(StrEnum):
-    """The part of Doxygen's output that includes were read from."""
+class PathForm(StrEnum):
+    """Whether the builder's folder has been taken off a graph's paths."""
 
-    XML = "xml"
-    PAGES = "pages"
-    DOT = "dot"
-    SVG = "svg"
-    EDGE_MAPS = "edge-maps"  # Doxygen 1.9.7 and later name each edge
-    MAPS = "maps"
-    TAGFILE = "tagfile"
-    LISTINGS = "listings"
+    WRITTEN = "written"  # as Doxygen wrote them
+    STRIPPED = "stripped"  # by the `strip` setting
+    GUESSED = "guessed"  # by a guess at the folder
     UNSTATED = "unstated"  # graph JSON that does not say
-
-    @property
-    def words(self) -> str:
-        titles = {"xml": "XML", "pages": "file pages", "dot": ".dot graphs", "svg": "SVG graphs"}
-        titles |= {"edge-maps": "maps with edges", "tagfile": "tag file"}
-        titles |= {"listings": "source listings", "unstated": "graph JSON"}
-        return titles.get(self.value, self.value)
-
-
-DRAWN = frozenset({Carrier.DOT, Carrier.SVG, Carrier.EDGE_MAPS, Carrier.MAPS})
-
-
-class Listed(StrEnum):
-    """The files that an output would list if they existed."""
-
-    DRAWN = "drawn"  # those with a box in some graph
-    DOCUMENTED = "documented"  # those with a page
-    HEADERS = "headers"  # those, and every header, since each has a listing
-    ALL = "all"  # every input file
 
 
 class Include(Struct, frozen=True, gc=False):
@@ -86,6 +61,7 @@ class File(Struct, frozen=True, gc=False):
     reaches: tuple[str, ...] = ()  # boxes that are no direct include; kept in open inventories
     nameless: int = 0  # boxes without a name, the root apart; kept in open inventories
     nameless_direct: bool = False  # a nameless or undrawn box may be a direct include
+    prefix: str = ""  # the builder's folder, if it has been taken off `path`
 
     @property
     def may_include_anything(self) -> bool:
@@ -96,9 +72,9 @@ class File(Struct, frozen=True, gc=False):
         """Whether every external that it includes is among `includes` or `possible`."""
         if self.coverage is Coverage.COMPLETE:
             return True
-        if self.carrier in (Carrier.DOT, Carrier.SVG, Carrier.LISTINGS):
+        if self.carrier.sight.labels_externals:
             return not self.nameless_direct
-        is_like_a_listing = self.carrier is Carrier.UNSTATED and self.coverage is Coverage.PARTIAL
+        is_like_a_listing = self.carrier.sight.is_unstated and self.coverage is Coverage.PARTIAL
         return is_like_a_listing and any(
             is_external(i.target) for i in self.includes + self.possible
         )
@@ -121,11 +97,6 @@ class Provenance(Struct, frozen=True):
     settings: dict[str, str] = {}  # edge-affecting Doxyfile options, where recorded
 
 
-class Edge(NamedTuple):
-    source: str
-    target: str
-
-
 class Graph(Struct, frozen=True):
     """Files by path. Every include's target is a key of `files`, or an external."""
 
@@ -134,6 +105,7 @@ class Graph(Struct, frozen=True):
     provenance: Provenance = Provenance()
     warnings: tuple[Notice, ...] = ()
     name: str = ""  # what reports call it; no part of its content
+    path_form: PathForm = PathForm.WRITTEN
 
     def edges(self) -> Iterator[Edge]:
         """The proven edges."""
@@ -169,25 +141,6 @@ def by_target(includes: Iterable[Include]) -> tuple[Include, ...]:
     for include in includes:
         first.setdefault(include.target, include)
     return tuple([first[target] for target in sorted(first)])
-
-
-def external(spelling: str) -> str:
-    """The node of a header outside the project."""
-    return f"<{spelling}>"
-
-
-def is_external(node: str) -> bool:
-    return node[:1] == "<" and node[-1] == ">"
-
-
-def bare(node: str) -> str:
-    """A path as it is, or an external without its brackets."""
-    return node[1:-1] if is_external(node) else node
-
-
-def project_node(path: str) -> str:
-    """The node of a project file. One named like an external gets `./` to stay distinct."""
-    return f"./{path}" if is_external(path) else path
 
 
 def same_content(one: Graph, other: Graph) -> bool:

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import differ
-from differ.graph import costs, reach
-from differ.graph.model import Edge
+from differ.analysis import costs, reach
+from differ.model.nodes import Edge
 from tests.support.graphs import graph
 
 FILES = [f"f{n}.h" for n in range(9)]

@@ -3,20 +3,11 @@
 from collections.abc import Collection
 from functools import cached_property
 
-from differ.graph.model import (
-    DRAWN,
-    Carrier,
-    Coverage,
-    File,
-    Graph,
-    Include,
-    Inventory,
-    Listed,
-    is_external,
-)
-from differ.graph.paths import extension
-from differ.graph.reach import Reach
-from differ.graph.standard import is_standard
+from differ.model.carriers import DRAWN, Carrier, Listed
+from differ.model.graph import Coverage, File, Graph, Include, Inventory
+from differ.model.nodes import is_external
+from differ.model.paths import extension
+from differ.model.standard import is_standard
 
 # Nodes of `Side.widest` that stand for includes which the input does not name. No path has a NUL.
 ANYTHING, ANY_EXTERNAL = "\0anything", "\0any external"
@@ -116,11 +107,6 @@ class Side:
     @cached_property
     def proven(self) -> dict[str, list[str]]:
         return self.graph.adjacency()
-
-    @cached_property
-    def reach(self) -> Reach:
-        """Along proven edges."""
-        return Reach(self.proven)
 
     def widest(self, undecided: Collection[tuple[str, str]]) -> dict[str, list[str]]:
         """Every edge that this side might have. It is `proven` itself if there are no others."""

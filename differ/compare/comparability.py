@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from differ.graph.changes import EdgeChanges
-from differ.graph.model import Carrier, Graph, Listed, Notice, is_external
+from differ.compare.changes import EdgeChanges
+from differ.model.carriers import Carrier, Listed
+from differ.model.graph import Graph, Notice
+from differ.model.nodes import is_external
 from differ.wording import count, some
 
 _LISTS = {

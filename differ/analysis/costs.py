@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from differ.graph.model import Edge
-from differ.graph.reach import BLOCK, Bits, Reach, blocks, marks, positions, shortest_chain
+from differ.analysis.reach import BLOCK, Bits, Reach, blocks, marks, positions, shortest_chain
+from differ.model.nodes import Edge
 
 # Cutting an edge that a cycle depends on changes the condensation, and so costs a pass of its own.
 _CYCLE_PASSES = 25

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from differ.graph.model import File, Graph, Include, by_target
+from differ.model.graph import File, Graph, Include, by_target
 
 
 def rename(graph: Graph, paths: Mapping[str, str]) -> Graph:

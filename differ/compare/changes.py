@@ -5,10 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from differ.graph.globs import Globs
-from differ.graph.model import Edge, Graph, Notice, is_external
-from differ.graph.prefix import Guess
-from differ.graph.side import Side
+from differ.model.nodes import Edge
 
 
 class Undecided(NamedTuple):
@@ -80,47 +77,3 @@ class CycleChanges(Struct):
     new: list[list[str]] = []
     grown: list[list[str]] = []
     gone: list[list[str]] = []
-
-
-class Diff(Struct):
-    before: Side
-    after: Side
-    edges: EdgeChanges  # as reported: folded across moves, unless a raw diff was asked for
-    files: FileChanges
-    real: EdgeChanges  # between the graphs as they are, whatever moved; unfiltered
-    folded: EdgeChanges  # with moved files under their new paths; unfiltered
-    moves: list[Move]  # unfiltered
-    cycles: CycleChanges
-    reach: list[ReachChange]
-    warnings: list[Notice]
-    collapsed: bool
-    guess: Guess | None
-    ignored: Globs
-    shows: Callable[[str, str], bool]  # whether `ignore` and the path filter let two nodes through
-
-    @property
-    def old(self) -> Graph:
-        return self.before.graph
-
-    @property
-    def new(self) -> Graph:
-        return self.after.graph
-
-    @property
-    def changed(self) -> bool:
-        """Whether a file or an edge was added, removed or moved."""
-        files, edges = self.files, self.edges
-        return any((files.added, files.removed, files.moved, edges.added, edges.removed))
-
-    def widest(self, side: Side) -> dict[str, list[str]]:
-        """Every edge that one of the two sides might have."""
-        extra = [(e.source, e.target) for e in self.real.undecided if e.proven_in != side.label]
-        is_old = side is self.before
-        for line in self.real.respelled:
-            extra.append((line.source, line.new if is_old else line.old))
-        for line in self.real.retargeted:
-            here, there = (line.old, line.new) if is_old else (line.new, line.old)
-            # The line is unchanged, and all that this side shows is that Doxygen lost track of it.
-            if is_external(here):
-                extra.append((line.source, there))
-        return side.widest(extra)

@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from differ.graph.changes import Diff
-from differ.graph.globs import Globs
-from differ.graph.losses import Cause, OneSided
-from differ.graph.model import Edge, Graph, bare, is_external
-from differ.graph.paths import basename, ends_with, is_header
-from differ.graph.reach import Adjacency, shortest_chain
-from differ.graph.standard import is_third_party
+from differ.analysis.diff import Diff
+from differ.analysis.losses import Cause, OneSided
+from differ.analysis.reach import shortest_chain
+from differ.model.globs import Globs
+from differ.model.graph import Graph
+from differ.model.nodes import Adjacency, Edge, bare, is_external
+from differ.model.paths import basename, ends_with, is_header
+from differ.model.standard import is_third_party
 
 
 class Gone(NamedTuple):

@@ -8,8 +8,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
-Adjacency = Mapping[str, Sequence[str]]
+from differ.model.nodes import Adjacency
+from differ.model.side import Side
+
 Item = TypeVar("Item")
 
 BLOCK = 16_384  # bits that flow at once, which bounds the memory for each node
@@ -172,6 +175,15 @@ class Reach:
                     if is_reached
                     else None
                 )
+
+
+_reaches: WeakKeyDictionary[Side, Reach] = WeakKeyDictionary()
+
+
+def reach_of(side: Side) -> Reach:
+    if side not in _reaches:
+        _reaches[side] = Reach(side.proven)
+    return _reaches[side]
 
 
 def shortest_chain(

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from differ.errors import QueryError
-from differ.graph.model import bare, external, is_external
-from differ.graph.paths import basename, ends_with
+from differ.model.nodes import bare, external, is_external
+from differ.model.paths import basename, ends_with
 from differ.wording import some
 
 

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from differ.graph.changes import Diff
-from differ.graph.globs import Globs
-from differ.graph.model import Graph, is_external
-from differ.graph.paths import folder
+from differ.analysis.diff import Diff
+from differ.model.globs import Globs
+from differ.model.graph import Graph
+from differ.model.nodes import is_external
+from differ.model.paths import folder
 
 
 class Components:

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from differ.graph.changes import Diff
-from differ.graph.model import Edge, bare, is_external
-from differ.graph.paths import basename, share_ending
-from differ.graph.reach import Reach, blocks, marks, positions
-from differ.graph.resolve import spelled_ending
-from differ.graph.side import ANY_EXTERNAL, ANYTHING, Side
+from differ.analysis.diff import Diff
+from differ.analysis.reach import Reach, blocks, marks, positions, reach_of
+from differ.model.nodes import Edge, bare, is_external
+from differ.model.paths import basename, share_ending
+from differ.model.resolve import spelled_ending
+from differ.model.side import ANY_EXTERNAL, ANYTHING, Side
 
 Targets = tuple[str, ...]
 
@@ -36,9 +36,9 @@ class OneSided:
     """The reach that `has` proves and that `lacks` cannot have, whatever it leaves open."""
 
     def __init__(self, diff: Diff, has: Side, lacks: Side, *, proven_only: bool = False) -> None:
-        self.has = has.reach
+        self.has = reach_of(has)
         widest = lacks.proven if proven_only else diff.widest(lacks)
-        self.lacks = lacks.reach if widest is lacks.proven else Reach(widest)
+        self.lacks = reach_of(lacks) if widest is lacks.proven else Reach(widest)
         self.is_lenient = widest is not lacks.proven  # whether doubt has spared some pair so far
         self._other_files = lacks.graph.files
         self._has_files = has.graph.files

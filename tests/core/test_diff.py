@@ -3,8 +3,9 @@
 import pytest
 from msgspec.structs import replace
 
-from differ.graph.diff import DiffOptions, diff_graphs
-from differ.graph.model import Carrier, Inventory, Listed, Provenance
+from differ.analysis.diff import DiffOptions, diff_graphs
+from differ.model.carriers import Carrier, Listed
+from differ.model.graph import Inventory, Provenance
 from tests.support.graphs import graph
 
 KEEP = "; keep.h: <keep>"  # so that no case loses every edge

@@ -3,11 +3,12 @@
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from differ.graph.changes import Diff
-from differ.graph.components import Components, Dependency, changed_dependencies
-from differ.graph.costs import Cost, edge_costs
-from differ.graph.model import Edge
-from differ.graph.public import Notes
+from differ.analysis.components import Components, Dependency, changed_dependencies
+from differ.analysis.costs import Cost, edge_costs
+from differ.analysis.diff import Diff
+from differ.analysis.public import Notes
+from differ.analysis.reach import reach_of
+from differ.model.nodes import Edge
 
 
 class Fate(NamedTuple):
@@ -33,7 +34,7 @@ class Impact:
         if not edges:
             return {}
         fates = {}
-        for edge, chain in zip(edges, diff.after.reach.chains(edges), strict=True):
+        for edge, chain in zip(edges, reach_of(diff.after).chains(edges), strict=True):
             fates[edge] = Fate("reached", chain) if chain else Fate("undecided")
         unreached = [edge for edge in edges if fates[edge].chain is None]
         return fates | dict.fromkeys(self.notes.losing.unbridged(unreached), Fate("lost"))
@@ -42,14 +43,14 @@ class Impact:
     def costs(self) -> dict[Edge, Cost]:
         """For each added edge."""
         added = self.diff.edges.added
-        return edge_costs(self.diff.after.reach, added) if added else {}
+        return edge_costs(reach_of(self.diff.after), added) if added else {}
 
     @cached_property
     def edit_costs(self) -> dict[Edge, Cost]:
         """For the added edges of files that are not new, which are the ones that people read."""
         new_files = set(self.diff.files.added)
         added = [edge for edge in self.diff.edges.added if edge.source not in new_files]
-        return edge_costs(self.diff.after.reach, added) if added else {}
+        return edge_costs(reach_of(self.diff.after), added) if added else {}
 
     @cached_property
     def dependencies(self) -> list[Dependency]:

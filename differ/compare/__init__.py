@@ -1,0 +1,1 @@
+"""Pairs the files of two graphs, finds moves, and compares their edges."""

@@ -1,1 +1,0 @@
-"""The include graph and everything computed from it. No I/O."""

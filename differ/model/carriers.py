@@ -1,0 +1,63 @@
+"""The parts of Doxygen's output that hold includes, and what each of them can see.
+
+The core asks a carrier's `Sight`, and never which carrier it is.
+"""
+
+from enum import StrEnum
+from typing import NamedTuple, Self
+
+
+class Sight(NamedTuple):
+    """What a carrier shows of a file's includes, where that is less than all of them."""
+
+    is_drawn: bool = False  # a picture, with a box for each file that the root reaches
+    labels_externals: bool = False  # it names them, although its coverage is not complete
+    shows_source_text: bool = False  # every line, even one that Doxygen skips, with unsure links
+    unlinks_undocumented: bool = False  # an undocumented project file looks like an external
+    names_only_documented: bool = False  # an include of any other file leaves no trace
+    hides_self_include: bool = False
+    is_unstated: bool = False  # only the includes themselves suggest what it could see
+
+
+class Carrier(StrEnum):
+    """The part of Doxygen's output that includes were read from, the best first."""
+
+    words: str
+    sight: Sight
+
+    def __new__(cls, value: str, words: str = "", sight: Sight = Sight()) -> Self:  # noqa: B008
+        carrier = str.__new__(cls, value)
+        carrier._value_ = value
+        carrier.words = words
+        carrier.sight = sight
+        return carrier
+
+    XML = "xml", "XML"
+    PAGES = "pages", "file pages", Sight(unlinks_undocumented=True)
+    DOT = "dot", ".dot graphs", Sight(is_drawn=True, labels_externals=True)
+    SVG = "svg", "SVG graphs", Sight(is_drawn=True, labels_externals=True)
+    EDGE_MAPS = "edge-maps", "maps with edges", Sight(is_drawn=True)  # Doxygen 1.9.7 and later
+    MAPS = "maps", "maps", Sight(is_drawn=True, hides_self_include=True)
+    TAGFILE = "tagfile", "tag file", Sight(names_only_documented=True)
+    LISTINGS = (
+        "listings",
+        "source listings",
+        Sight(labels_externals=True, shows_source_text=True, unlinks_undocumented=True),
+    )
+    UNSTATED = "unstated", "graph JSON", Sight(is_unstated=True)
+
+    def links_like(self, other: "Carrier") -> bool:
+        """Tells whether a file that one of the two can link is one that the other can, too."""
+        return self is other or (self.sight.is_drawn and other.sight.is_drawn)
+
+
+DRAWN = frozenset(carrier for carrier in Carrier if carrier.sight.is_drawn)
+
+
+class Listed(StrEnum):
+    """The files that an output would list if they existed."""
+
+    DRAWN = "drawn"  # those with a box in some graph
+    DOCUMENTED = "documented"  # those with a page
+    HEADERS = "headers"  # those, and every header, since each has a listing
+    ALL = "all"  # every input file
