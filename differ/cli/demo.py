@@ -2,12 +2,13 @@ from collections.abc import Sequence
 
 import click
 
-from differ.cli.output import Destination, destination_options, on_terminal, write_file
+from differ.cli.output import Destination, destination_options, on_terminal
 from differ.cli.project import project_options
 from differ.demo.run import run_demo
 from differ.report.options import ReportOptions
 from differ.watch.logs import DaemonLog
 from differ.watch.sinks import Stream
+from differ.writing import write_whole
 
 
 @click.command("demo")
@@ -26,7 +27,7 @@ def command(destinations: Sequence[Destination], **_: object) -> None:
     options = ReportOptions()
     for _format, file in destinations:
         if file:
-            write_file(file, "")  # the daemon appends
+            write_whole(file, "")  # the daemon appends
     run_demo(
         [
             Stream(f, file, "all", options if file else on_terminal(options))

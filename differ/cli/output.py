@@ -11,9 +11,9 @@ import click
 from msgspec.structs import replace
 
 from differ.cli.project import Callback
-from differ.errors import OutputError
 from differ.report.formats import FORMATS, render
 from differ.report.options import ReportOptions
+from differ.writing import write_whole
 
 
 class Destination(NamedTuple):
@@ -34,7 +34,7 @@ class Output(NamedTuple):
         ]
         for to, text in reports:
             if to.file:
-                write_file(to.file, text)
+                write_whole(to.file, text)
         for to, text in reports:
             if not to.file:
                 print_result(text, to.format)
@@ -60,14 +60,6 @@ def print_result(text: str, format: str = "text") -> None:
     except BrokenPipeError:
         # `differ … | head` is no failure, and must not change the exit code.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def write_file(file: Path, text: str) -> None:
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(text.encode("utf-8", "backslashreplace"))
-    except OSError as error:
-        raise OutputError(f"Cannot write {file}: {error.strerror}") from error
 
 
 def with_output(kind: str) -> Callable[[Callback], Callback]:

@@ -1,0 +1,127 @@
+"""Writes files so that nobody sees half of one, and a failure costs nothing that was there."""
+
+import errno
+import os
+import re
+import select
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from differ.errors import OutputError
+
+_DESCRIPTOR_PATH = re.compile(r"(?:/dev|/proc/(?P<process>\d+)(?:/task/\d+)?)/fd/(?P<number>\d+)")
+_MOST_LINKS = 40  # as many as Linux follows
+# A folder that takes no new file, or a file that is mounted by itself, as in a container.
+_CANNOT_REPLACE = {errno.EACCES, errno.EPERM, errno.EROFS, errno.EBUSY}
+
+
+def write_whole(file: Path, text: str) -> None:
+    """Writes the text as UTF-8, or raises `OutputError` and leaves the old file as it was.
+
+    It makes missing folders, follows symbolic links, and keeps an existing file's mode. A pipe, a
+    device or an open descriptor such as /dev/stdout cannot be replaced, so it just gets the text.
+    """
+    data = text.encode("utf-8", "backslashreplace")
+    try:
+        target = _follow_links(file)
+        descriptor = _DESCRIPTOR_PATH.fullmatch(str(target))
+        if descriptor and descriptor["process"] in (None, str(os.getpid())):
+            _write_to_inherited(int(descriptor["number"]), data)
+        elif descriptor or (target.exists() and not target.is_file()):
+            with target.open("ab") as stream:
+                stream.write(data)
+        elif target.exists():
+            _update(target, data)
+        else:
+            with _new_folders(target.parent):
+                _move_into_place(target, data, None)
+    except OSError as error:
+        raise OutputError(f"Cannot write {file}: {error.strerror}") from error
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    """Writes all the data, unbuffered, and waits for room even in a pipe that does not block."""
+    rest = memoryview(data)
+    while rest:
+        try:
+            rest = rest[os.write(descriptor, rest) :]
+        except BlockingIOError:
+            select.select([], [descriptor], [])
+
+
+def _follow_links(file: Path) -> Path:
+    """Returns the real path, but stops at a descriptor, which is more than the file behind it."""
+    for _ in range(_MOST_LINKS):
+        file = Path(os.path.realpath(file.parent), file.name)
+        if _DESCRIPTOR_PATH.fullmatch(str(file)) or not file.is_symlink():
+            return file
+        file = file.parent / file.readlink()
+    raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
+
+
+def _write_to_inherited(descriptor: int, data: bytes) -> None:
+    # One that the caller did not pass on is differ's own, and may be the database.
+    if not os.get_inheritable(descriptor):
+        raise OSError(errno.EBADF, os.strerror(errno.EBADF))
+    write_all(descriptor, data)
+
+
+def _update(file: Path, data: bytes) -> None:
+    """Replaces a regular file, or writes over it where it cannot be replaced."""
+    os.close(os.open(file, os.O_WRONLY))  # replacing would get past a read-only mode
+    try:
+        _move_into_place(file, data, file.stat())
+    except OSError as error:
+        if error.errno not in _CANNOT_REPLACE:
+            raise
+        _overwrite(file, data)
+
+
+def _move_into_place(file: Path, data: bytes, old: os.stat_result | None) -> None:
+    draft = file.with_name(f".differ-{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("xb", buffering=0) as stream:
+            if old:
+                with suppress(OSError):  # only root may give a file away
+                    os.fchown(stream.fileno(), -1, old.st_gid)
+                    os.fchown(stream.fileno(), old.st_uid, -1)
+                draft.chmod(stat.S_IMODE(old.st_mode))
+            write_all(stream.fileno(), data)
+            os.fsync(stream.fileno())
+        draft.replace(file)
+    except BaseException:
+        with suppress(OSError):
+            draft.unlink()
+        raise
+
+
+def _overwrite(file: Path, data: bytes) -> None:
+    """Writes in place, and puts the old bytes back if that fails."""
+    with file.open("r+b", buffering=0) as stream:
+        old = stream.read()
+        try:
+            stream.seek(0)
+            write_all(stream.fileno(), data)
+            stream.truncate()
+        except BaseException:
+            stream.truncate(len(old))
+            stream.seek(0)
+            write_all(stream.fileno(), old)
+            raise
+
+
+@contextmanager
+def _new_folders(folder: Path) -> Iterator[None]:
+    """Makes a folder and its parents, and removes those that it made if the block fails."""
+    missing = [each for each in (folder, *folder.parents) if not each.exists()]
+    try:
+        if missing:
+            folder.mkdir(parents=True, exist_ok=True)
+        yield
+    except BaseException:
+        for each in missing:
+            with suppress(OSError):
+                each.rmdir()
+        raise
