@@ -1,13 +1,16 @@
 """From a SOURCE, as commands and the API take it, to a graph."""
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from differ.config.settings import Config
+from differ.doxygen.progress import ProgressCallback, ReadCounts
 from differ.errors import SourceError
 from differ.model.boxes import PlacedBox
 from differ.model.carriers import Carrier
@@ -17,14 +20,41 @@ from differ.tree.base import Tree
 from differ.tree.open import names_files, open_tree
 
 if TYPE_CHECKING:
-    from differ.doxygen.visit import Counts, ReadCache
+    from differ.doxygen.loader import ReadCache
 
 Source = str | os.PathLike[str]
-Progress = Callable[[str, int, int], None]
+IncludeLines = dict[str, dict[str, int]]  # for each file, the line number of each spelling
+
+
+class OpenSource:
+    """A source's graph, and what else its files can tell for as long as they are open."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        boxes: Sequence[PlacedBox] = (),
+        find_lines: Callable[[Collection[str]], IncludeLines] | None = None,
+    ) -> None:
+        self.graph = graph
+        self.boxes = boxes  # of a source that is one map, the root first
+        self._find_lines = find_lines
+
+    def include_lines(self, paths: Collection[str]) -> IncludeLines:
+        """Returns the line numbers in those of the files whose listing the source has."""
+        if self._find_lines is None or not paths:
+            return {}
+        try:
+            return self._find_lines(paths)
+        except SourceError:
+            return {}  # a line is a courtesy, and never a reason to fail
+
+    def close(self) -> None:
+        """Lets go of the files, which for an archive are in memory. The graph and boxes stay."""
+        self._find_lines = None
 
 
 def configured_source(config: Config) -> Path:
-    """What an omitted SOURCE stands for."""
+    """Returns the path that an omitted SOURCE stands for."""
     if config.source.path is None:
         raise SourceError(
             "No source was given, and no configuration sets source.path.",
@@ -39,69 +69,83 @@ def read_source(
     *,
     allow_empty: bool = False,
     carrier: Carrier | None = None,
-    progress: Progress | None = None,
+    progress: ProgressCallback | None = None,
     cache: "ReadCache | None" = None,
-    on_counts: "Callable[[Counts], None] | None" = None,
+    on_counts: Callable[[ReadCounts], None] | None = None,
 ) -> Graph:
     """Reads Doxygen output, an archive, `git:REV:PATH`, graph JSON or a stored snapshot.
 
     Paths are as Doxygen wrote them. Output without any edge is refused, unless `allow_empty`.
     """
+    with open_source(
+        source,
+        config,
+        allow_empty=allow_empty,
+        carrier=carrier,
+        progress=progress,
+        cache=cache,
+        on_counts=on_counts,
+    ) as opened:
+        return opened.graph
+
+
+@contextmanager
+def open_source(
+    source: Graph | Source | None = None,
+    config: Config | None = None,
+    *,
+    allow_empty: bool = False,
+    carrier: Carrier | None = None,
+    progress: ProgressCallback | None = None,
+    cache: "ReadCache | None" = None,
+    on_counts: Callable[[ReadCounts], None] | None = None,
+) -> Iterator[OpenSource]:
+    """Reads a source as `read_source` does, and keeps it open. A graph stands for itself."""
+    if isinstance(source, Graph):
+        yield OpenSource(source)
+        return
     config = config or Config()
     place = _place(source, config)
     if _is_stored(place):
-        return _stored(str(place), Store(config.store.path))
+        yield OpenSource(_stored(str(place), Store(config.store.path)))
+        return
+    name = os.fspath(place)
     with open_tree(place) as (tree, start):
         if _is_graph_json(tree, start):
             from differ.store.graph_json import decode_graph
 
             graph = decode_graph(tree.read(start), tree.describe(start))
-        else:
-            from differ.doxygen.output import read_output
-
-            reading = read_output(
-                tree,
-                start,
-                cache=cache,
-                progress=progress,
-                allow_empty=allow_empty,
-                carrier=carrier,
-            )
-            graph = reading.graph
-            if on_counts:
-                on_counts(reading.counts)
-    return replace(graph, name=os.fspath(place))
-
-
-def source_lines(
-    source: Source | None, config: Config, paths: Collection[str]
-) -> dict[str, dict[str, int]]:
-    """For those of the files whose listing the source has, the line of each spelling."""
-    place = _place(source, config)
-    if _is_stored(place) or not paths:
-        return {}
-    with open_tree(place) as (tree, start):
-        if _is_graph_json(tree, start):
-            return {}
+            yield OpenSource(replace(graph, name=name))
+            return
         from differ.doxygen.lines import include_lines
+        from differ.doxygen.output import read_output
 
-        try:
-            return include_lines(tree, start, paths)
-        except SourceError:
-            return {}  # a line is a courtesy, and never a reason to fail
+        reading = read_output(
+            tree, start, cache=cache, progress=progress, allow_empty=allow_empty, carrier=carrier
+        )
+        if on_counts:
+            on_counts(reading.counts)
+        find_lines = partial(include_lines, tree, reading.output)
+        opened = OpenSource(replace(reading.graph, name=name), reading.boxes, find_lines)
+        with closing(opened):
+            yield opened
 
 
-def map_boxes(source: str) -> list[PlacedBox]:
-    """The boxes of a SOURCE that is one map, the root first. Nothing for any other."""
-    if _is_stored(source) or not (os.path.isfile(source) or os.path.isdir(source)):
-        return []
-    from differ.doxygen.drawn.loose import placed_boxes
-    from differ.doxygen.locate import locate
-    from differ.doxygen.visit import Visit
+@contextmanager
+def open_pair(
+    old: Graph | Source,
+    new: Graph | Source | None,
+    config: Config | None = None,
+    progress: ProgressCallback | None = None,
+) -> Iterator[tuple[OpenSource, OpenSource]]:
+    """Reads the two sides of a comparison, and keeps the new one open.
 
-    with open_tree(source) as (tree, start):
-        drawings = () if _is_graph_json(tree, start) else locate(tree, start).drawings
-        return placed_boxes(Visit(tree), drawings[0]) if len(drawings) == 1 else []
+    The old one is closed first, so that two archives are never in memory at once.
+    """
+    with open_source(old, config, progress=progress) as before:
+        had_edges = before.graph.edge_count > 0  # then a side without any is a collapse
+    with open_source(new, config, progress=progress, allow_empty=had_edges) as after:
+        yield before, after
 
 
 def _place(source: Source | None, config: Config) -> str | Path:

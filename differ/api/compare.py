@@ -7,8 +7,9 @@ from differ.analysis.diff import Diff, DiffOptions, diff_graphs
 from differ.analysis.impact import Impact
 from differ.analysis.public import Notes
 from differ.config.settings import Config
+from differ.doxygen.progress import ProgressCallback
 from differ.model.graph import Graph
-from differ.sources import Progress, Source, read_source
+from differ.sources import Source, open_pair
 
 
 def diff(
@@ -19,14 +20,12 @@ def diff(
     raw: bool = False,
     paths: Sequence[str] = (),
     accept_scope: bool = False,
-    progress: Progress | None = None,
+    progress: ProgressCallback | None = None,
 ) -> Diff:
     """The changes from one graph or SOURCE to another."""
     config = config or Config()
-    if not isinstance(old, Graph):
-        old = read_source(old, config, progress=progress)
-    if not isinstance(new, Graph):
-        new = read_source(new, config, progress=progress, allow_empty=old.edge_count > 0)
+    with open_pair(old, new, config, progress) as (before, after):
+        old, new = before.graph, after.graph
     source = config.source
     options = DiffOptions(
         strip=source.strip, ignore=source.ignore, paths=paths, raw=raw, accept_scope=accept_scope

@@ -7,11 +7,12 @@ from msgspec.structs import replace
 from differ.analysis.diff import Diff
 from differ.api.compare import diff
 from differ.config.settings import Config
+from differ.doxygen.progress import ProgressCallback
 from differ.errors import GateError
 from differ.model.graph import Graph
 from differ.rules.finding import CheckResult, Finding
 from differ.rules.gate import run_gate
-from differ.sources import Progress, Source, source_lines
+from differ.sources import Source, open_pair
 
 
 def check(
@@ -22,7 +23,7 @@ def check(
     strict: bool = False,
     accept_scope: bool = False,
     today: date | None = None,
-    progress: Progress | None = None,
+    progress: ProgressCallback | None = None,
 ) -> CheckResult:
     """Runs the configured rules. It stores nothing, and raises where it cannot judge."""
     config = config or Config()
@@ -33,10 +34,10 @@ def check(
             "Pass --against, or set check.baseline. To make one from the last release: "
             "differ show SOURCE --format json --output snapshots/baseline.json",
         )
-    changes = diff(baseline, source, config, accept_scope=accept_scope, progress=progress)
-    result = judge(changes, config, strict=strict, today=today)
-    paths = {finding.source for finding in result.findings}
-    lines = {} if isinstance(source, Graph) else source_lines(source, config, paths)
+    with open_pair(baseline, source, config, progress) as (old, new):
+        changes = diff(old.graph, new.graph, config, accept_scope=accept_scope)
+        result = judge(changes, config, strict=strict, today=today)
+        lines = new.include_lines({finding.source for finding in result.findings})
 
     def located(finding: Finding) -> Finding:
         include = changes.new.include(finding.source, finding.target)

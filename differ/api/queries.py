@@ -3,10 +3,11 @@
 from msgspec.structs import replace
 
 from differ.config.settings import Config
+from differ.doxygen.progress import ProgressCallback
 from differ.errors import SourceError
 from differ.model.graph import File, Graph
 from differ.model.prefix import without_prefix
-from differ.sources import Progress, Source, read_source, source_lines
+from differ.sources import Source, open_source
 from differ.store.store import Store
 
 
@@ -15,14 +16,15 @@ def show(
     config: Config | None = None,
     *,
     lines: bool = False,
-    progress: Progress | None = None,
+    progress: ProgressCallback | None = None,
 ) -> Graph:
     """A source's graph with the builder's prefix off; with `lines`, with its line numbers."""
     config = config or Config()
-    graph = without_prefix(read_source(source, config, progress=progress), config.source.strip)
-    if not lines:
-        return graph
-    found = source_lines(source, config, graph.files.keys())
+    with open_source(source, config, progress=progress) as opened:
+        graph = without_prefix(opened.graph, config.source.strip)
+        if not lines:
+            return graph
+        found = opened.include_lines(graph.files.keys())
 
     def numbered(file: File) -> File:
         own = found.get(file.path, {})

@@ -23,14 +23,14 @@ _OUTPUT_DIRECTORY = re.compile(r'^\s*OUTPUT_DIRECTORY\s*=[ \t]*"?([^"\r\n#]*)', 
 _VERSION = re.compile(r"(?!d[0-9a-f]$)\D{0,12}\d")  # not a folder of CREATE_SUBDIRS
 
 
-class Setup(NamedTuple):
+class WrittenConfig(NamedTuple):
     file: Path
     remarks: list[str]
 
 
 def write_config(
     file: Path, folder: Path | None = None, store: Path | None = None, *, force: bool = False
-) -> Setup:
+) -> WrittenConfig:
     if os.path.lexists(file) and not force:
         raise ConfigError(f"{file} exists already.", "Edit it, or pass --force to overwrite it.")
     folder = folder or _find_output()
@@ -61,7 +61,7 @@ def write_config(
         store=relative(store) if store else _toml("snapshots"),
     )
     file.write_text(text, encoding="utf-8")
-    return Setup(file, remarks)
+    return WrittenConfig(file, remarks)
 
 
 def _toml(value: object) -> str:

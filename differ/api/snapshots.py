@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from differ.config.settings import Config
+from differ.doxygen.progress import ProgressCallback
 from differ.errors import SourceError, StoreError
 from differ.model.graph import Graph, Notice, same_content
-from differ.sources import Progress, Source, read_source
+from differ.sources import Source, read_source
 from differ.store.snapshot import Kind, Stored, check_name
 from differ.store.store import Store
 
 if TYPE_CHECKING:
-    from differ.doxygen.visit import Counts
+    from differ.doxygen.progress import ReadCounts
 
 
 def open_store(config: Config | None = None) -> Store:
@@ -26,8 +27,8 @@ def snapshot(
     *,
     replace: bool = False,
     accept_scope: bool = False,
-    progress: Progress | None = None,
-    on_counts: "Callable[[Counts], None] | None" = None,
+    progress: ProgressCallback | None = None,
+    on_counts: "Callable[[ReadCounts], None] | None" = None,
 ) -> Stored:
     """Stores a source's graph. For `git:A..B:PATH`, that of each commit that changed it."""
     config = config or Config()
@@ -62,8 +63,10 @@ def _collapse(graph: Graph, store: Store, config: Config) -> Iterator[Notice]:
         yield from changes.warnings[: changes.collapsed]
 
 
-def _store_history(source: str, store: Store, config: Config, progress: Progress | None) -> Stored:
-    from differ.doxygen.visit import ReadCache
+def _store_history(
+    source: str, store: Store, config: Config, progress: ProgressCallback | None
+) -> Stored:
+    from differ.doxygen.loader import ReadCache
     from differ.tree.git import commits
 
     cache, found = ReadCache(), commits(source)

@@ -7,7 +7,7 @@ from differ.cli.progress import progress_bar
 from differ.cli.project import accept_scope_option, everything_option, with_config
 from differ.config.settings import Config
 from differ.report.options import options_for
-from differ.sources import map_boxes
+from differ.sources import open_pair
 
 
 @click.command("diff")
@@ -41,13 +41,12 @@ def command(
       differ diff docs-1.0/html docs-1.1/html
       differ diff v1.0 v1.1 --path 'include/**' --report html=report.html
     """
-    with progress_bar() as progress:
+    with progress_bar() as progress, open_pair(old, new, config, progress) as (before, after):
         changes = compare.diff(
-            old, new, config, raw=raw, paths=paths, accept_scope=accept_scope, progress=progress
+            before.graph, after.graph, config, raw=raw, paths=paths, accept_scope=accept_scope
         )
     options = options_for(config, everything)
-    if any(destination.format == "html" for destination in output.destinations):
-        maps = [map_boxes(source) for source in (old, new)]
-        options = replace(options, maps=maps if all(maps) else ())
+    if before.boxes and after.boxes:
+        options = replace(options, maps=[before.boxes, after.boxes])
     output.write(compare.impact(changes, config), options)
     return int(exit_code and changes.changed)

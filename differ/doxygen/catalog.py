@@ -15,7 +15,7 @@ from differ.model.resolve import Resolver
 from differ.wording import count, some
 
 
-class Line(NamedTuple):
+class RecordedInclude(NamedTuple):
     """An `#include` as an output records it."""
 
     spelling: str
@@ -23,7 +23,7 @@ class Line(NamedTuple):
     is_foreign: bool = False  # it links to another project's docs, through TAGFILES
 
 
-class Entry(Struct, frozen=True, gc=False):
+class IndexedFile(Struct, frozen=True, gc=False):
     """A file that an index lists."""
 
     key: str
@@ -35,7 +35,7 @@ class Entry(Struct, frozen=True, gc=False):
 
 
 class Catalog:
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[IndexedFile]) -> None:
         self.entries = _distinct(list(entries))
         self._paths = {entry.key: entry.path for entry in self.entries if not entry.collides}
         self.by_path = {entry.path: entry for entry in self.entries}
@@ -47,21 +47,25 @@ class Catalog:
             return None
         return self._paths.get(key) or self._paths.get(without_listing(key))
 
-    def include(self, includer: str, line: Line) -> Include:
+    def include(self, includer: str, line: RecordedInclude) -> Include:
         if line.is_foreign:
             return Include(external(line.spelling), line.spelling)
         target, inferred = self.resolver.resolve(includer, line.spelling, self.path_of(line.link))
         return Include(target, line.spelling, None, inferred)
 
     def file(
-        self, entry: Entry, carrier: Carrier, coverage: Coverage, lines: Sequence[Line]
+        self,
+        entry: IndexedFile,
+        carrier: Carrier,
+        coverage: Coverage,
+        lines: Sequence[RecordedInclude],
     ) -> File:
         if entry.collides:
             return self.unknown(entry, carrier)
         includes = by_target([self.include(entry.path, line) for line in lines])
         return File(entry.path, coverage, includes, (), carrier, entry.ending, page=entry.page)
 
-    def unknown(self, entry: Entry, carrier: Carrier) -> File:
+    def unknown(self, entry: IndexedFile, carrier: Carrier) -> File:
         return File(
             entry.path,
             Coverage.UNKNOWN,
@@ -82,15 +86,15 @@ class Catalog:
         return [Notice("name-collision", message)]
 
 
-def _distinct(entries: list[Entry]) -> list[Entry]:
+def _distinct(entries: list[IndexedFile]) -> list[IndexedFile]:
     """One entry for each path. Two pages are never merged because their names agree."""
     uses = Counter(entry.key for entry in entries)
-    claims: dict[str, dict[str, Entry]] = {}
+    claims: dict[str, dict[str, IndexedFile]] = {}
     for entry in entries:
         if uses[entry.key] > 1 or entry.path[:1] == "<":
             entry = replace(entry, path=project_node(entry.path), collides=uses[entry.key] > 1)
         claims.setdefault(entry.path, {})[entry.key] = entry
-    distinct: list[Entry] = []
+    distinct: list[IndexedFile] = []
     for path, rivals in claims.items():
         if len(rivals) == 1:
             distinct += rivals.values()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from differ.doxygen.catalog import Entry
+from differ.doxygen.catalog import IndexedFile
 from differ.doxygen.drawn.shown import read_shown_drawings
 from differ.doxygen.listings import ListedInclude, Listing, parse_listing
 from differ.doxygen.site import Site
@@ -50,21 +50,21 @@ def _tagged(site: Site, tagfiles: list[str]) -> dict[str, File]:
     """From the tag file that is this build's own: the one that has just its pages."""
     pages = {entry.key for entry in site.catalog.entries if entry.page}
     for path in tagfiles:
-        tags = load_tags(site.visit, path)
+        tags = load_tags(site.loader, path)
         if tags.lines.keys() == pages and any(tags.lines.values()):
             return tagged_files(tags, site.catalog)
     return {}
 
 
-def _listings(site: Site, entries: list[Entry]) -> Iterator[tuple[Entry, Listing]]:
+def _listings(site: Site, entries: list[IndexedFile]) -> Iterator[tuple[IndexedFile, Listing]]:
     linked = [(entry, site.path(entry.listing)) for entry in entries if entry.listing]
     # Some sites are published without their listings. A site that has some should have all.
-    if any(site.visit.exists(path) for _, path in linked):
-        for entry, path in site.visit.each("Reading listings", linked):
-            yield entry, site.visit.load(path, site.pages.whole, parse_listing)
+    if any(site.loader.exists(path) for _, path in linked):
+        for entry, path in site.loader.each("Reading listings", linked):
+            yield entry, site.loader.load(path, site.pages.whole, parse_listing)
 
 
-def _with_listing(site: Site, entry: Entry, listing: Listing, better: File) -> File:
+def _with_listing(site: Site, entry: IndexedFile, listing: Listing, better: File) -> File:
     """The listing bounds what a file can include, and the better carrier settles some of it."""
     proven = {include.target: include for include in better.includes}
     is_bounded = not better.may_include_anything
@@ -99,11 +99,11 @@ def _with_listing(site: Site, entry: Entry, listing: Listing, better: File) -> F
     )
 
 
-def _is_ruled_out(include: Include, entry: Entry, open_targets: set[str]) -> bool:
+def _is_ruled_out(include: Include, entry: IndexedFile, open_targets: set[str]) -> bool:
     return include.target not in open_targets and include.target != entry.path
 
 
-def _resolve(site: Site, entry: Entry, line: ListedInclude, better: File) -> Include:
+def _resolve(site: Site, entry: IndexedFile, line: ListedInclude, better: File) -> Include:
     """A listing's link can lead to a namesake in another folder, so the spelling decides."""
     catalog, ending = site.catalog, spelled_ending(line.spelling)
     linked = catalog.path_of(line.link)

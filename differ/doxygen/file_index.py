@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from differ.doxygen import markup
-from differ.doxygen.catalog import Entry
+from differ.doxygen.catalog import IndexedFile
 from differ.doxygen.markup import Element
 from differ.doxygen.names import key_of, without_listing
 from differ.model.carriers import Listed
@@ -22,7 +22,7 @@ _OWN_PAGES = frozenset({"index", "files", "annotated", "classes", "pages", "glob
 
 
 class FileIndex(NamedTuple):
-    entries: list[Entry]
+    entries: list[IndexedFile]
     listed: Listed
 
 
@@ -56,7 +56,7 @@ def parse_index(excerpt: Excerpt) -> FileIndex:
     return FileIndex(entries, Listed.HEADERS if has_listings else Listed.DOCUMENTED)
 
 
-def _nested_rows(root: Element) -> Iterator[Entry]:
+def _nested_rows(root: Element) -> Iterator[IndexedFile]:
     """The row `row_0_2_` is inside the folder of `row_0_`."""
     rows = [(row.get("id", ""), row[0]) for row in root.iter("tr") if len(row)]
     rows = [(name, cell) for name, cell in rows if name.startswith("row_")]
@@ -73,7 +73,7 @@ def _nested_rows(root: Element) -> Iterator[Entry]:
             yield _entry(above + basename(label) if above else label, is_flat, page, listing)
 
 
-def _flat_rows(root: Element) -> Iterator[Entry]:
+def _flat_rows(root: Element) -> Iterator[IndexedFile]:
     cells = [cell for cell in root.iter("td") if cell.get("class") == "indexkey"]
     has_folders = any((cell.text or "").strip() for cell in cells)
     for cell in cells:
@@ -99,9 +99,9 @@ def _links(cell: Element) -> tuple[str, str | None, str | None]:
     return label.replace("\\", "/"), page, listing
 
 
-def _entry(path: str, ending: bool, page: str | None, listing: str | None) -> Entry:
+def _entry(path: str, ending: bool, page: str | None, listing: str | None) -> IndexedFile:
     key = key_of(page) if page else without_listing(key_of(listing or "")) or f"?{path}"
-    entry = Entry(key, path, ending, page, listing)
+    entry = IndexedFile(key, path, ending, page, listing)
     # A header called `index` or `files` loses its page to Doxygen's own.
     return replace(entry, collides=True) if page and key in _OWN_PAGES else entry
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from differ.doxygen.loader import join
 from differ.doxygen.markup import as_utf8
-from differ.doxygen.visit import join
 from differ.errors import NoIncludeDataError, NoOutputError, SourceError, UnfinishedBuildError
 from differ.tree.base import Tree
 from differ.wording import some
@@ -26,7 +26,7 @@ _SUBFOLDER = re.compile(r"d[0-9a-f]{1,2}")
 _NOT_OUTPUT = frozenset({"latex", "rtf", "man", "docbook", "search", "node_modules", "__MACOSX"})
 
 
-class Output(NamedTuple):
+class OutputParts(NamedTuple):
     """The parts of one output that a source has, as paths in its tree."""
 
     xml: str | None = None  # the folder
@@ -39,7 +39,7 @@ class Output(NamedTuple):
         return None if self.html is None else self.html.rpartition("/")[0]
 
 
-def locate(tree: Tree, start: str = "") -> Output:
+def locate(tree: Tree, start: str = "") -> OutputParts:
     """`start` is the tree's root, or one file in it."""
     if start:
         return _one_file(tree, start)
@@ -49,14 +49,14 @@ def locate(tree: Tree, start: str = "") -> Output:
     if survey.without_index:
         raise _missing_index(tree, *survey.without_index[0])
     if survey.drawings:
-        return Output(drawings=tuple(survey.loose_drawings()))
+        return OutputParts(drawings=tuple(survey.loose_drawings()))
     tagfiles = tuple(path for path in survey.tagfiles if _is_tagfile(tree, path))
     if len(tagfiles) > 1:
         raise _several(tree, list(tagfiles))
     if tagfiles:
-        return Output(tagfiles=tagfiles)
+        return OutputParts(tagfiles=tagfiles)
     if saved := tuple(p for p in survey.others[:1000] if _is_drawing(tree.ends(p, 65_536, 1).head)):
-        return Output(drawings=saved)
+        return OutputParts(drawings=saved)
     raise NoOutputError(
         f"There is no Doxygen output in {tree.label}.",
         "Give the folder that holds files.html, index.xml or *__incl.map files, or its parent.",
@@ -80,14 +80,14 @@ def _is_tagfile(tree: Tree, path: str) -> bool:
     return is_tagfile(tree.ends(path, 4096, 1).head)
 
 
-def _one_file(tree: Tree, path: str) -> Output:
+def _one_file(tree: Tree, path: str) -> OutputParts:
     name = path.rpartition("/")[2]
     if _FILE_INDEX.fullmatch(name) or name in ("index.xml", "index.html", "index.xhtml"):
         return locate(tree)
     if _is_tagfile(tree, path):
-        return Output(tagfiles=(path,))
+        return OutputParts(tagfiles=(path,))
     if _DRAWING.search(name) or _is_drawing(tree.ends(path, 1 << 20, 1).head):
-        return Output(drawings=(path,))
+        return OutputParts(drawings=(path,))
     if not tree.ends(path, 1, 1).size:
         raise NoOutputError(f"{tree.describe(path)} is empty.", "Copy the file again.")
     raise NoOutputError(
@@ -195,14 +195,14 @@ class _Survey:
                 return [min(parents | {folders[1]}, key=len)]
         return folders
 
-    def indexed_output(self) -> Output:
+    def indexed_output(self) -> OutputParts:
         if len(self.indexed_folders()) > 1:
             raise _several(self.tree, self.indexed_folders())
         for folder, is_finished in self.without_index:
             # XML is the better carrier, so XML without its index is no reason to use the pages.
             if not self.xml and not is_finished and folder.rpartition("/")[2] == "xml":
                 raise _missing_index(self.tree, folder, False)
-        return Output(
+        return OutputParts(
             self.xml[0] if self.xml else None,
             self.html[0] if self.html else None,
             tagfiles=tuple(self.tagfiles),

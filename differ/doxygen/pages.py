@@ -6,9 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 from differ.doxygen import markup
-from differ.doxygen.catalog import Line
+from differ.doxygen.catalog import RecordedInclude
+from differ.doxygen.loader import FileLoader
 from differ.doxygen.names import key_of
-from differ.doxygen.visit import Visit
 
 _HEAD, _TAIL = 12_288, 256
 _ENTRY = (
@@ -42,29 +42,29 @@ class PageReader:
         self.ending = ending
         self._parse_entry = cache(_parse_entry)  # most lines stand on many pages
 
-    def whole(self, visit: Visit, path: str) -> bytes:
-        data = visit.whole(path)
+    def whole(self, loader: FileLoader, path: str) -> bytes:
+        data = loader.whole(path)
         if self.ending not in data[-_TAIL:] and self.ending.lower() not in data.lower():
-            raise visit.unfinished(path, "is cut off")
+            raise loader.unfinished(path, "is cut off")
         return data
 
-    def list_excerpt(self, visit: Visit, path: str) -> bytes:
+    def list_excerpt(self, loader: FileLoader, path: str) -> bytes:
         """The list of includes, found without reading the rest of the page where possible."""
-        head, tail, _ = visit.ends(path, _HEAD, _TAIL)
+        head, tail, _ = loader.ends(path, _HEAD, _TAIL)
         if self.ending in tail:
             start = head.find(b'<div class="textblock"><code>')
             match = _LIST_AS_WRITTEN.match(head, start) if start >= 0 else None
             if match and match[2] and not _is_description(head, start):
                 return match[1]
-        return list_in(self.whole(visit, path))
+        return list_in(self.whole(loader, path))
 
-    def parse_list(self, excerpt: bytes) -> tuple[Line, ...]:
+    def parse_list(self, excerpt: bytes) -> tuple[RecordedInclude, ...]:
         return tuple(filter(None, map(self._parse_entry, _CODE.findall(excerpt))))
 
-    def pictures_excerpt(self, visit: Visit, path: str) -> tuple[bytes, ...]:
-        data = self.whole(visit, path)
+    def pictures_excerpt(self, loader: FileLoader, path: str) -> tuple[bytes, ...]:
+        data = self.whole(loader, path)
         if _PLACEHOLDER.search(data):
-            raise visit.unfinished(path, "still waits for its graph")
+            raise loader.unfinished(path, "still waits for its graph")
         return tuple(_PICTURE.findall(data))
 
 
@@ -84,14 +84,16 @@ def list_in(page: bytes) -> bytes:
     return old[0] if old else b""
 
 
-def _parse_entry(entry: bytes) -> Line | None:
+def _parse_entry(entry: bytes) -> RecordedInclude | None:
     code = markup.parse(entry).find("body/code")
     match = None if code is None else _SPELLING.fullmatch(markup.text_of(code))
     if code is None or match is None or not (spelling := match[1] or match[2]):
         return None
     if len(code) == 0:
-        return Line(spelling)
-    return Line(spelling, key_of(code[0].get("href", "")), code[0].get("class") == "elRef")
+        return RecordedInclude(spelling)
+    return RecordedInclude(
+        spelling, key_of(code[0].get("href", "")), code[0].get("class") == "elRef"
+    )
 
 
 def parse_pictures(tags: tuple[bytes, ...]) -> list[Picture]:

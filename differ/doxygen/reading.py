@@ -1,10 +1,11 @@
 """What every reader returns, and the step from lists of includes to files."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from differ.doxygen.catalog import Catalog, Line
-from differ.doxygen.visit import Visit
+from differ.doxygen.catalog import Catalog, RecordedInclude
+from differ.doxygen.loader import FileLoader
+from differ.model.boxes import PlacedBox
 from differ.model.carriers import Carrier
 from differ.model.graph import Coverage, File, Inventory, Notice, Provenance
 
@@ -14,14 +15,18 @@ class Found(NamedTuple):
     inventory: Inventory
     provenance: Provenance
     warnings: list[Notice]
+    boxes: Sequence[PlacedBox] = ()
 
 
 def read_files(
-    visit: Visit, catalog: Catalog, carrier: Carrier, lines: Mapping[str, tuple[Line, ...]]
+    loader: FileLoader,
+    catalog: Catalog,
+    carrier: Carrier,
+    lines: Mapping[str, tuple[RecordedInclude, ...]],
 ) -> dict[str, File]:
     """Complete files for the keys in `lines`, and unknown ones for the rest of the catalog."""
-    resolved: dict[str, tuple[tuple[Line, ...], File]]
-    resolved = visit.derive(f"{carrier} files", catalog, dict)
+    resolved: dict[str, tuple[tuple[RecordedInclude, ...], File]]
+    resolved = loader.derive(f"{carrier} files", catalog, dict)
     files = {}
     for entry in catalog.entries:
         own = lines.get(entry.key)

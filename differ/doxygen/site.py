@@ -5,10 +5,10 @@ from collections import Counter
 from msgspec.structs import replace
 
 from differ.doxygen import file_index, markup, pages
-from differ.doxygen.catalog import Catalog, Entry, Line
+from differ.doxygen.catalog import Catalog, IndexedFile, RecordedInclude
+from differ.doxygen.loader import FileLoader, join
 from differ.doxygen.reading import Found, read_files
 from differ.doxygen.stale import stale_notices
-from differ.doxygen.visit import Visit, join
 from differ.model.carriers import Carrier
 from differ.model.graph import Coverage, File, Inventory, Notice, Provenance
 from differ.model.paths import is_c_family
@@ -26,15 +26,15 @@ _FALLBACKS = (
 class Site:
     """The live files of the site whose file index is at `index`."""
 
-    def __init__(self, visit: Visit, index: str) -> None:
-        self.visit = visit
+    def __init__(self, loader: FileLoader, index: str) -> None:
+        self.loader = loader
         self.folder = index.rpartition("/")[0]
-        ending, self.version, self.project, self.index = visit.load(
+        ending, self.version, self.project, self.index = loader.load(
             index, _index_facts, _parse_index
         )
         self.pages = pages.PageReader(ending)
         folders = self._folders_above()
-        self.catalog = visit.derive("site", (self.index, folders), lambda: self._catalog(folders))
+        self.catalog = loader.derive("site", (self.index, folders), lambda: self._catalog(folders))
 
     def path(self, link: str) -> str:
         """Where a link from the site's top folder leads."""
@@ -50,35 +50,37 @@ class Site:
         for entry in self.index.entries:
             top = entry.path.partition("/")[0] if "/" in entry.path else ""
             link = entry.page or entry.listing
-            if top not in folders and link and self.visit.exists(self.path(link)):
-                title = self.visit.load(self.path(link), _title, str, "title")
+            if top not in folders and link and self.loader.exists(self.path(link)):
+                title = self.loader.load(self.path(link), _title, str, "title")
                 folders[top] = file_index.folder_above(title, entry.path)
         return folders
 
     def _catalog(self, folders: dict[str, str]) -> Catalog:
-        def placed(entry: Entry) -> Entry:
+        def placed(entry: IndexedFile) -> IndexedFile:
             above = folders.get(entry.path.partition("/")[0] if "/" in entry.path else "")
             return replace(entry, path=above + entry.path, ending=False) if above else entry
 
         return Catalog(map(placed, self.index.entries))
 
-    def lists(self) -> dict[str, tuple[Line, ...]]:
+    def lists(self) -> dict[str, tuple[RecordedInclude, ...]]:
         """The list on each page; nothing if the site's pages show none."""
         documented = [entry for entry in self.catalog.entries if entry.page and not entry.collides]
-        load, excerpt = self.visit.load, self.pages.list_excerpt
+        load, excerpt = self.loader.load, self.pages.list_excerpt
         lists = {
             entry.key: load(self.path(entry.page or ""), excerpt, self.pages.parse_list)
-            for entry in self.visit.each("Reading pages", documented)
+            for entry in self.loader.each("Reading pages", documented)
         }
         return lists if any(lists.values()) else {}
 
 
-def read_site(visit: Visit, index: str, tagfiles: list[str], only: Carrier | None = None) -> Found:
-    site = Site(visit, index)
+def read_site(
+    loader: FileLoader, index: str, tagfiles: list[str], only: Carrier | None = None
+) -> Found:
+    site = Site(loader, index)
     catalog = site.catalog
     lists = site.lists() if only in (None, Carrier.PAGES) else {}
-    files = read_files(visit, catalog, Carrier.PAGES, lists)
-    warnings: list[Notice] = [*catalog.notices(), *stale_notices(visit, site.folder, catalog)]
+    files = read_files(loader, catalog, Carrier.PAGES, lists)
+    warnings: list[Notice] = [*catalog.notices(), *stale_notices(loader, site.folder, catalog)]
     carrier = Carrier.PAGES
     if any(_is_wanting(file) for file in files.values()) and only is not Carrier.PAGES:
         from differ.doxygen.fallbacks import fill_in
@@ -96,19 +98,19 @@ def _is_wanting(file: File) -> bool:
     return file.coverage is Coverage.UNKNOWN and not file.collides and is_c_family(file.path)
 
 
-def _title(visit: Visit, path: str) -> str:
-    return pages.title_of(visit.ends(path, 8192, 1).head)
+def _title(loader: FileLoader, path: str) -> str:
+    return pages.title_of(loader.ends(path, 8192, 1).head)
 
 
 _IndexFacts = tuple[bytes, str | None, str | None, file_index.Excerpt]
 
 
-def _index_facts(visit: Visit, path: str) -> _IndexFacts:
-    page = visit.whole(path)
+def _index_facts(loader: FileLoader, path: str) -> _IndexFacts:
+    page = loader.whole(path)
     project, colon, _ = pages.title_of(page).rpartition(": ")
     version = file_index.doxygen_version(page[:8192]) or file_index.doxygen_version(page[-8192:])
     return (
-        _page_ending(visit, path, page),
+        _page_ending(loader, path, page),
         version,
         project if colon else None,
         file_index.index_excerpt(page),
@@ -119,14 +121,14 @@ def _parse_index(facts: _IndexFacts) -> tuple[bytes, str | None, str | None, fil
     return *facts[:3], file_index.parse_index(facts[3])
 
 
-def _page_ending(visit: Visit, path: str, page: bytes) -> bytes:
+def _page_ending(loader: FileLoader, path: str, page: bytes) -> bytes:
     """A custom footer may have no `</html>`. Then the main page shows how a page ends."""
     if b"</html>" in page.lower():
         return b"</html>"
     folder, _, name = path.rpartition("/")
     main = join(folder, "index" + name.removeprefix("files"))
-    other = visit.whole(main).rstrip() if visit.exists(main) else b""
+    other = loader.whole(main).rstrip() if loader.exists(main) else b""
     shared = page.rstrip()[-12:]
     if len(shared) < 12 or not other.endswith(shared) or b"</html>" in other.lower():
-        raise visit.unfinished(path, "is cut off")
+        raise loader.unfinished(path, "is cut off")
     return shared

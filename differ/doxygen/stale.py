@@ -3,9 +3,9 @@
 import re
 
 from differ.doxygen.catalog import Catalog
+from differ.doxygen.loader import FileLoader
 from differ.doxygen.markup import from_disk, readable
 from differ.doxygen.names import key_of, without_listing
-from differ.doxygen.visit import Visit
 from differ.model.graph import Notice
 from differ.wording import count, some
 
@@ -16,11 +16,11 @@ _OF_A_SOURCE = re.compile(
 _SUBFOLDER = re.compile(r"d[0-9a-f]/d[0-9a-f]{2}/")
 
 
-def stale_notices(visit: Visit, folder: str, catalog: Catalog) -> list[Notice]:
+def stale_notices(loader: FileLoader, folder: str, catalog: Catalog) -> list[Notice]:
     pages = (entry.page or entry.listing or "" for entry in catalog.entries)
     depth = 2 if any(map(_SUBFOLDER.match, pages)) else 0
-    paths = list(visit.tree.walk(folder, depth))
-    return visit.derive(f"stale {folder}", (catalog, paths), lambda: _notices(paths, catalog))
+    paths = list(loader.tree.walk(folder, depth))
+    return loader.derive(f"stale {folder}", (catalog, paths), lambda: _notices(paths, catalog))
 
 
 def _notices(paths: list[str], catalog: Catalog) -> list[Notice]:

@@ -5,10 +5,10 @@ import zlib
 from typing import NamedTuple
 
 from differ.doxygen import markup
-from differ.doxygen.catalog import Catalog, Entry, Line
+from differ.doxygen.catalog import Catalog, IndexedFile, RecordedInclude
+from differ.doxygen.loader import FileLoader
 from differ.doxygen.names import key_of
 from differ.doxygen.reading import Found
-from differ.doxygen.visit import Visit
 from differ.errors import SourceError
 from differ.model.carriers import Carrier, Listed
 from differ.model.graph import Coverage, File, Inventory, Provenance
@@ -26,8 +26,8 @@ _VERSION = re.compile(rb"""doxygen_version\s*=\s*["'](\d[\d.]*)""")
 
 class Tags(NamedTuple):
     version: str | None
-    entries: list[Entry]
-    lines: dict[str, tuple[Line, ...]]
+    entries: list[IndexedFile]
+    lines: dict[str, tuple[RecordedInclude, ...]]
 
 
 def is_tagfile(head: bytes) -> bool:
@@ -39,12 +39,12 @@ def is_tagfile(head: bytes) -> bool:
     return b"<tagfile" in markup.as_utf8(head)[:4096].lower()
 
 
-def load_tags(visit: Visit, path: str) -> Tags:
-    return visit.load(path, _excerpt, _parse)
+def load_tags(loader: FileLoader, path: str) -> Tags:
+    return loader.load(path, _excerpt, _parse)
 
 
-def read_tagfile(visit: Visit, path: str) -> Found:
-    tags = load_tags(visit, path)
+def read_tagfile(loader: FileLoader, path: str) -> Found:
+    tags = load_tags(loader, path)
     catalog = Catalog(tags.entries)
     provenance = Provenance(Carrier.TAGFILE, Listed.DOCUMENTED, tags.version)
     return Found(tagged_files(tags, catalog), Inventory.OPEN, provenance, catalog.notices())
@@ -59,18 +59,18 @@ def tagged_files(tags: Tags, catalog: Catalog) -> dict[str, File]:
     return files
 
 
-def _excerpt(visit: Visit, path: str) -> bytes:
-    data = visit.tree.read(path)
+def _excerpt(loader: FileLoader, path: str) -> bytes:
+    data = loader.tree.read(path)
     if data.startswith(_GZIP):
         try:
             data = zlib.decompressobj(31).decompress(data, limits.FILE_SIZE + 1)
         except zlib.error as error:
-            raise SourceError(f"{visit.tree.describe(path)} is damaged: {error}.") from None
+            raise SourceError(f"{loader.tree.describe(path)} is damaged: {error}.") from None
         if len(data) > limits.FILE_SIZE:
-            raise limits.file_too_large(visit.tree.describe(path))
+            raise limits.file_too_large(loader.tree.describe(path))
     data = markup.as_utf8(data)
     if b"</tagfile>" not in data[-256:].lower():
-        raise visit.unfinished(path, "is cut off")
+        raise loader.unfinished(path, "is cut off")
     version = _VERSION.search(data, 0, 4096)
     compounds = b"</compound>".join(_FILE_COMPOUND.findall(data))
     return b"<version>%b</version>%b" % (version[1] if version else b"", compounds)
@@ -89,10 +89,12 @@ def _parse(excerpt: bytes) -> Tags:
         key = key_of(page.strip())
         if name and key:
             entries.append(
-                Entry(key, path.strip().replace("\\", "/"), above is None, markup.readable(page))
+                IndexedFile(
+                    key, path.strip().replace("\\", "/"), above is None, markup.readable(page)
+                )
             )
             lines[key] = tuple(
-                Line(markup.text_of(element).strip(), key_of(element.get("id", "")))
+                RecordedInclude(markup.text_of(element).strip(), key_of(element.get("id", "")))
                 for element in compound.iter("includes")
             )
     return Tags(root.findtext(".//version") or None, entries, lines)

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from differ.doxygen import markup
-from differ.doxygen.catalog import Catalog, Entry, Line
+from differ.doxygen.catalog import Catalog, IndexedFile, RecordedInclude
+from differ.doxygen.loader import FileLoader, join
 from differ.doxygen.names import key_of
 from differ.doxygen.reading import Found, read_files
 from differ.doxygen.stale import stale_notices
-from differ.doxygen.visit import Visit, join
 from differ.model.carriers import Carrier, Listed
 from differ.model.graph import Inventory, Provenance
 from differ.model.paths import is_absolute
@@ -34,33 +34,33 @@ _VALUE = re.compile(rb"<value>(?:<!\[CDATA\[)?(.*?)(?:\]\]>)?</value>", re.S)
 
 class Compound(NamedTuple):
     path: str
-    lines: tuple[Line, ...]
+    lines: tuple[RecordedInclude, ...]
 
 
-def read_xml(visit: Visit, folder: str) -> Found:
-    version, refids = visit.load(join(folder, INDEX), _index_excerpt, _parse_index)
+def read_xml(loader: FileLoader, folder: str) -> Found:
+    version, refids = loader.load(join(folder, INDEX), _index_excerpt, _parse_index)
     compounds = [
-        visit.load(compound_path(folder, refid), compound_excerpt, parse_compound)
-        for refid in visit.each("Reading XML", refids)
+        loader.load(compound_path(folder, refid), compound_excerpt, parse_compound)
+        for refid in loader.each("Reading XML", refids)
     ]
     paths = [compound.path for compound in compounds]
-    catalog = visit.derive("xml", (refids, paths), lambda: _catalog(refids, paths))
+    catalog = loader.derive("xml", (refids, paths), lambda: _catalog(refids, paths))
     lines = {key_of(refid): c.lines for refid, c in zip(refids, compounds, strict=True)}
-    settings = _settings(visit, folder)
+    settings = _settings(loader, folder)
     project = settings.pop("PROJECT_NAME", None)
     return Found(
-        read_files(visit, catalog, Carrier.XML, lines),
+        read_files(loader, catalog, Carrier.XML, lines),
         Inventory.CLOSED,
         Provenance(Carrier.XML, Listed.ALL, version, project, settings),
-        [*catalog.notices(), *stale_notices(visit, folder, catalog)],
+        [*catalog.notices(), *stale_notices(loader, folder, catalog)],
     )
 
 
-def compound_files(visit: Visit, folder: str) -> Iterator[tuple[str, str]]:
+def compound_files(loader: FileLoader, folder: str) -> Iterator[tuple[str, str]]:
     """The path of each source file, and that of its XML."""
-    for refid in visit.load(join(folder, INDEX), _index_excerpt, _parse_index)[1]:
+    for refid in loader.load(join(folder, INDEX), _index_excerpt, _parse_index)[1]:
         file = compound_path(folder, refid)
-        yield visit.load(file, compound_excerpt, parse_compound).path, file
+        yield loader.load(file, compound_excerpt, parse_compound).path, file
 
 
 def compound_path(folder: str, refid: str) -> str:
@@ -69,15 +69,15 @@ def compound_path(folder: str, refid: str) -> str:
 
 def _catalog(refids: list[str], paths: list[str]) -> Catalog:
     return Catalog(
-        Entry(key_of(refid), path, page=markup.readable(refid) + ".html")
+        IndexedFile(key_of(refid), path, page=markup.readable(refid) + ".html")
         for refid, path in zip(refids, paths, strict=True)
     )
 
 
-def _index_excerpt(visit: Visit, path: str) -> tuple[bytes, ...]:
-    data = visit.whole(path)
+def _index_excerpt(loader: FileLoader, path: str) -> tuple[bytes, ...]:
+    data = loader.whole(path)
     if b"</doxygenindex>" not in data[-_TAIL:].lower():
-        raise visit.unfinished(path, "is cut off")
+        raise loader.unfinished(path, "is cut off")
     version = _VERSION.search(data, 0, _HEAD)
     return version[1] if version else b"", *_FILE_COMPOUND.findall(data)
 
@@ -88,28 +88,28 @@ def _parse_index(excerpt: tuple[bytes, ...]) -> tuple[str | None, list[str]]:
     return markup.decode(excerpt[0]).partition(" ")[0] or None, refids
 
 
-def compound_excerpt(visit: Visit, path: str) -> bytes:
+def compound_excerpt(loader: FileLoader, path: str) -> bytes:
     """The `<includes>` and the `<location>`, found without reading what lies between."""
-    head, tail, size = visit.ends(path, _HEAD, _TAIL)
+    head, tail, size = loader.ends(path, _HEAD, _TAIL)
     includes, location = _INCLUDES.search(head), _LOCATION.search(tail)
     if includes is None and len(head) < size:
-        includes = _INCLUDES.search(visit.ends(path, _HEAD * 32, _TAIL).head)
+        includes = _INCLUDES.search(loader.ends(path, _HEAD * 32, _TAIL).head)
     if includes and location:
         return b"<compounddef>%b%b" % (includes[1], location[0])
-    return whole_excerpt(visit, path)
+    return whole_excerpt(loader, path)
 
 
-def whole_excerpt(visit: Visit, path: str) -> bytes:
+def whole_excerpt(loader: FileLoader, path: str) -> bytes:
     """The same, by parsing all of a file. For one that is not laid out as Doxygen writes it."""
     from lxml import etree
 
-    data = visit.whole(path)
+    data = loader.whole(path)
     if b"</doxygen>" not in data[-_TAIL:].lower():
-        raise visit.unfinished(path, "is cut off")
+        raise loader.unfinished(path, "is cut off")
     root = markup.parse(data)
     locations = list(root.iter("location"))
     if not locations:
-        raise visit.unfinished(path, "does not give its file's path")
+        raise loader.unfinished(path, "does not give its file's path")
     kept = (*root.iter("includes"), locations[-1])
     return b"".join(etree.tostring(element, with_tail=False) for element in kept)
 
@@ -121,13 +121,13 @@ def parse_compound(excerpt: bytes) -> Compound:
             path = markup.readable(element.get("file", "")).replace("\\", "/")
         elif spelling := markup.text_of(element).strip():
             refid = element.get("refid")
-            lines.append(Line(spelling, refid and refid.rpartition("/")[2]))
+            lines.append(RecordedInclude(spelling, refid and refid.rpartition("/")[2]))
     return Compound(path, tuple(lines))
 
 
-def _settings(visit: Visit, folder: str) -> dict[str, str]:
+def _settings(loader: FileLoader, folder: str) -> dict[str, str]:
     path = join(folder, "Doxyfile.xml")
-    return dict(visit.load(path, Visit.whole, _parse_settings)) if visit.exists(path) else {}
+    return dict(loader.load(path, FileLoader.whole, _parse_settings)) if loader.exists(path) else {}
 
 
 def _parse_settings(data: bytes) -> dict[str, str]:

@@ -7,13 +7,13 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 
-class Entry(NamedTuple):
+class FolderEntry(NamedTuple):
     name: str
     is_folder: bool
     is_link: bool = False
 
 
-class Ends(NamedTuple):
+class FileEnds(NamedTuple):
     """The first and last bytes of a file. They overlap when the file is short."""
 
     head: bytes
@@ -33,7 +33,7 @@ class Tree(ABC):
     label: str  # what messages call the root
 
     @abstractmethod
-    def entries(self, folder: str = "") -> list[Entry]:
+    def entries(self, folder: str = "") -> list[FolderEntry]:
         """What a folder holds, sorted by name; nothing if it is no folder."""
 
     @abstractmethod
@@ -43,10 +43,10 @@ class Tree(ABC):
     def stamp(self, path: str) -> Hashable | None:
         """A value that differs once the file has changed, or None if there is no such file."""
 
-    def ends(self, path: str, head: int, tail: int) -> Ends:
+    def ends(self, path: str, head: int, tail: int) -> FileEnds:
         """At least that many bytes from each end, without reading the rest where possible."""
         data = self.read(path)
-        return Ends(data[:head], data[-tail:] if tail else b"", len(data))
+        return FileEnds(data[:head], data[-tail:] if tail else b"", len(data))
 
     def modified(self, path: str) -> float | None:
         """When a file was last written, where the tree knows. Copying can reorder these."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from differ.errors import SourceError
 from differ.tree import limits
-from differ.tree.base import Ends, Entry, Tree, absent
+from differ.tree.base import FileEnds, FolderEntry, Tree, absent
 
 # Without O_NONBLOCK, opening a FIFO waits for a writer. O_NOFOLLOW sends links the slow way.
 _OPEN = os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW | os.O_NOCTTY
@@ -48,7 +48,7 @@ class FolderTree(Tree):
         self._opened_ns = time.time_ns()
         self._folders = {"": self.root}  # where each really is, with a final separator
 
-    def entries(self, folder: str = "") -> list[Entry]:
+    def entries(self, folder: str = "") -> list[FolderEntry]:
         place = self._folder(folder)
         if place is None:
             return []
@@ -57,9 +57,9 @@ class FolderTree(Tree):
             with os.scandir(place) as listing:
                 for item in listing:
                     if item.is_file(follow_symlinks=False):
-                        found.append(Entry(item.name, False))
+                        found.append(FolderEntry(item.name, False))
                     elif item.is_dir(follow_symlinks=False):
-                        found.append(Entry(item.name, True))
+                        found.append(FolderEntry(item.name, True))
                     elif item.is_symlink() and (entry := self._link_entry(folder, item.name)):
                         found.append(entry)
         except OSError as error:
@@ -99,13 +99,13 @@ class FolderTree(Tree):
         finally:
             os.close(descriptor)
 
-    def ends(self, path: str, head: int, tail: int) -> Ends:
+    def ends(self, path: str, head: int, tail: int) -> FileEnds:
         descriptor, size = self._open(path)
         try:
             if size <= head + tail:
                 data = _read_at(descriptor, 0, size)
-                return Ends(data[:head], data[-tail:] if tail else b"", len(data))
-            return Ends(
+                return FileEnds(data[:head], data[-tail:] if tail else b"", len(data))
+            return FileEnds(
                 _read_at(descriptor, 0, head), _read_at(descriptor, size - tail, tail), size
             )
         except OSError as error:
@@ -177,11 +177,11 @@ class FolderTree(Tree):
             raise FileNotFoundError(errno.ENOENT, "outside the root")
         return target
 
-    def _link_entry(self, folder: str, name: str) -> Entry | None:
+    def _link_entry(self, folder: str, name: str) -> FolderEntry | None:
         path = posixpath.join(folder, name)
         if self.stamp(path) is not None:
-            return Entry(name, False, True)
-        return Entry(name, True, True) if self._folder(path) else None
+            return FolderEntry(name, False, True)
+        return FolderEntry(name, True, True) if self._folder(path) else None
 
     def _raise_unless_absent(self, error: OSError | ValueError, path: str) -> None:
         # ValueError is a name that no file can have, such as one with a NUL.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from differ.errors import LimitError
 from differ.tree import limits
-from differ.tree.base import Entry, Tree, absent
+from differ.tree.base import FolderEntry, Tree, absent
 
 
 class Member(NamedTuple):
@@ -72,7 +72,7 @@ class MemberTree(Tree):
                 done.append(name)
         return "/".join(done)
 
-    def entries(self, folder: str = "") -> list[Entry]:
+    def entries(self, folder: str = "") -> list[FolderEntry]:
         place = self._resolve(folder)
         if place is None:
             return []
@@ -81,9 +81,9 @@ class MemberTree(Tree):
             path = f"{place}/{name}" if place else name
             real = self._resolve(path)
             if real in self.files:
-                found.append(Entry(name, False, real != path))
+                found.append(FolderEntry(name, False, real != path))
             elif real and real in self._folders and not f"{place}/".startswith(f"{real}/"):
-                found.append(Entry(name, True, real != path))
+                found.append(FolderEntry(name, True, real != path))
         return found
 
     def stamp(self, path: str) -> Hashable | None:

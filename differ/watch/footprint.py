@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from differ.tree.base import Ends, Entry
+from differ.tree.base import FileEnds, FolderEntry
 from differ.tree.folder import FileStamp, FolderTree
 
 
@@ -21,7 +21,7 @@ class Footprint(FolderTree):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self._folder_path = os.fspath(folder)
-        self._listings: dict[str, list[Entry]] = {}
+        self._listings: dict[str, list[FolderEntry]] = {}
         self._stamps = {self._folder_path: _stamp(self._folder_path)}
 
     def _note(self, path: str) -> None:
@@ -29,7 +29,7 @@ class Footprint(FolderTree):
         if place not in self._stamps:
             self._stamps[place] = _stamp(place)
 
-    def entries(self, folder: str = "") -> list[Entry]:
+    def entries(self, folder: str = "") -> list[FolderEntry]:
         if folder not in self._listings:
             self._note(folder)
             self._listings[folder] = super().entries(folder)
@@ -47,7 +47,7 @@ class Footprint(FolderTree):
         self._note(path)
         return super().read(path)
 
-    def ends(self, path: str, head: int, tail: int) -> Ends:
+    def ends(self, path: str, head: int, tail: int) -> FileEnds:
         self._note(path)
         return super().ends(path, head, tail)
 

@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterable
 
 from msgspec import Struct
 
-from differ.doxygen.output import Reading
-from differ.doxygen.visit import join
+from differ.doxygen.loader import join
+from differ.doxygen.output import OutputReading
 from differ.errors import UnfinishedBuildError
 from differ.tree.folder import FileStamp, FolderTree
 
@@ -19,7 +19,7 @@ class Marks(Struct, frozen=True):
     index: FileStamp | None
 
 
-def marks_of(tree: FolderTree, reading: Reading) -> Marks | None:
+def marks_of(tree: FolderTree, reading: OutputReading) -> Marks | None:
     output = reading.output
     if output.html is None:
         return None

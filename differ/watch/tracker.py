@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from differ.config.daemon import WatchSettings
-from differ.doxygen.output import Reading, read_output
-from differ.doxygen.visit import Counts, ReadCache
+from differ.doxygen.loader import ReadCache
+from differ.doxygen.output import OutputReading, read_output
+from differ.doxygen.progress import ReadCounts
 from differ.errors import DifferError, NoOutputError, SourceError, UnfinishedBuildError
 from differ.model.carriers import Carrier
 from differ.model.graph import Graph, Inventory
@@ -33,13 +34,13 @@ class Tracker:
         self.problem: DifferError | None = None
         self.changed_at = time.monotonic()
         self.allow_empty = False  # once there is a good build, one without edges is a collapse
-        self.counts = Counts()  # of the last reading
+        self.counts = ReadCounts()  # of the last reading
         self._marks = marks
         self._cache = ReadCache()
         self._footprint: Footprint | None = None
         self._recheck = False
         self._next_reading = 0.0
-        self._candidate: tuple[Reading, Marks | None] | None = None
+        self._candidate: tuple[OutputReading, Marks | None] | None = None
         self._accepted: int | None = None  # the hash of the stamps of the last good build
         self._quality: tuple[int, int] | None = None
         self._quiet_at = 0.0
@@ -110,7 +111,7 @@ class Tracker:
         is_lasting = self._recheck and now - self.changed_at > _GRACE
         self._next_reading = ended + (self.settings.rescan if is_lasting else _PAUSE)
 
-    def _whole_build(self, tree: Footprint) -> Reading:
+    def _whole_build(self, tree: Footprint) -> OutputReading:
         if not self.folder.is_dir():
             raise NoOutputError(f"The folder {self.folder} does not exist.")
         reading = read_output(tree, cache=self._cache, allow_empty=self.allow_empty)
@@ -123,7 +124,7 @@ class Tracker:
                 check_not_running(tree, self._marks)
         return reading
 
-    def _consider(self, reading: Reading, tree: Footprint, now: float) -> None:
+    def _consider(self, reading: OutputReading, tree: Footprint, now: float) -> None:
         earlier = self._candidate[0] if self._candidate else None
         if earlier is None and _hash(reading) == self._accepted:
             return
@@ -134,7 +135,7 @@ class Tracker:
         self._candidate = reading, marks_of(tree, reading)
 
 
-def _hash(reading: Reading) -> int:
+def _hash(reading: OutputReading) -> int:
     """Of the files that the graph rests on. Their content counts too, in case a stamp lies."""
     return hash((tuple(reading.stamps.items()), tuple(reading.graph.files.values())))
 

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
+from differ.doxygen.loader import ReadCache
 from differ.doxygen.output import read_output
-from differ.doxygen.visit import ReadCache
 from differ.errors import UnfinishedBuildError
 from differ.tree.folder import FolderTree
 from tests.support.doxygen import build, copy_files

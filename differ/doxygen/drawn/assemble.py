@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from differ.doxygen.catalog import Catalog, Entry
+from differ.doxygen.catalog import Catalog, IndexedFile
 from differ.doxygen.drawn.deduce import deduce
 from differ.doxygen.drawn.drawing import Box
 from differ.doxygen.drawn.sheet import Sheet
@@ -83,7 +83,7 @@ class _Assembly:
                     target, inferred = self.catalog.resolver.resolve(path, box.label, None)
                     yield Include(target, None, None, inferred)
 
-    def file(self, entry: Entry) -> File:
+    def file(self, entry: IndexedFile) -> File:
         unknown = self.catalog.unknown(entry, self.carrier)
         if entry.collides or entry.path in self.collided:
             return replace(unknown, collides=True)

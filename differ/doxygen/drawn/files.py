@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from differ.doxygen.drawn.drawing import CutOffError, Drawing, NotADrawingError
 from differ.doxygen.drawn.labelled import parse_dot, parse_svg
 from differ.doxygen.drawn.maps import parse_map
-from differ.doxygen.visit import Visit
+from differ.doxygen.loader import FileLoader
 from differ.errors import SourceError
 from differ.model.carriers import Carrier
 
@@ -19,26 +19,28 @@ _SUFFIXES = {
 
 
 def load_best(
-    visit: Visit, stem: str, only: Carrier | None, skip: Collection[str] = ()
+    loader: FileLoader, stem: str, only: Carrier | None, skip: Collection[str] = ()
 ) -> Drawing | None:
     """The richest form that is not left over from another run."""
-    present = [s for s in _SUFFIXES[only] if s not in skip and visit.exists(stem + s)]
+    present = [s for s in _SUFFIXES[only] if s not in skip and loader.exists(stem + s)]
     for suffix in present:
-        if suffix == ".dot" and not _matches_checksum(visit, stem):
+        if suffix == ".dot" and not _matches_checksum(loader, stem):
             continue
-        drawing = load_drawing(visit, stem + suffix)
+        drawing = load_drawing(loader, stem + suffix)
         has_rival = suffix == ".svg" and ".map" in present
-        if not has_rival or drawing.links == load_drawing(visit, stem + ".map").links:
+        if not has_rival or drawing.links == load_drawing(loader, stem + ".map").links:
             return drawing
     return None
 
 
-def _matches_checksum(visit: Visit, stem: str) -> bool:
+def _matches_checksum(loader: FileLoader, stem: str) -> bool:
     """A run that was killed before `dot` leaves a `.dot` that its `.md5` does not match."""
-    if not visit.exists(stem + ".md5") or not any(visit.exists(stem + s) for s in (".map", ".svg")):
+    if not loader.exists(stem + ".md5") or not any(
+        loader.exists(stem + s) for s in (".map", ".svg")
+    ):
         return True
-    recorded = visit.load(stem + ".md5", Visit.whole, bytes.strip)
-    return recorded in visit.load(stem + ".dot", Visit.whole, _checksums, "md5")
+    recorded = loader.load(stem + ".md5", FileLoader.whole, bytes.strip)
+    return recorded in loader.load(stem + ".dot", FileLoader.whole, _checksums, "md5")
 
 
 def _checksums(data: bytes) -> tuple[bytes, ...]:
@@ -48,14 +50,15 @@ def _checksums(data: bytes) -> tuple[bytes, ...]:
     return tuple(md5(form, usedforsecurity=False).hexdigest().encode() for form in forms)
 
 
-def load_drawing(visit: Visit, path: str) -> Drawing:
+def load_drawing(loader: FileLoader, path: str) -> Drawing:
     try:
-        return visit.load(path, Visit.whole, _parser_for(path))
+        return loader.load(path, FileLoader.whole, _parser_for(path))
     except CutOffError:
-        raise visit.unfinished(path, "is cut off") from None
+        raise loader.unfinished(path, "is cut off") from None
     except NotADrawingError:
         raise SourceError(
-            f"{visit.tree.describe(path)} is not one Graphviz map or graph as Doxygen writes them.",
+            f"{loader.tree.describe(path)} is not one Graphviz map or graph "
+            "as Doxygen writes them.",
             "A map starts with <map> and has an <area> for each box. Copy the file again, whole.",
         ) from None
 

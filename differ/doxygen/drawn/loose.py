@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from differ.doxygen import markup, names
-from differ.doxygen.catalog import Catalog, Entry
+from differ.doxygen.catalog import Catalog, IndexedFile
 from differ.doxygen.drawn.assemble import drawn_files
 from differ.doxygen.drawn.drawing import Drawing
 from differ.doxygen.drawn.files import load_best, load_drawing
 from differ.doxygen.drawn.sheet import Sheet
+from differ.doxygen.loader import FileLoader
 from differ.doxygen.reading import Found
-from differ.doxygen.visit import Visit
 from differ.errors import NoIncludeDataError
 from differ.model.boxes import PlacedBox
 from differ.model.carriers import Carrier, Listed
@@ -42,8 +42,10 @@ class _Matched(NamedTuple):
     warnings: list[Notice]
 
 
-def read_loose_drawings(visit: Visit, paths: Sequence[str], only: Carrier | None = None) -> Found:
-    catalog, sheets, without_map, warnings = _match_drawings(visit, paths, only)
+def read_loose_drawings(
+    loader: FileLoader, paths: Sequence[str], only: Carrier | None = None
+) -> Found:
+    catalog, sheets, without_map, warnings = _match_drawings(loader, paths, only)
     # An undocumented header is linked to its listing, and never has a graph.
     gaps = sum(key == names.without_listing(key) for key in without_map)
     is_whole = gaps <= len(catalog.entries) * _FEW_GAPS
@@ -55,24 +57,27 @@ def read_loose_drawings(visit: Visit, paths: Sequence[str], only: Carrier | None
     )
     files = {path: file for path, file in drawn.files.items() if path not in gone}
     provenance = Provenance(drawn.carrier, Listed.DRAWN)
-    return Found(files, inventory, provenance, [*catalog.notices(), *drawn.warnings, *warnings])
+    warnings = [*catalog.notices(), *drawn.warnings, *warnings]
+    boxes = _placed_boxes(sheets[0]) if len(paths) == 1 else []
+    return Found(files, inventory, provenance, warnings, boxes)
 
 
-def placed_boxes(visit: Visit, path: str) -> list[PlacedBox]:
-    (sheet,) = _match_drawings(visit, [path]).sheets
+def _placed_boxes(sheet: Sheet) -> list[PlacedBox]:
     named = [(sheet.owner, sheet.drawing.root), *zip(sheet.files, sheet.boxes, strict=True)]
     return [PlacedBox(name, *box.rect) for name, box in named if box and box.rect]
 
 
-def _match_drawings(visit: Visit, paths: Sequence[str], only: Carrier | None = None) -> _Matched:
+def _match_drawings(
+    loader: FileLoader, paths: Sequence[str], only: Carrier | None = None
+) -> _Matched:
     """Works out whose graph each file is, and which file each box is."""
-    drawings = dict(_load(visit, paths, only))
+    drawings = dict(_load(loader, paths, only))
     links = {link for drawing in drawings.values() for link in drawing.links}
     pages = set(map(names.without_listing, links))
     owned = [o for path, d in drawings.items() if (o := _owner(path, d, pages, len(drawings) == 1))]
     if not owned:
         raise NoIncludeDataError(
-            f"{visit.tree.describe(paths[0] if len(paths) == 1 else '')} has no include graph.",
+            f"{loader.tree.describe(paths[0] if len(paths) == 1 else '')} has no include graph.",
             "Include graphs are the *__incl.map files. Doxygen draws them with HAVE_DOT = YES.",
         )
     owned, warnings = _without_old_names(owned)
@@ -84,7 +89,7 @@ def _match_drawings(visit: Visit, paths: Sequence[str], only: Carrier | None = N
     ]
     if not sheets:
         raise NoIncludeDataError(
-            f"The graphs in {visit.tree.label} do not say whose they are.", "Give the whole site."
+            f"The graphs in {loader.tree.label} do not say whose they are.", "Give the whole site."
         )
     owners = {graph.key for graph in owned}
     links = {link for graph in owned for link in graph.drawing.links}
@@ -93,21 +98,25 @@ def _match_drawings(visit: Visit, paths: Sequence[str], only: Carrier | None = N
 
 
 def _load(
-    visit: Visit, paths: Sequence[str], only: Carrier | None
+    loader: FileLoader, paths: Sequence[str], only: Carrier | None
 ) -> Iterator[tuple[str, Drawing]]:
     stems = {_SUFFIX.sub("", path): path for path in paths}
     empty, has_bare_maps = None, False
-    for stem, path in visit.each("Reading graphs", list(stems.items())):
+    for stem, path in loader.each("Reading graphs", list(stems.items())):
         is_alone = len(paths) == 1 or stem == path
-        drawing = load_drawing(visit, path) if is_alone else load_best(visit, stem, only)
+        drawing = load_drawing(loader, path) if is_alone else load_best(loader, stem, only)
         if drawing is not None:
-            if drawing.title is None and not drawing.boxes and not visit.tree.ends(path, 1, 1).size:
+            if (
+                drawing.title is None
+                and not drawing.boxes
+                and not loader.tree.ends(path, 1, 1).size
+            ):
                 empty = path
             has_bare_maps |= drawing.title is None and bool(drawing.boxes)
             yield stem, drawing
     # Only the dialect without a <map> element has empty files.
     if empty and not has_bare_maps:
-        raise visit.unfinished(empty, "is empty")
+        raise loader.unfinished(empty, "is empty")
 
 
 def _owner(path: str, drawing: Drawing, pages: set[str], is_alone: bool) -> _Owned | None:
@@ -180,7 +189,7 @@ def _without_old_names(owned: list[_Owned]) -> tuple[list[_Owned], list[Notice]]
     return kept, [Notice("stale-files", message)]
 
 
-def _entries(owned: list[_Owned]) -> Iterator[Entry]:
+def _entries(owned: list[_Owned]) -> Iterator[IndexedFile]:
     titles = {key: drawing.title for key, _, drawing in owned if drawing.title}
     has_folders = any("/" in title for title in titles.values())
     with_graph = {graph.key for graph in owned}
@@ -199,7 +208,9 @@ def _entries(owned: list[_Owned]) -> Iterator[Entry]:
         is_whole = title is not None and has_folders
         if path := title if is_whole else _longest_ending(title, decoded, labels[key]):
             page = markup.readable(key) + ".html" if key in with_graph else None
-            yield Entry(key, path, not is_whole, page, collides=_differ_in_case(title, decoded))
+            yield IndexedFile(
+                key, path, not is_whole, page, collides=_differ_in_case(title, decoded)
+            )
 
 
 def _differ_in_case(title: str | None, decoded: str | None) -> bool:

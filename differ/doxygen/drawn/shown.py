@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator, Mapping
 
 from differ.doxygen import names, pages
-from differ.doxygen.catalog import Entry
+from differ.doxygen.catalog import IndexedFile
 from differ.doxygen.drawn.assemble import drawn_files
 from differ.doxygen.drawn.drawing import CutOffError, Drawing, NotADrawingError
 from differ.doxygen.drawn.files import load_best
@@ -24,7 +24,7 @@ def read_shown_drawings(
     is_whole = True
     missing: list[str] = []
     documented = [entry for entry in site.catalog.entries if entry.page and not entry.collides]
-    for entry in site.visit.each("Reading graphs", documented):
+    for entry in site.loader.each("Reading graphs", documented):
         try:
             for link, backward, drawing in _drawings(site, entry, only):
                 if drawing is None:
@@ -46,16 +46,16 @@ def read_shown_drawings(
     if not sheets:
         return {}, []
     if missing and is_needed and only is None:
-        raise site.visit.unfinished(missing[0], "is missing")
+        raise site.loader.unfinished(missing[0], "is missing")
     drawn = drawn_files(site.catalog, sheets, known, is_whole=is_whole)
     return drawn.files, drawn.warnings
 
 
 def _drawings(
-    site: Site, entry: Entry, only: Carrier | None
+    site: Site, entry: IndexedFile, only: Carrier | None
 ) -> Iterator[tuple[str, bool, Drawing | None]]:
     page = site.path(entry.page or "")
-    for picture in site.visit.load(
+    for picture in site.loader.load(
         page, site.pages.pictures_excerpt, pages.parse_pictures, "graphs"
     ):
         backward = _is_backward(entry, picture)
@@ -63,7 +63,7 @@ def _drawings(
             continue
         link = posixpath.normpath(posixpath.join(posixpath.dirname(entry.page or ""), picture.link))
         stem, _, suffix = site.path(link).rpartition(".")
-        drawing = load_best(site.visit, stem, only, skip=() if suffix == "svg" else (".svg",))
+        drawing = load_best(site.loader, stem, only, skip=() if suffix == "svg" else (".svg",))
         if drawing is None and picture.embedded_map and only in (None, Carrier.MAPS):
             try:
                 drawing = parse_embedded_map(picture.embedded_map)
@@ -72,7 +72,7 @@ def _drawings(
         yield site.path(link), backward, drawing
 
 
-def _is_backward(entry: Entry, picture: pages.Picture) -> bool | None:
+def _is_backward(entry: IndexedFile, picture: pages.Picture) -> bool | None:
     """None for a picture that is neither of the file's two include graphs."""
     key = names.key_of(picture.link)
     if names.is_numbered(key) and names.is_numbered(entry.key):

@@ -3,26 +3,13 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from msgspec import Struct
-
 from differ.doxygen.markup import as_utf8, is_wide
+from differ.doxygen.progress import ProgressCallback, ReadCounts
 from differ.errors import UnfinishedBuildError
-from differ.tree.base import Ends, Tree
+from differ.tree.base import FileEnds, Tree
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Progress = Callable[[str, int, int], None]
-
-
-class Counts(Struct):
-    """Files whose stamp was taken, files that were opened, and files that were parsed."""
-
-    seen: int = 0
-    opened: int = 0
-    parsed: int = 0
-
-    def __str__(self) -> str:
-        return f"files: {self.seen} seen, {self.opened} opened, {self.parsed} parsed"
 
 
 class _Kept(NamedTuple):
@@ -39,12 +26,12 @@ class ReadCache:
         self.derived: dict[str, tuple[Any, Any]] = {}
 
 
-class Visit:
+class FileLoader:
     def __init__(
-        self, tree: Tree, cache: ReadCache | None = None, progress: Progress | None = None
+        self, tree: Tree, cache: ReadCache | None = None, progress: ProgressCallback | None = None
     ) -> None:
         self.tree = tree
-        self.counts = Counts()
+        self.counts = ReadCounts()
         self.stamps: dict[str, Hashable | None] = {}  # of each file that the graph depends on
         self._cache = cache
         self._progress = progress
@@ -58,7 +45,7 @@ class Visit:
     def load(
         self,
         path: str,
-        extract: Callable[["Visit", str], Item],
+        extract: Callable[["FileLoader", str], Item],
         parse: Callable[[Item], Result],
         part: str = "",
     ) -> Result:
@@ -102,13 +89,13 @@ class Visit:
     def whole(self, path: str) -> bytes:
         return as_utf8(self.tree.read(path))
 
-    def ends(self, path: str, head: int, tail: int) -> Ends:
+    def ends(self, path: str, head: int, tail: int) -> FileEnds:
         """In UTF-8. The head is the whole file if its length equals `size`."""
         ends = self.tree.ends(path, head, tail)
         if not is_wide(ends.head):
             return ends
         data = self.whole(path)
-        return Ends(data, data[-tail:], len(data))
+        return FileEnds(data, data[-tail:], len(data))
 
     def each(self, doing: str, items: Sequence[Item]) -> Iterator[Item]:
         if self._progress is None:
