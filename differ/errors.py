@@ -1,13 +1,24 @@
 """Every failure that differ expects. Each says what is wrong and, where it can, what to do."""
 
+from collections.abc import Sequence
+
 
 class DifferError(Exception):
-    """The root of differ's errors. `hint` is the cure."""
+    """The root of differ's errors.
 
-    def __init__(self, message: str, hint: str | None = None) -> None:
-        super().__init__(message)
-        self.message = message
+    `summary` says in one line what is wrong, and `details` lists its parts if there are several.
+    `message` is both as one text, and `hint` is the cure. The command line escapes any line break
+    within a summary, a detail or a hint, since it could come from the input.
+    """
+
+    def __init__(
+        self, message: str, hint: str | None = None, *, details: Sequence[str] = ()
+    ) -> None:
+        self.summary = message
+        self.details = tuple(details)
+        self.message = "\n  ".join([message, *details])
         self.hint = hint
+        super().__init__(self.message)
 
     def __str__(self) -> str:
         return f"{self.message}\n{self.hint}" if self.hint else self.message

@@ -1,14 +1,15 @@
 from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 
-from differ.cli.output import Destination, destination_options, on_terminal
+from differ.cli.output import Destination, destination_options, write_texts
 from differ.cli.project import project_options
 from differ.demo.run import run_demo
 from differ.report.options import ReportOptions
 from differ.watch.logs import DaemonLog
 from differ.watch.sinks import Stream
-from differ.writing import write_whole
 
 
 @click.command("demo")
@@ -24,13 +25,13 @@ def command(destinations: Sequence[Destination], **_: object) -> None:
       differ demo
     """
     DaemonLog(as_json=False, verbose=False)
-    options = ReportOptions()
-    for _format, file in destinations:
-        if file:
-            write_whole(file, "")  # the daemon appends
-    run_demo(
-        [
-            Stream(f, file, "all", options if file else on_terminal(options))
-            for f, file in destinations
-        ]
-    )
+    # A daemon appends, and retries what fails. Drafts let the demo write as other commands do.
+    with TemporaryDirectory(prefix="differ-demo-") as folder:
+        drafts = {each: Path(folder, str(number)) for number, each in enumerate(destinations)}
+        run_demo(
+            [
+                Stream(each.format, draft, "all", each.adapt(ReportOptions()))
+                for each, draft in drafts.items()
+            ]
+        )
+        write_texts([(each, draft.read_text("utf-8")) for each, draft in drafts.items()])

@@ -1,13 +1,14 @@
 """The `differ` command, and the one place where errors become messages and exit codes."""
 
 import gc
-import os
 import sys
 from importlib import import_module
 
 import click
+from click.exceptions import NoArgsIsHelpError
 
-from differ.errors import DifferError
+from differ.cli.explain import explain
+from differ.cli.streams import guard_standard_streams
 from differ.wording import printable, suggest
 
 # Each is `command` in the module of its name. The summaries live here so that `--help` loads none.
@@ -33,6 +34,8 @@ COMMANDS = {
 
 
 class _LazyGroup(click.Group):
+    """A group that imports a command only when it is run."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -65,34 +68,23 @@ def cli(context: click.Context) -> None:
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+    """Runs the command line, and exits with the command's code."""
+    guard_standard_streams()
     try:
         code = cli.main(prog_name="differ", standalone_mode=False)
-    except click.ClickException as error:
-        error.show()
+    except (NoArgsIsHelpError, click.MissingParameter) as error:
+        error.show()  # these take several lines, and quote no argument
+        code = 2
+    except click.UsageError as error:
+        click.UsageError(printable(error.format_message()), error.ctx).show()
         code = 2
     except click.Abort:
         code = 130
     except Exception as error:
-        _explain(error)
+        if "--debug" in sys.argv:
+            import traceback
+
+            traceback.print_exception(error)
+        sys.stderr.write(explain(error))
         code = 2
     sys.exit(code)
-
-
-def _explain(error: Exception) -> None:
-    import traceback
-
-    if "--debug" in sys.argv:
-        traceback.print_exception(error)
-    if isinstance(error, DifferError):
-        message, hint = error.message, error.hint
-    elif isinstance(error, OSError) and error.errno:
-        place = f"{error.filename}: " if error.filename else ""
-        message, hint = place + os.strerror(error.errno), None
-    else:
-        message = f"a bug in differ: {type(error).__name__}: {error}"
-        hint = "Run again with --debug, and report the traceback."
-    text = f"error: {message}" + (f"\nhint: {hint}" if hint else "")
-    print("\n".join(map(printable, text.split("\n"))), file=sys.stderr)

@@ -20,24 +20,33 @@ class Destination(NamedTuple):
     format: str
     file: Path | None  # None is standard output
 
+    def adapt(self, options: ReportOptions) -> ReportOptions:
+        """Returns the options with the width and the colour that this destination can take."""
+        return options if self.file else on_terminal(options)
+
 
 class Output(NamedTuple):
     kind: str
     destinations: Sequence[Destination]
 
     def write(self, result: object, options: ReportOptions | None = None) -> None:
-        """Renders everything first and prints last, so that a failure leaves no half result."""
         options = options or ReportOptions()
-        reports = [
-            (to, render(self.kind, to.format, result, options if to.file else on_terminal(options)))
-            for to in self.destinations
-        ]
-        for to, text in reports:
-            if to.file:
-                write_whole(to.file, text)
-        for to, text in reports:
-            if not to.file:
-                print_result(text, to.format)
+        write_texts(
+            [
+                (to, render(self.kind, to.format, result, to.adapt(options)))
+                for to in self.destinations
+            ]
+        )
+
+
+def write_texts(texts: Sequence[tuple[Destination, str]]) -> None:
+    """Writes the files first, so that standard output stays empty if one of them fails."""
+    for destination, text in texts:
+        if destination.file:
+            write_whole(destination.file, text)
+    for destination, text in texts:
+        if not destination.file:
+            print_result(text, destination.format)
 
 
 def on_terminal(options: ReportOptions) -> ReportOptions:
@@ -54,12 +63,7 @@ def on_terminal(options: ReportOptions) -> ReportOptions:
 def print_result(text: str, format: str = "text") -> None:
     """Text follows the terminal's encoding. Formats for programs are always UTF-8."""
     encoding = sys.stdout.encoding if format == "text" else "utf-8"
-    try:
-        sys.stdout.buffer.write(text.encode(encoding, "backslashreplace"))
-        sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        # `differ … | head` is no failure, and must not change the exit code.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.stdout.buffer.write(text.encode(encoding, "backslashreplace"))
 
 
 def with_output(kind: str) -> Callable[[Callback], Callback]:

@@ -50,6 +50,6 @@ def load_config(path: str | os.PathLike[str] | None = None) -> Config:
     validator = Validator(file.parent)
     config: Config = validator.convert(table, inspect.type_info(Config))
     if count := len(validator.problems):
-        lines = "".join(f"\n  {problem}" for problem in validator.problems)
-        raise ConfigError(f"{file} has {count} mistake{'s' if count > 1 else ''}:{lines}")
+        summary = f"{file} has {count} mistake{'s' if count > 1 else ''}:"
+        raise ConfigError(summary, details=validator.problems)
     return config

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from differ.decoding import decode
+from differ.encoding import encode_json
 from differ.errors import SourceError
 from differ.model.carriers import Carrier
 from differ.model.graph import Coverage, File, Graph, Include, Inventory, Notice, Provenance
@@ -72,7 +73,7 @@ def encode_graph(graph: Graph, *, lines: bool = False) -> str:
 
 
 def _inline(value: object, order: Any = None) -> str:
-    return msgspec.json.format(msgspec.json.encode(value, order=order), indent=0).decode()
+    return msgspec.json.format(encode_json(value, order=order), indent=0).decode()
 
 
 def _block(items: Iterable[str], indent: int) -> str:

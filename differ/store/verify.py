@@ -27,5 +27,6 @@ def verify(store: Store) -> Verified:
         except (DamagedStoreError, SourceError) as error:
             problems.append(error.message)
     if problems:
-        raise StoreError("\n".join(problems), "Restore a backup, or remove those snapshots.")
+        hint = "Restore a backup, or remove those snapshots."
+        raise StoreError("Not every snapshot can be read:", hint, details=problems)
     return Verified(str(store.folder), len(snapshots))

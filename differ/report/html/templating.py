@@ -4,10 +4,10 @@ from base64 import b64encode
 from hashlib import sha256
 from importlib.resources import files
 
-import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from differ.encoding import encode_json
 from differ.report.outline.model import Code, Node, Quiet
 from differ.wording import printable
 
@@ -31,7 +31,7 @@ def fill(template: str, *, data: object = None, **values: object) -> str:
         style=Markup(_asset("report.css")),
         script=Markup(script),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
-        data=Markup(msgspec.json.encode(data).decode().replace("<", "\\u003c")),
+        data=Markup(encode_json(data).decode().replace("<", "\\u003c")),
         **values,
     )
 

@@ -3,6 +3,7 @@
 import msgspec
 
 from differ.analysis.impact import Impact
+from differ.encoding import encode_json
 from differ.report.json.check import CheckRecord, check_record
 from differ.report.json.diff import DiffRecord, diff_record
 from differ.report.options import ReportOptions
@@ -19,4 +20,4 @@ class BuildRecord(DiffRecord):
 def line(report_id: str, impact: Impact, result: CheckResult | None) -> str:
     check = check_record(result, ReportOptions()) if result else None
     record = BuildRecord(**msgspec.structs.asdict(diff_record(impact)), id=report_id, check=check)
-    return msgspec.json.encode(record).decode() + "\n"
+    return encode_json(record).decode() + "\n"

@@ -5,6 +5,7 @@ from typing import Self
 import msgspec
 from msgspec import Struct
 
+from differ.encoding import encode_json
 from differ.model.nodes import bare, is_external
 
 
@@ -25,4 +26,4 @@ def edge_order(edge: EdgeRecord) -> tuple[str, str, bool]:
 
 
 def document(record: object) -> str:
-    return msgspec.json.format(msgspec.json.encode(record), indent=2).decode() + "\n"
+    return msgspec.json.format(encode_json(record), indent=2).decode() + "\n"
