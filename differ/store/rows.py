@@ -10,33 +10,13 @@ from operator import attrgetter
 from typing import NamedTuple
 
 import msgspec
-from msgspec import Struct
 
-from differ.model.carriers import Carrier
-from differ.model.graph import Coverage, File, Graph, Include, Inventory, Notice, Provenance
+from differ.model.graph import File, Graph, Include, Inventory
+from differ.store.records import FileFacts, GraphFacts
 
 _POSSIBLE, _INFERRED, _MAYBE_HIDDEN = 1, 2, 4
 _HELD_BY = "first <= :id AND (last IS NULL OR last >= :id)"
 _TARGET = attrgetter("target")
-
-
-class _About(Struct):
-    inventory: Inventory
-    provenance: Provenance
-    warnings: tuple[Notice, ...]
-
-
-class _Facts(Struct, frozen=True, omit_defaults=True):
-    """All of a file but its path, page and includes. Most files share theirs."""
-
-    coverage: Coverage
-    carrier: Carrier
-    ending: bool = False
-    unbounded: bool = False
-    collides: bool = False
-    reaches: tuple[str, ...] = ()
-    nameless: int = 0
-    nameless_direct: bool = False
 
 
 class Span(NamedTuple):
@@ -62,7 +42,7 @@ def digest(graph: Graph) -> bytes:
 
 
 def _about(graph: Graph) -> str:
-    about = _About(graph.inventory, graph.provenance, graph.warnings)
+    about = GraphFacts.of(graph)
     return msgspec.json.encode(about, order="deterministic").decode()
 
 
@@ -82,13 +62,13 @@ def read_graph(connection: sqlite3.Connection, snapshot: int, about: int) -> Gra
         (possible if flags & _POSSIBLE else proven)[str(number)] = include
     query = f"SELECT source, group_concat(include) FROM edges WHERE {_HELD_BY} GROUP BY source"
     edges: dict[int, str] = dict(connection.execute(query, held))
-    decoded: dict[int, _Facts] = {}
+    decoded: dict[int, FileFacts] = {}
     files = {}
     for path, facts_id, page in connection.execute(
         f"SELECT path, facts, page FROM files WHERE {_HELD_BY}", held
     ):
         if facts_id not in decoded:
-            decoded[facts_id] = msgspec.json.decode(texts[facts_id], type=_Facts)
+            decoded[facts_id] = msgspec.json.decode(texts[facts_id], type=FileFacts)
         facts = decoded[facts_id]
         numbers = edges[path].split(",") if path in edges else []
         files[texts[path]] = File(
@@ -106,9 +86,10 @@ def read_graph(connection: sqlite3.Connection, snapshot: int, about: int) -> Gra
             facts.reaches,
             facts.nameless,
             facts.nameless_direct,
+            facts.prefix,
         )
-    header = msgspec.json.decode(texts[about], type=_About)
-    return Graph(files, header.inventory, header.provenance, header.warnings)
+    header = msgspec.json.decode(texts[about], type=GraphFacts)
+    return header.graph(files, "")
 
 
 class _Numbering(dict[object, int]):
@@ -147,16 +128,7 @@ class GraphWriter:
     def _write_files(self, snapshot: int) -> None:
         texts, encoded, rows = self._texts, {}, set()
         for f in self._graph.files.values():
-            facts = _Facts(
-                f.coverage,
-                f.carrier,
-                f.ending,
-                f.unbounded,
-                f.collides,
-                f.reaches,
-                f.nameless,
-                f.nameless_direct,
-            )
+            facts = FileFacts.of(f)
             if facts not in encoded:
                 encoded[facts] = texts[msgspec.json.encode(facts).decode()]
             rows.add((texts[f.path], encoded[facts], None if f.page is None else texts[f.page]))
@@ -232,7 +204,7 @@ def file_spans(connection: sqlite3.Connection, path: str, number: int) -> FileSp
         "SELECT text, first, last FROM files JOIN texts ON id = facts WHERE path = ? ORDER BY first"
     )
     for text, first, last in connection.execute(query, (number,)):
-        facts = msgspec.json.decode(text, type=_Facts)
+        facts = msgspec.json.decode(text, type=FileFacts)
         file = File(
             path,
             facts.coverage,
@@ -251,4 +223,4 @@ def file_spans(connection: sqlite3.Connection, path: str, number: int) -> FileSp
 def is_closed(connection: sqlite3.Connection, snapshot: int) -> bool:
     query = "SELECT text FROM snapshots JOIN texts ON texts.id = about WHERE snapshots.id = ?"
     (about,) = connection.execute(query, (snapshot,)).fetchone()
-    return msgspec.json.decode(about, type=_About).inventory is Inventory.CLOSED
+    return msgspec.json.decode(about, type=GraphFacts).inventory is Inventory.CLOSED

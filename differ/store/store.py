@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from differ.errors import StoreError
 from differ.model.graph import Graph
-from differ.store import rows
+from differ.store import rows, spans
 from differ.store.database import DamagedStoreError, Database
 from differ.store.snapshot import (
     LATEST,
@@ -88,6 +88,25 @@ class Store:
             problem = f'the snapshot "{snapshot.name}" does not match its checksum'
             raise DamagedStoreError(self.database.path, problem)
         return replace(graph, name=snapshot.name)
+
+    def stored_paths(self) -> list[str]:
+        """Returns every path that some snapshot in the database has, sorted."""
+        with self.database.reading() as connection:
+            return sorted(spans.path_numbers(connection))
+
+    def turning_points(self, is_wanted: Callable[[str], bool]) -> list[Snapshot]:
+        """Returns the first snapshot, and each that differs from the one before it.
+
+        What counts is the facts and includes of the wanted paths, a collapsed scope, and the
+        graph's inventory, carrier, listed files and path form. Baseline files are left out.
+        """
+        with self.database.reading() as connection:
+            return spans.turning_points(connection, _stored(connection), is_wanted)
+
+    def last_knowing(self, paths: Iterable[str], among: Sequence[Snapshot]) -> dict[str, Snapshot]:
+        """Returns, for each path that has one, the last of `among` that knows its includes."""
+        with self.database.reading() as connection:
+            return spans.last_knowing(connection, paths, among)
 
     def add(self, graph: Graph, name: str | None = None, *, replace: bool = False) -> Snapshot:
         """Stores a graph under a name, or else under the time."""

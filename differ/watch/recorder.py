@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from differ.analysis.diff import Diff
 from differ.api import compare
+from differ.api.baseline import with_last_known
 from differ.api.gate import judge
 from differ.config.settings import Config
 from differ.errors import GateError
@@ -18,7 +19,6 @@ from differ.report.build import BuildReport, render_build
 from differ.store.outbox import Report, enqueue
 from differ.store.snapshot import Kind, Snapshot, version_key
 from differ.store.store import Store
-from differ.watch.baseline import with_last_known
 from differ.watch.readiness import Marks
 from differ.watch.sinks import Sink
 from differ.watch.tracker import Build

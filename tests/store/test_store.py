@@ -3,6 +3,7 @@ import shutil
 import sqlite3
 import time
 from contextlib import closing
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 
 from differ.errors import StoreError
 from differ.model.carriers import Carrier
-from differ.model.graph import Coverage, File, Include, Notice
+from differ.model.graph import Coverage, File, Include, Inventory, Notice, PathForm
 from differ.store import database
 from differ.store.graph_json import decode_graph, encode_graph
 from differ.store.outbox import backlogs
@@ -80,6 +81,45 @@ def test_graph_json_loses_nothing(seed):
         encode_graph(replace(original, files=dict(reversed(original.files.items()))), lines=True)
         == text
     )
+
+
+def test_the_prefix_and_the_form_of_the_paths_are_kept(store):
+    file = File("a.h", Coverage.COMPLETE, prefix="/builds/1/")
+    stripped = replace(graph("", "v1", path_form=PathForm.STRIPPED), files={"a.h": file})
+    store.add(stripped, "v1")
+    assert store.load("v1") == stripped
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_spans_answer_as_the_loaded_graphs_do(store, seed):
+    rng = random.Random(seed)
+    texts = ["a.h: <x>", "a.h: <x>", "a.h: <x> ?<y>", "a.h unknown:", "c.h:"]
+    for number in rng.sample(range(40), 40):
+        inventory = Inventory.OPEN if rng.random() < 0.1 else Inventory.CLOSED
+        made = graph(f"{rng.choice(texts)}; b.h: <{number}>", inventory=inventory)
+        files = {path: replace(file, page=str(number)) for path, file in made.files.items()}
+        with store.change() as change:
+            kind = rng.choice([Kind.RELEASE, Kind.NAMED])
+            collapsed = rng.random() < 0.1
+            change.add(replace(made, files=files), f"1.{number}", kind=kind, collapsed=collapsed)
+    store.remove(rng.sample(names(store), 8))
+    snapshots = store.snapshots()
+    graphs = {snapshot: store.load(snapshot) for snapshot in snapshots}
+
+    def said(snapshot):
+        file = graphs[snapshot].files.get("a.h")
+        return file and replace(file, page=None), snapshot.collapsed, graphs[snapshot].inventory
+
+    turning = [now for before, now in pairwise(snapshots) if said(before) != said(now)]
+    assert store.turning_points("a.h".__eq__) == [snapshots[0], *turning]
+    assert store.stored_paths() == ["a.h", "b.h", "c.h"]
+    among = snapshots[:20]
+    assert store.last_knowing(["a.h", "c.h", "never.h"], among) == {
+        path: snapshot
+        for snapshot in among
+        for path, file in graphs[snapshot].files.items()
+        if path != "b.h" and not file.may_include_anything
+    }
 
 
 def test_only_the_difference_is_written(store):

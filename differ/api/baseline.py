@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from differ.model.graph import File, Graph, Inventory, by_target
-from differ.store import rows
 from differ.store.snapshot import Snapshot
 from differ.store.store import Store
 
@@ -31,16 +30,8 @@ def with_last_known(previous: Graph, graph: Graph, earlier: list[Snapshot], stor
     if not wanted or not earlier:
         return previous
     holders: dict[Snapshot, list[str]] = {}
-    with store.database.reading() as connection:
-        stored = rows.stored_paths(connection)
-        for path in (path for path in wanted if path in stored):
-            spans = rows.file_spans(connection, path, stored[path]).files
-            known = [span for span, file in spans if not file.may_include_anything]
-            holder = next(
-                (s for s in reversed(earlier) if any(span.holds(s.id) for span in known)), None
-            )
-            if holder:
-                holders.setdefault(holder, []).append(path)
+    for path, holder in store.last_knowing(wanted, earlier).items():
+        holders.setdefault(holder, []).append(path)
     files = dict(previous.files)
     for holder in sorted(holders, reverse=True)[:_MOST_LOADS]:
         then = store.load(holder)
