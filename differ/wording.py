@@ -8,24 +8,24 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 
 
 def printable(text: str) -> str:
-    """Text from the input, with each character that is not text written as its escape."""
+    """Returns text from the input with each character that is not text written as its escape."""
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def count(number: int, singular: str, plural: str | None = None) -> str:
-    """`count(1200, "file")` is "1,200 files"."""
+    """Returns the number with its noun, as in "1,200 files"."""
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 
 
 def some(items: Sequence[str], limit: int | None) -> str:
-    """The first items, and how many more there are."""
+    """Returns the first items, and how many more there are."""
     if limit is None or len(items) <= limit + 1:
         return ", ".join(items)
     return f"{', '.join(items[:limit])} and {len(items) - limit:,} more"
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """The nearest valid spelling as a question, or else the list of choices."""
+    """Returns the nearest valid spelling as a question, or else the list of choices."""
     from difflib import get_close_matches
 
     choices = list(choices)

@@ -1,10 +1,15 @@
+"""The `differ check` command."""
+
+from collections.abc import Sequence
+
 import click
 
 from differ.api.gate import check
-from differ.cli.output import Output, with_output
+from differ.cli.output import Destination, destination_options, write_result
 from differ.cli.progress import progress_bar
 from differ.cli.project import accept_scope_option, everything_option, with_config
 from differ.config.settings import Config
+from differ.report.formats.check import CHECK_FORMATS
 from differ.report.options import options_for
 
 
@@ -14,7 +19,7 @@ from differ.report.options import options_for
 @click.option("--strict", is_flag=True, help="Fail on undecided edges and on stale configuration.")
 @everything_option("Show known and waived violations too.")
 @accept_scope_option
-@with_output("check")
+@destination_options(CHECK_FORMATS)
 @with_config
 def command(
     source: str | None,
@@ -22,7 +27,7 @@ def command(
     strict: bool,
     everything: bool,
     accept_scope: bool,
-    output: Output,
+    destinations: Sequence[Destination],
     config: Config,
 ) -> int:
     """Fail if SOURCE breaks a rule in a way that the baseline does not.
@@ -37,5 +42,5 @@ def command(
         result = check(
             source, against, config, strict=strict, accept_scope=accept_scope, progress=progress
         )
-    output.write(result, options_for(config, everything))
+    write_result(result, CHECK_FORMATS, destinations, options_for(config, everything))
     return int(not result.passed)

@@ -1,3 +1,5 @@
+"""The `differ demo` command."""
+
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -34,4 +36,4 @@ def command(destinations: Sequence[Destination], **_: object) -> None:
                 for each, draft in drafts.items()
             ]
         )
-        write_texts([(each, draft.read_text("utf-8")) for each, draft in drafts.items()])
+        write_texts({each: draft.read_text("utf-8") for each, draft in drafts.items()})

@@ -1,11 +1,16 @@
+"""The `differ dependents` command."""
+
+from collections.abc import Sequence
+
 import click
 
 from differ.analysis.queries import dependents
 from differ.api import queries
-from differ.cli.output import Output, with_output
+from differ.cli.output import Destination, destination_options, write_result
 from differ.cli.progress import progress_bar
 from differ.cli.project import everything_option, with_config
 from differ.config.settings import Config
+from differ.report.formats.answers import DEPENDENTS_FORMATS
 from differ.report.options import ReportOptions
 
 
@@ -13,10 +18,14 @@ from differ.report.options import ReportOptions
 @click.argument("header")
 @click.option("--in", "source", metavar="SOURCE", help="[default: source.path, else @latest]")
 @everything_option("Leave nothing out.")
-@with_output("dependents")
+@destination_options(DEPENDENTS_FORMATS)
 @with_config
 def command(
-    header: str, source: str | None, everything: bool, output: Output, config: Config
+    header: str,
+    source: str | None,
+    everything: bool,
+    destinations: Sequence[Destination],
+    config: Config,
 ) -> None:
     """List the files that include HEADER, directly or through others.
 
@@ -26,4 +35,9 @@ def command(
     """
     with progress_bar() as progress:
         graph = queries.show(source or queries.default_source(config), config, progress=progress)
-    output.write(dependents(graph, header), ReportOptions(everything=everything))
+    write_result(
+        dependents(graph, header),
+        DEPENDENTS_FORMATS,
+        destinations,
+        ReportOptions(everything=everything),
+    )

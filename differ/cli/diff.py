@@ -1,11 +1,16 @@
+"""The `differ diff` command."""
+
+from collections.abc import Sequence
+
 import click
 from msgspec.structs import replace
 
 from differ.api import compare
-from differ.cli.output import Output, with_output
+from differ.cli.output import Destination, destination_options, write_result
 from differ.cli.progress import progress_bar
 from differ.cli.project import accept_scope_option, everything_option, with_config
 from differ.config.settings import Config
+from differ.report.formats.diff import DIFF_FORMATS
 from differ.report.options import options_for
 from differ.sources import open_pair
 
@@ -18,7 +23,7 @@ from differ.sources import open_pair
 @click.option("--path", "paths", multiple=True, metavar="GLOB", help="Only changes that touch it.")
 @click.option("--exit-code", is_flag=True, help="Exit with 1 if anything changed.")
 @accept_scope_option
-@with_output("diff")
+@destination_options(DIFF_FORMATS)
 @with_config
 def command(
     old: str,
@@ -28,7 +33,7 @@ def command(
     paths: tuple[str, ...],
     exit_code: bool,
     accept_scope: bool,
-    output: Output,
+    destinations: Sequence[Destination],
     config: Config,
 ) -> int:
     """Report the edges added and removed from OLD to NEW.
@@ -48,5 +53,5 @@ def command(
     options = options_for(config, everything)
     if before.boxes and after.boxes:
         options = replace(options, maps=[before.boxes, after.boxes])
-    output.write(compare.impact(changes, config), options)
+    write_result(compare.impact(changes, config), DIFF_FORMATS, destinations, options)
     return int(exit_code and changes.changed)

@@ -1,21 +1,28 @@
+"""The `differ history` command."""
+
+from collections.abc import Sequence
+
 import click
 
 from differ.api.history import history
-from differ.cli.output import Output, with_output
+from differ.cli.output import Destination, destination_options, write_result
 from differ.cli.project import with_config
 from differ.config.settings import Config
+from differ.report.formats.answers import HISTORY_FORMATS
 
 
 @click.command("history")
 @click.argument("file")
 @click.argument("target", required=False)
-@with_output("history")
+@destination_options(HISTORY_FORMATS)
 @with_config
-def command(file: str, target: str | None, output: Output, config: Config) -> None:
+def command(
+    file: str, target: str | None, destinations: Sequence[Destination], config: Config
+) -> None:
     """Show in which snapshots FILE gained and lost its includes, or just TARGET.
 
     \b
     Example:
       differ history include/widget.h '<vector>'
     """
-    output.write(history(file, target, config))
+    write_result(history(file, target, config), HISTORY_FORMATS, destinations)

@@ -1,3 +1,5 @@
+"""The `differ init` command."""
+
 from pathlib import Path
 
 import click

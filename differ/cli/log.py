@@ -1,20 +1,25 @@
+"""The `differ log` command."""
+
+from collections.abc import Sequence
+
 import click
 
 from differ.api.snapshots import open_store
-from differ.cli.output import Output, with_output
+from differ.cli.output import Destination, destination_options, write_result
 from differ.cli.project import with_config
 from differ.config.settings import Config
+from differ.report.formats.answers import LOG_FORMATS
 
 
 @click.command("log")
 @click.option("--limit", "-n", type=click.IntRange(min=1), help="List only so many.")
-@with_output("log")
+@destination_options(LOG_FORMATS)
 @with_config
-def command(limit: int | None, output: Output, config: Config) -> None:
+def command(limit: int | None, destinations: Sequence[Destination], config: Config) -> None:
     """List the snapshots, newest first.
 
     \b
     Example:
       differ log --limit 10
     """
-    output.write(open_store(config).snapshots()[::-1][:limit])
+    write_result(open_store(config).snapshots()[::-1][:limit], LOG_FORMATS, destinations)

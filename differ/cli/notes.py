@@ -1,10 +1,15 @@
+"""The `differ notes` command."""
+
+from collections.abc import Sequence
+
 import click
 
 from differ.api import compare
-from differ.cli.output import Output, with_output
+from differ.cli.output import Destination, destination_options, write_result
 from differ.cli.progress import progress_bar
 from differ.cli.project import accept_scope_option, everything_option, with_config
 from differ.config.settings import Config
+from differ.report.formats.notes import NOTES_FORMATS
 from differ.report.options import options_for
 
 
@@ -14,7 +19,7 @@ from differ.report.options import options_for
 @click.option("--public", multiple=True, metavar="GLOB", help="The public headers; repeatable.")
 @everything_option("Leave nothing out.")
 @accept_scope_option
-@with_output("notes")
+@destination_options(NOTES_FORMATS)
 @with_config
 def command(
     old: str,
@@ -22,7 +27,7 @@ def command(
     public: tuple[str, ...],
     everything: bool,
     accept_scope: bool,
-    output: Output,
+    destinations: Sequence[Destination],
     config: Config,
 ) -> None:
     """Say what a release changes for those who include its public headers.
@@ -34,4 +39,4 @@ def command(
     with progress_bar() as progress:
         changes = compare.diff(old, new, config, accept_scope=accept_scope, progress=progress)
     options = options_for(config, everything)
-    output.write(compare.notes(changes, config, public), options)
+    write_result(compare.notes(changes, config, public), NOTES_FORMATS, destinations, options)

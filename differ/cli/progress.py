@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from differ.wording import printable
+
 if TYPE_CHECKING:
     from rich.progress import Progress
 
@@ -13,6 +15,8 @@ _PATIENCE = 0.3  # seconds before a bar is worth drawing
 
 
 class _Bar:
+    """A bar that appears only once the work has taken a while."""
+
     def __init__(self) -> None:
         self.started = time.monotonic()
         self.display: Progress | None = None
@@ -20,8 +24,6 @@ class _Bar:
     def update(self, doing: str, done: int, total: int) -> None:
         if time.monotonic() - self.started < _PATIENCE:
             return
-        from differ.wording import printable
-
         if self.display is None:
             self.display = _open_display()
         task = self.display.task_ids[0]

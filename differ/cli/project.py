@@ -15,7 +15,7 @@ Callback = Callable[..., Any]
 
 
 def configure(config_file: Path | None, store_folder: Path | None) -> Config:
-    """The configuration, with `--store` in place of its own store."""
+    """Returns the configuration, with `--store` in place of its own store."""
     config = load_config(config_file)
     if store_folder is None:
         return config
@@ -46,6 +46,7 @@ def project_options(callback: Callback) -> Callback:
 
 
 def everything_option(text: str) -> Callable[[Callback], Callback]:
+    """Adds `--all` with that help text, and passes it as `everything`."""
     return click.option("--all", "everything", is_flag=True, help=text)
 
 

@@ -1,3 +1,5 @@
+"""The `differ schema` command."""
+
 import click
 
 from differ.cli.output import print_result

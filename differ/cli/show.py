@@ -1,10 +1,15 @@
+"""The `differ show` command."""
+
+from collections.abc import Sequence
+
 import click
 
 from differ.api.queries import show
-from differ.cli.output import Output, with_output
+from differ.cli.output import Destination, destination_options, write_result
 from differ.cli.progress import progress_bar
 from differ.cli.project import everything_option, with_config
 from differ.config.settings import Config
+from differ.report.formats.graph import GRAPH_FORMATS
 from differ.report.options import ReportOptions
 
 
@@ -12,10 +17,14 @@ from differ.report.options import ReportOptions
 @click.argument("source", required=False)
 @everything_option("List every file and its includes.")
 @click.option("--lines", is_flag=True, help="Put line numbers and pages in the JSON.")
-@with_output("graph")
+@destination_options(GRAPH_FORMATS)
 @with_config
 def command(
-    source: str | None, everything: bool, lines: bool, output: Output, config: Config
+    source: str | None,
+    everything: bool,
+    lines: bool,
+    destinations: Sequence[Destination],
+    config: Config,
 ) -> None:
     """Describe one graph. Its JSON is a snapshot that can be committed as a baseline.
 
@@ -26,4 +35,6 @@ def command(
     """
     with progress_bar() as progress:
         graph = show(source, config, lines=lines, progress=progress)
-    output.write(graph, ReportOptions(everything=everything, lines=lines))
+    write_result(
+        graph, GRAPH_FORMATS, destinations, ReportOptions(everything=everything, lines=lines)
+    )

@@ -1,10 +1,15 @@
+"""The `differ snapshot` command."""
+
+from collections.abc import Sequence
+
 import click
 
 from differ.api.snapshots import snapshot
-from differ.cli.output import Output, with_output
+from differ.cli.output import Destination, destination_options, write_result
 from differ.cli.progress import progress_bar
 from differ.cli.project import accept_scope_option, with_config
 from differ.config.settings import Config
+from differ.report.formats.answers import SNAPSHOT_FORMATS
 
 
 @click.command("snapshot")
@@ -13,7 +18,7 @@ from differ.config.settings import Config
 @click.option("--replace", is_flag=True, help="Replace a snapshot of that name.")
 @accept_scope_option
 @click.option("--verbose", "-v", is_flag=True, help="Count the files seen, opened and parsed.")
-@with_output("snapshot")
+@destination_options(SNAPSHOT_FORMATS)
 @with_config
 def command(
     source: str | None,
@@ -21,7 +26,7 @@ def command(
     replace: bool,
     accept_scope: bool,
     verbose: bool,
-    output: Output,
+    destinations: Sequence[Destination],
     config: Config,
 ) -> None:
     """Store the include graph of SOURCE.
@@ -44,4 +49,4 @@ def command(
             progress=progress,
             on_counts=on_counts,
         )
-    output.write(stored)
+    write_result(stored, SNAPSHOT_FORMATS, destinations)

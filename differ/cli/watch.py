@@ -1,3 +1,5 @@
+"""The `differ watch` command."""
+
 import signal
 import threading
 from collections.abc import Callable, Sequence
@@ -6,7 +8,7 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
-from differ.cli.output import Destination, destination_options, on_terminal
+from differ.cli.output import Destination, destination_options
 from differ.cli.project import configure, project_options
 from differ.config.daemon import FilesSink, TerminalSink
 from differ.config.settings import Config
@@ -77,10 +79,8 @@ def command(
 
 def _streams(destinations: Sequence[Destination], config: Config) -> list[Sink]:
     on = next((sink.on for sink in config.sinks if isinstance(sink, TerminalSink)), "all")
-    options = ReportOptions()
     return [
-        Stream(format, file, on, options if file else on_terminal(options))
-        for format, file in destinations
+        Stream(each.format, each.file, on, each.adapt(ReportOptions())) for each in destinations
     ]
 
 

@@ -1,20 +1,27 @@
+"""The `differ why` command."""
+
+from collections.abc import Sequence
+
 import click
 
 from differ.analysis.queries import why
 from differ.api import queries
-from differ.cli.output import Output, with_output
+from differ.cli.output import Destination, destination_options, write_result
 from differ.cli.progress import progress_bar
 from differ.cli.project import with_config
 from differ.config.settings import Config
+from differ.report.formats.answers import WHY_FORMATS
 
 
 @click.command("why")
 @click.argument("file")
 @click.argument("target")
 @click.option("--in", "source", metavar="SOURCE", help="[default: source.path, else @latest]")
-@with_output("why")
+@destination_options(WHY_FORMATS)
 @with_config
-def command(file: str, target: str, source: str | None, output: Output, config: Config) -> None:
+def command(
+    file: str, target: str, source: str | None, destinations: Sequence[Destination], config: Config
+) -> None:
     """Show the shortest chain of includes from FILE to TARGET.
 
     The end of a path will do, if only one file has it.
@@ -25,4 +32,4 @@ def command(file: str, target: str, source: str | None, output: Output, config: 
     """
     with progress_bar() as progress:
         graph = queries.show(source or queries.default_source(config), config, progress=progress)
-    output.write(why(graph, file, target))
+    write_result(why(graph, file, target), WHY_FORMATS, destinations)

@@ -1,10 +1,11 @@
 """The daemon's report on one build: the diff, and what the rules made of it."""
 
-from importlib import import_module
 from typing import NamedTuple
 
 from differ.analysis.impact import Impact
-from differ.report.json.build import line
+from differ.report import markdown, text
+from differ.report.formats import FormatTable, via_outline
+from differ.report.json.build import json_line
 from differ.report.options import ReportOptions
 from differ.report.outline import check, diff
 from differ.report.outline.model import Outline, subject_of
@@ -12,6 +13,8 @@ from differ.rules.finding import CheckResult
 
 
 class BuildReport(NamedTuple):
+    """What the daemon found in one build, before it has a format."""
+
     id: str
     impact: Impact
     check: CheckResult | None
@@ -24,21 +27,32 @@ class BuildReport(NamedTuple):
 
 
 def render_build(report: BuildReport, format: str, options: ReportOptions) -> str:
-    if format == "json":
-        return line(report.id, report.impact, report.check)
-    outline = _outline(report, options)
-    if format == "html":
-        from differ.report.html.pages import page
-
-        return page(outline, report.impact, options, report.check)
-    text: str = import_module(f"differ.report.{format}").render(outline, options)
-    return text
+    """Returns the report in one of the formats that a sink can ask for."""
+    return _BUILD_FORMATS[format](report, options)
 
 
 def _outline(report: BuildReport, options: ReportOptions) -> Outline:
-    outline, result = diff.outline(report.impact, options), report.check
-    if result and report.has_own_rules:
-        outline.lead.append(f"Rules: {check.verdict(result)[0]}.")
-        outline.sections[:0] = check.rule_sections(result, options)
-        outline.warnings = result.warnings
+    outline = diff.outline(report.impact, options)
+    if report.check and report.has_own_rules:
+        outline.lead.append(f"Rules: {check.verdict(report.check)[0]}.")
+        outline.sections[:0] = check.rule_sections(report.check, options)
+        outline.warnings = report.check.warnings
     return outline
+
+
+def _render_json(report: BuildReport, options: ReportOptions) -> str:
+    return json_line(report.id, report.impact, report.check)
+
+
+def _render_html(report: BuildReport, options: ReportOptions) -> str:
+    from differ.report.html.pages import page
+
+    return page(_outline(report, options), report.impact, options, report.check)
+
+
+_BUILD_FORMATS: FormatTable[BuildReport] = {
+    "text": via_outline(_outline, text.render),
+    "json": _render_json,
+    "markdown": via_outline(_outline, markdown.render),
+    "html": _render_html,
+}

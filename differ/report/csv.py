@@ -9,7 +9,8 @@ from differ.report.options import ReportOptions
 from differ.wording import printable
 
 
-def diff(impact: Impact, options: ReportOptions) -> str:
+def render_diff(impact: Impact, options: ReportOptions) -> str:
+    """Returns a header, and a row for each edge that changed or is undecided."""
     edges = impact.diff.edges
     rows = [("added", *edge, "") for edge in edges.added]
     rows += [("removed", *edge, "") for edge in edges.removed]
@@ -28,6 +29,6 @@ def diff(impact: Impact, options: ReportOptions) -> str:
 
 
 def _cell(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """Returns the text in a form that no spreadsheet runs as a formula."""
     text = printable(text)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,13 +1,16 @@
 """Graphviz's language."""
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from differ.analysis.impact import Impact
 from differ.model.graph import Graph
 from differ.model.nodes import is_external
 from differ.report.marks import LABELS, Mark, MarkedEdge, changed_edges, changed_files, graph_edges
 from differ.report.options import ReportOptions
 from differ.wording import printable
+
+if TYPE_CHECKING:  # `differ show` has no use for the comparison
+    from differ.analysis.impact import Impact
 
 _STYLES: dict[Mark, str] = {
     "same": "",
@@ -18,16 +21,18 @@ _STYLES: dict[Mark, str] = {
 }
 
 
-def graph(graph: Graph, options: ReportOptions) -> str:
+def render_graph(graph: Graph, options: ReportOptions) -> str:
+    """Returns a drawing of the whole graph."""
     return _digraph(dict.fromkeys(graph.files, "same"), graph_edges(graph))
 
 
-def diff(impact: Impact, options: ReportOptions) -> str:
+def render_diff(impact: "Impact", options: ReportOptions) -> str:
+    """Returns a drawing of the files and edges that changed."""
     return _digraph(changed_files(impact.diff), changed_edges(impact.diff))
 
 
 def _digraph(files: Mapping[str, Mark], edges: Sequence[MarkedEdge]) -> str:
-    nodes = sorted({*files, *(node for edge in edges for node in edge[:2])})
+    nodes = sorted({*files, *(node for edge in edges for node in (edge.source, edge.target))})
     lines = ["digraph includes {", "  rankdir=LR;", "  node [fontname=Helvetica];"]
     for node in nodes:
         shape = "ellipse" if is_external(node) else "box"

@@ -2,15 +2,16 @@
 
 import io
 
-import networkx as nx
-
 from differ.analysis.queries import to_networkx
 from differ.model.graph import Graph
 from differ.report.options import ReportOptions
 from differ.wording import printable
 
 
-def graph(graph: Graph, options: ReportOptions) -> str:
+def render_graph(graph: Graph, options: ReportOptions) -> str:
+    """Returns the whole graph, with its possible edges."""
+    import networkx as nx
+
     # XML cannot hold control characters.
     exported = nx.relabel_nodes(to_networkx(graph, possible=True), printable)
     for _, _, attributes in exported.edges(data=True):

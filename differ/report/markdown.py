@@ -12,6 +12,7 @@ _SPECIAL = re.compile(r"[\\`*\[\]<|&~#@$]|(?<![-=])>|(?<!\w)_|_(?!\w)|(?<=_)_|(?
 
 
 def render(outline: Outline, options: ReportOptions) -> str:
+    """Returns the outline, cut to fit a comment unless everything is asked for."""
     lines = list(_lines(outline))
     size = 0
     for number, line in enumerate(() if options.everything else lines):
@@ -32,7 +33,8 @@ def _lines(outline: Outline) -> Iterator[str]:
     for section in outline.sections:
         if section.items:
             yield from ("", f"### {_prose(section.title)}{_tally(section.tally)}", "")
-            yield from (f"_{_prose(section.detail)}_", "") if section.detail else ()
+            if section.detail:
+                yield from (f"_{_prose(section.detail)}_", "")
             for item in section.items:
                 yield from _item(item, 0)
     for item in outline.footer:
@@ -55,7 +57,7 @@ def _tally(tally: Tally | None) -> str:
 
 
 def _code(text: str) -> str:
-    """A code span, fenced by more backticks than the text holds."""
+    """Returns a code span, fenced by more backticks than the text holds."""
     text = printable(text)
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     padding = " " if len(fence) > 1 else ""
@@ -63,6 +65,7 @@ def _code(text: str) -> str:
 
 
 def _prose(text: str) -> str:
-    """An external goes in a code span, since some renderers take even an escaped one for a tag."""
+    """Returns the text with Markdown's special characters escaped."""
+    # An external goes in a code span, since some renderers take even an escaped one for a tag.
     pieces = re.split(r"(<[^<>\s]+>)", printable(text))
     return "".join(_code(p) if n % 2 else _SPECIAL.sub(r"\\\g<0>", p) for n, p in enumerate(pieces))

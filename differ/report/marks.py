@@ -1,9 +1,11 @@
 """The edges of a graph or a diff, each with how a picture should mark it."""
 
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from differ.analysis.diff import Diff
 from differ.model.graph import Graph
+
+if TYPE_CHECKING:  # `differ show` has no use for the comparison
+    from differ.analysis.diff import Diff
 
 Mark = Literal["same", "added", "removed", "moved", "undecided"]
 LABELS: dict[Mark, str] = {
@@ -22,6 +24,7 @@ class MarkedEdge(NamedTuple):
 
 
 def graph_edges(graph: Graph) -> list[MarkedEdge]:
+    """Returns every edge of the graph. A possible one is marked as undecided."""
     files = graph.files.values()
     edges = [MarkedEdge(*edge, "same") for edge in graph.edges()]
     return sorted(
@@ -29,8 +32,8 @@ def graph_edges(graph: Graph) -> list[MarkedEdge]:
     )
 
 
-def changed_edges(diff: Diff) -> list[MarkedEdge]:
-    """A move is drawn as an edge from the old path to the new."""
+def changed_edges(diff: "Diff") -> list[MarkedEdge]:
+    """Returns the edges that changed, and for each move an edge from the old path to the new."""
     edges = diff.edges.unfolded()
     return [
         *sorted(
@@ -44,8 +47,9 @@ def changed_edges(diff: Diff) -> list[MarkedEdge]:
     ]
 
 
-def changed_files(diff: Diff) -> dict[str, Mark]:
+def changed_files(diff: "Diff") -> dict[str, Mark]:
+    """Returns the mark of each file that came, went or moved."""
     marks: dict[str, Mark] = dict.fromkeys(diff.files.added, "added")
     marks.update(dict.fromkeys(diff.files.removed, "removed"))
-    marks.update((path, "moved") for move in diff.files.moved for path in move[:2])
+    marks.update((path, "moved") for move in diff.files.moved for path in (move.old, move.new))
     return marks

@@ -3,15 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from differ.analysis.components import Components
-from differ.analysis.impact import Impact
 from differ.model.graph import Graph
 from differ.report.marks import LABELS, Mark, MarkedEdge, changed_edges, changed_files, graph_edges
 from differ.report.options import ReportOptions
 from differ.wording import count, printable
 
-_MOST_EDGES, _MOST_CHARACTERS = 100, 45_000  # Mermaid itself refuses 500 and 50,000
+if TYPE_CHECKING:  # `differ show` has no use for the comparison
+    from differ.analysis.impact import Impact
+
+_MOST_EDGES = 100  # Mermaid itself refuses 500
+_MOST_CHARACTERS = 45_000  # Mermaid itself refuses 50,000
 _ARROWS: dict[Mark, str] = {
     "same": "-->",
     "added": "==>",
@@ -27,13 +31,15 @@ _COLORS: dict[Mark, str] = {
 }
 
 
-def graph(graph: Graph, options: ReportOptions) -> str:
+def render_graph(graph: Graph, options: ReportOptions) -> str:
+    """Returns a flowchart of the whole graph."""
     return _chart(
         graph_edges(graph), dict.fromkeys(graph.files, "same"), Components({}).of, options
     )
 
 
-def diff(impact: Impact, options: ReportOptions) -> str:
+def render_diff(impact: "Impact", options: ReportOptions) -> str:
+    """Returns a flowchart of the files and edges that changed."""
     return _chart(
         changed_edges(impact.diff), changed_files(impact.diff), impact.components.of, options
     )
@@ -45,29 +51,32 @@ def _chart(
     component: Callable[[str], str | None],
     options: ReportOptions,
 ) -> str:
-    """Too many edges between files become fewer between components."""
-    weights, note = Counter(edges), ""
+    """Returns a flowchart of the files, or of their components if the files are too many."""
+    weights = Counter(edges)
+    note = ""
     if not options.everything and max(len(edges), len(files)) > _MOST_EDGES:
         ends = ((component(s) or "", component(t) or "external headers", m) for s, t, m in edges)
-        weights, files = Counter(MarkedEdge(*edge) for edge in ends), {}
+        weights = Counter(MarkedEdge(*edge) for edge in ends)
+        files = {}
         note = f"{count(len(edges), 'edge')}, by component"
-    most = len(weights) if options.everything else _MOST_EDGES
+    edge_limit = len(weights) if options.everything else _MOST_EDGES
     while True:
-        shown = dict(weights.most_common(most))
+        shown = dict(weights.most_common(edge_limit))
         left_out = weights.total() - sum(shown.values())
         remarks = filter(
             None, (note, f"{count(left_out, 'edge')} left out (--all)" if left_out else "")
         )
         text = _flowchart(shown, files, "; ".join(remarks), is_counted=bool(note))
-        if options.everything or len(text) <= _MOST_CHARACTERS or not (most or files):
+        if options.everything or len(text) <= _MOST_CHARACTERS or not (edge_limit or files):
             return text
-        most, files = most // 2, {}
+        edge_limit //= 2
+        files = {}
 
 
 def _flowchart(
     edges: dict[MarkedEdge, int], files: Mapping[str, Mark], note: str, is_counted: bool
 ) -> str:
-    nodes = sorted({*files, *(node for edge in edges for node in edge[:2])})
+    nodes = sorted({*files, *(node for edge in edges for node in (edge.source, edge.target))})
     ids = {node: f"n{number}" for number, node in enumerate(nodes)}
     lines = [f'{ids[node]}["{_escaped(node)}"]' for node in nodes]
     if note or not nodes:

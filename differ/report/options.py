@@ -19,4 +19,5 @@ class ReportOptions(Struct, frozen=True):
 
 
 def options_for(config: Config, everything: bool = False) -> ReportOptions:
+    """Returns the options that follow from the configuration."""
     return ReportOptions(everything, site_url=config.source.url, components=config.components)

@@ -2,8 +2,6 @@
 
 import io
 
-from rich.console import Console
-
 from differ.report.options import ReportOptions
 from differ.report.outline.model import Outline
 from differ.report.text import rich_lines
@@ -27,6 +25,9 @@ _FRAME = """<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/sv
 
 
 def render(outline: Outline, options: ReportOptions) -> str:
+    """Returns a picture of the report as a terminal shows it."""
+    from rich.console import Console
+
     lines = list(rich_lines(outline, _WIDTH))
     console = Console(
         file=io.StringIO(), record=True, width=max(80, *(line.cell_len for line in lines))

@@ -15,13 +15,26 @@ from markdown_it import MarkdownIt
 
 import differ as api
 from differ.config.gate import Forbidden
-from differ.report.formats import FORMATS, render
+from differ.report.formats.check import CHECK_FORMATS
+from differ.report.formats.diff import DIFF_FORMATS
+from differ.report.formats.graph import GRAPH_FORMATS
+from differ.report.formats.notes import NOTES_FORMATS
 from differ.report.options import ReportOptions
 from tests.support.graphs import HOSTILE_NAMES, graph, hostile_graphs
 
 RULE = Forbidden(
     name="clean, 100%: yes", sources=("api.h",), targets=("*",), why="Keep <it> clean."
 )
+FORMATS = {
+    "graph": GRAPH_FORMATS,
+    "diff": DIFF_FORMATS,
+    "notes": NOTES_FORMATS,
+    "check": CHECK_FORMATS,
+}
+
+
+def render(kind, format, result, options=None):
+    return FORMATS[kind][format](result, options or ReportOptions())
 
 
 @pytest.fixture(scope="module")

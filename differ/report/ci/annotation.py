@@ -4,6 +4,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from differ.config.gate import Severity
+from differ.model.graph import Notice
 from differ.rules.finding import CheckResult, Finding
 from differ.wording import printable
 
@@ -11,35 +12,58 @@ _CONFIGURATION = "differ.toml"  # where a warning about the rules is pinned, as 
 
 
 class Annotation(NamedTuple):
+    """A finding, or a warning that fails the check, at a line of the repository."""
+
     rule: str
     severity: Severity
-    text: str  # the message, the chain and the reason, a line each
+    message: str
+    details: list[str]  # the chain and the rule's reason, where there are any
     path: str
     line: int
     subject: str
     fingerprint: str  # stays the same when lines shift
 
+    @property
+    def text(self) -> str:
+        """Returns the message and the details, a line each."""
+        return "\n".join([self.message, *self.details])
+
 
 def annotations(result: CheckResult) -> list[Annotation]:
-    """Errors first. A warning that fails a strict check is one, so every failure is explained."""
-    found = list(map(_of_finding, result.findings))
-    for warning in result.failing_warnings:
-        text = printable(warning.message)
-        found.append(Annotation(warning.code, "error", text, _CONFIGURATION, 1, text, _hash(text)))
+    """Returns all that a service should show, errors first, so that every failure is explained."""
+    found = [*map(_of_finding, result.findings), *map(_of_warning, result.failing_warnings)]
     return sorted(found, key=lambda annotation: annotation.severity != "error")
 
 
 def _of_finding(finding: Finding) -> Annotation:
-    chain = f"Chain: {' -> '.join(finding.chain)}" if len(finding.chain) > 2 else ""
-    lines = filter(None, (finding.message, chain, finding.why and f"Why: {finding.why}"))
+    details = []
+    if len(finding.chain) > 2:
+        details.append(f"Chain: {' -> '.join(finding.chain)}")
+    if finding.why:
+        details.append(f"Why: {finding.why}")
     return Annotation(
-        printable(finding.rule),
-        finding.severity,
-        "\n".join(map(printable, lines)),
-        finding.path,
-        finding.line,
-        printable(" -> ".join(filter(None, (finding.source, finding.target)))),
-        _hash(finding.rule, finding.source, finding.target),
+        rule=printable(finding.rule),
+        severity=finding.severity,
+        message=printable(finding.message),
+        details=list(map(printable, details)),
+        path=finding.path,
+        line=finding.line,
+        subject=printable(" -> ".join(filter(None, (finding.source, finding.target)))),
+        fingerprint=_hash(finding.rule, finding.source, finding.target),
+    )
+
+
+def _of_warning(warning: Notice) -> Annotation:
+    message = printable(warning.message)
+    return Annotation(
+        rule=warning.code,
+        severity="error",
+        message=message,
+        details=[],
+        path=_CONFIGURATION,
+        line=1,
+        subject=message,
+        fingerprint=_hash(message),
     )
 
 

@@ -11,6 +11,7 @@ _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def render(result: CheckResult, options: ReportOptions) -> str:
+    """Returns a command a line, and a last one that counts those left out."""
     levels: dict[str, list[str]] = {"error": [], "warning": []}
     for annotation in annotations(result):
         place = {"file": printable(annotation.path), "line": str(annotation.line)}

@@ -7,6 +7,7 @@ from differ.rules.finding import CheckResult
 
 
 def render(result: CheckResult, options: ReportOptions) -> str:
+    """Returns a list with an issue for each annotation."""
     return document(
         [
             {

@@ -1,8 +1,6 @@
 """JUnit XML: a failed test for each error, and a passed one for each rule without any."""
 
-from lxml import etree
-
-from differ.report.ci.annotation import Annotation, annotations
+from differ.report.ci.annotation import annotations
 from differ.report.options import ReportOptions
 from differ.rules.finding import CheckResult
 from differ.wording import count, printable
@@ -11,10 +9,27 @@ _MOST_CASES = 10_000  # keeps the file well under GitLab's 30 MB
 
 
 def render(result: CheckResult, options: ReportOptions) -> str:
+    """Returns a report with one test suite."""
+    from lxml import etree
+
     found = annotations(result)
     suite = etree.Element("testsuite", name="differ", errors="0", skipped="0", time="0")
     for annotation in found[:_MOST_CASES]:
-        _add_case(suite, annotation)
+        case = etree.SubElement(
+            suite,
+            "testcase",
+            classname=f"differ.{annotation.rule}",
+            name=annotation.subject,
+            time="0",
+        )
+        text = f"{printable(annotation.path)}:{annotation.line}: {annotation.text}"
+        if annotation.severity == "error":
+            failure = etree.SubElement(
+                case, "failure", message=annotation.message, type=annotation.rule
+            )
+            failure.text = text
+        else:
+            etree.SubElement(case, "system-out").text = f"warning: {text}"
     failed = {annotation.rule for annotation in found if annotation.severity == "error"}
     for name in (printable(rule.name) for rule in result.rules):
         if name not in failed:
@@ -29,15 +44,3 @@ def render(result: CheckResult, options: ReportOptions) -> str:
     root = etree.Element("testsuites")
     root.append(suite)
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True).decode()
-
-
-def _add_case(suite: etree._Element, annotation: Annotation) -> None:
-    case = etree.SubElement(
-        suite, "testcase", classname=f"differ.{annotation.rule}", name=annotation.subject, time="0"
-    )
-    text = f"{printable(annotation.path)}:{annotation.line}: {annotation.text}"
-    if annotation.severity == "error":
-        message = annotation.text.partition("\n")[0]
-        etree.SubElement(case, "failure", message=message, type=annotation.rule).text = text
-    else:
-        etree.SubElement(case, "system-out").text = f"warning: {text}"

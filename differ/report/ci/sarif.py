@@ -1,6 +1,5 @@
 """SARIF 2.1.0, with the fields and within the limits that GitHub code scanning adds."""
 
-from importlib.metadata import version
 from urllib.parse import quote
 
 from differ.report.ci.annotation import Annotation, annotations
@@ -14,6 +13,9 @@ _LONGEST_DESCRIPTION = 1_024
 
 
 def render(result: CheckResult, options: ReportOptions) -> str:
+    """Returns a log with one run, whose results are the annotations."""
+    from importlib.metadata import version
+
     found = annotations(result)
     notices = [f"{warning.code}: {warning.message}" for warning in result.warnings]
     if len(found) > _MOST_RESULTS:

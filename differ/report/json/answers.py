@@ -84,11 +84,15 @@ class StatusRecord(Struct):
 
 
 def why(answer: "Why", options: ReportOptions) -> str:
-    return document(WhyRecord("differ.why/1", *answer))
+    return document(
+        WhyRecord("differ.why/1", answer.source, answer.target, answer.status, answer.chain)
+    )
 
 
 def dependents(answer: "Dependents", options: ReportOptions) -> str:
-    return document(DependentsRecord("differ.dependents/1", *answer))
+    return document(
+        DependentsRecord("differ.dependents/1", answer.target, answer.direct, answer.indirect)
+    )
 
 
 def history(answer: "History", options: ReportOptions) -> str:
@@ -105,9 +109,6 @@ def log(snapshots: list[Snapshot], options: ReportOptions) -> str:
     return document(LogRecord("differ.log/1", list(map(_snapshot, snapshots)), []))
 
 
-removed = log
-
-
 def snapshot(stored: "Stored", options: ReportOptions) -> str:
     newest_first = list(map(_snapshot, reversed(stored.snapshots)))
     return document(LogRecord("differ.log/1", newest_first, stored.warnings))
@@ -118,19 +119,19 @@ def verify(verified: "Verified", options: ReportOptions) -> str:
 
 
 def status(health: "Health", options: ReportOptions) -> str:
-    state, last = health.state, health.last_build
+    state = health.state
     running = state if health.alive else None
     return document(
         StatusRecord(
             "differ.status/1",
-            health.is_well,
-            health.alive,
-            running.pid if running else None,
-            running.mode if running else None,
-            _snapshot(last) if last else None,
-            state.last_error if state else None,
-            health.problems,
-            sum(backlog.waiting for backlog in health.deliveries),
-            health.deliveries,
+            well=health.is_well,
+            alive=health.alive,
+            pid=running.pid if running else None,
+            mode=running.mode if running else None,
+            last_build=_snapshot(health.last_build) if health.last_build else None,
+            last_error=state.last_error if state else None,
+            problems=health.problems,
+            deliveries_waiting=sum(backlog.waiting for backlog in health.deliveries),
+            deliveries=health.deliveries,
         )
     )

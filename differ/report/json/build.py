@@ -17,7 +17,8 @@ class BuildRecord(DiffRecord):
     check: CheckRecord | None
 
 
-def line(report_id: str, impact: Impact, result: CheckResult | None) -> str:
+def json_line(report_id: str, impact: Impact, result: CheckResult | None) -> str:
+    """Returns the report as one line of JSON."""
     check = check_record(result, ReportOptions()) if result else None
     record = BuildRecord(**msgspec.structs.asdict(diff_record(impact)), id=report_id, check=check)
     return encode_json(record).decode() + "\n"

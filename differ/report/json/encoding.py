@@ -26,4 +26,5 @@ def edge_order(edge: EdgeRecord) -> tuple[str, str, bool]:
 
 
 def document(record: object) -> str:
+    """Returns the record as indented JSON."""
     return msgspec.json.format(encode_json(record), indent=2).decode() + "\n"

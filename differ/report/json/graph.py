@@ -6,4 +6,5 @@ from differ.store.graph_json import encode_graph
 
 
 def render(graph: Graph, options: ReportOptions) -> str:
+    """Returns the graph as JSON that can serve as a baseline."""
     return encode_graph(graph, lines=options.lines)

@@ -28,5 +28,6 @@ TYPES: dict[str, type] = {
 
 
 def schema(name: str) -> str:
+    """Returns the JSON Schema of the record of that name."""
     body = msgspec.json.schema(TYPES[name], schema_hook=lambda _: {"type": "string"})
     return document({"$schema": "https://json-schema.org/draft/2020-12/schema", **body})
