@@ -3,13 +3,13 @@
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from differ.config.settings import Config
+from differ.decoding import decode
 from differ.doxygen.progress import ProgressCallback, ReadCounts
 from differ.errors import SourceError
 from differ.model.boxes import PlacedBox
@@ -117,7 +117,6 @@ def open_source(
             graph = decode_graph(tree.read(start), tree.describe(start))
             yield OpenSource(replace(graph, name=name))
             return
-        from differ.doxygen.lines import include_lines
         from differ.doxygen.output import read_output
 
         reading = read_output(
@@ -125,8 +124,7 @@ def open_source(
         )
         if on_counts:
             on_counts(reading.counts)
-        find_lines = partial(include_lines, tree, reading.output)
-        opened = OpenSource(replace(reading.graph, name=name), reading.boxes, find_lines)
+        opened = OpenSource(replace(reading.graph, name=name), reading.boxes, reading.find_lines)
         with closing(opened):
             yield opened
 
@@ -184,4 +182,4 @@ def _stored(name: str, store: Store) -> Graph:
 def _is_graph_json(tree: Tree, start: str) -> bool:
     if not start or start.lower().endswith(".json"):
         return bool(start)
-    return tree.ends(start, 64, 1).head.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{")
+    return decode(tree.ends(start, 256, 1).head, "replace").lstrip().startswith("{")

@@ -1,1 +1,5 @@
-"""Finds a Doxygen output's live files and reads the include graph from them."""
+"""Finds a Doxygen output's live files, and reads the include graph from them.
+
+`locate` finds the parts of an output. The `readers` each take what one carrier shows, best first,
+and `merge` puts that together. `output.read_output` runs these steps.
+"""

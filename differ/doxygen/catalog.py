@@ -61,11 +61,11 @@ class Catalog:
         lines: Sequence[RecordedInclude],
     ) -> File:
         if entry.collides:
-            return self.unknown(entry, carrier)
+            return self.unknown_file(entry, carrier)
         includes = by_target([self.include(entry.path, line) for line in lines])
         return File(entry.path, coverage, includes, (), carrier, entry.ending, page=entry.page)
 
-    def unknown(self, entry: IndexedFile, carrier: Carrier) -> File:
+    def unknown_file(self, entry: IndexedFile, carrier: Carrier) -> File:
         return File(
             entry.path,
             Coverage.UNKNOWN,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from differ.doxygen import markup
+from differ.doxygen import charset, markup
 from differ.doxygen.catalog import IndexedFile
 from differ.doxygen.markup import Element
 from differ.doxygen.names import key_of, without_listing
@@ -26,7 +26,7 @@ class FileIndex(NamedTuple):
     listed: Listed
 
 
-class Excerpt(NamedTuple):
+class IndexExcerpt(NamedTuple):
     """The index without its header and footer, which hold the time of the build."""
 
     rows: bytes
@@ -38,16 +38,16 @@ def doxygen_version(page: bytes) -> str | None:
     return (match[1] or match[2]).decode() if match else None
 
 
-def index_excerpt(page: bytes) -> Excerpt:
+def index_excerpt(page: bytes) -> IndexExcerpt:
     lowered = page.lower()
     starts = (lowered.find(mark) for mark in (b"row_0_", b"indexkey"))
     first = min((start for start in starts if start >= 0), default=-1)
     last = max(lowered.rfind(b"row_"), lowered.rfind(b"indexkey"))
     rows = page[lowered.rfind(b"<tr", 0, first) : lowered.find(b"</table", last)]
-    return Excerpt(rows if first >= 0 else b"", b"list of all files" in lowered)
+    return IndexExcerpt(rows if first >= 0 else b"", b"list of all files" in lowered)
 
 
-def parse_index(excerpt: Excerpt) -> FileIndex:
+def parse_index(excerpt: IndexExcerpt) -> FileIndex:
     root = markup.parse(b"<table>" + excerpt.rows)
     entries = list(_nested_rows(root)) or list(_flat_rows(root))
     if excerpt.lists_all or any(e.listing and not is_header(e.path) for e in entries):
@@ -78,7 +78,7 @@ def _flat_rows(root: Element) -> Iterator[IndexedFile]:
     has_folders = any((cell.text or "").strip() for cell in cells)
     for cell in cells:
         label, page, listing = _links(cell)
-        above = markup.readable(cell.text or "").strip()
+        above = charset.readable(cell.text or "").strip()
         if label:
             yield _entry(
                 above + basename(label) if above else label, not has_folders, page, listing

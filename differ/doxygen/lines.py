@@ -1,38 +1,37 @@
 """Finds the line of each `#include` in a few files. Only listings have it, and they are large."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Sequence
 
-from differ.doxygen.listings import parse_listing
-from differ.doxygen.loader import FileLoader
-from differ.doxygen.locate import OutputParts
-from differ.doxygen.site import Site
-from differ.doxygen.xml import compound_files
+from differ.doxygen.draft import ListingFile
+from differ.doxygen.readers.base import OpenOutput
+from differ.doxygen.readers.listings import parse_listing
 from differ.model.paths import basename, ends_with
-from differ.tree.base import Tree
 
 
 def include_lines(
-    tree: Tree, output: OutputParts, paths: Collection[str]
+    output: OpenOutput, listings: Sequence[ListingFile], paths: Collection[str]
 ) -> dict[str, dict[str, int]]:
-    """For each path that has a listing, the line of each spelling. A path may lack its prefix."""
-    loader = FileLoader(tree)
+    """Returns the line of each spelling, for each path that has a listing.
+
+    It looks in `listings`, and then in the site's. A path may lack the builder's folder.
+    """
+    if site := output.site:
+        linked = (e for e in site.catalog.entries if e.listing)
+        listings = [*listings, *(ListingFile(e.path, site.path(e.listing or "")) for e in linked)]
     wanted: dict[str, list[str]] = {}
     for path in paths:
         wanted.setdefault(basename(path), []).append(path)
     lines: dict[str, dict[str, int]] = {}
-    for whole, listing in sorted(_listings(loader, output), key=lambda pair: len(pair[0])):
-        for path in wanted.get(basename(whole), ()):
-            if not lines.get(path) and ends_with(whole, path) and loader.exists(listing):
-                includes = parse_listing(loader.whole(listing)).includes
-                # The first line that is sure to be active wins.
-                ranked = sorted(includes, key=lambda i: (i.is_conditional, i.number), reverse=True)
-                lines[path] = {include.spelling: include.number for include in ranked}
+    for source_path, listing in sorted(listings, key=lambda listing: len(listing.source_path)):
+        for path in wanted.get(basename(source_path), ()):
+            is_wanted = not lines.get(path) and ends_with(source_path, path)
+            if is_wanted and output.loader.exists(listing):
+                lines[path] = _line_numbers(output.loader.whole(listing))
     return lines
 
 
-def _listings(loader: FileLoader, output: OutputParts) -> Iterator[tuple[str, str]]:
-    if output.xml is not None:
-        yield from compound_files(loader, output.xml)
-    if output.html is not None:
-        site = Site(loader, output.html)
-        yield from ((e.path, site.path(e.listing)) for e in site.catalog.entries if e.listing)
+def _line_numbers(listing: bytes) -> dict[str, int]:
+    """Returns each spelling's first line that is sure to be active, or else its first line."""
+    includes = parse_listing(listing).includes
+    ranked = sorted(includes, key=lambda i: (i.is_conditional, i.number), reverse=True)
+    return {include.spelling: include.number for include in ranked}

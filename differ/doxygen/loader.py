@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from differ.doxygen.markup import as_utf8, is_wide
+from differ.doxygen.charset import to_utf8
 from differ.doxygen.progress import ProgressCallback, ReadCounts
 from differ.errors import UnfinishedBuildError
 from differ.tree.base import FileEnds, Tree
@@ -87,13 +87,15 @@ class FileLoader:
         return result
 
     def whole(self, path: str) -> bytes:
-        return as_utf8(self.tree.read(path))
+        """Returns all of a file, in UTF-8."""
+        return to_utf8(self.tree.read(path))
 
     def ends(self, path: str, head: int, tail: int) -> FileEnds:
-        """In UTF-8. The head is the whole file if its length equals `size`."""
+        """Returns a file's ends, in UTF-8. The head is the whole file if its length is `size`."""
         ends = self.tree.ends(path, head, tail)
-        if not is_wide(ends.head):
-            return ends
+        if to_utf8(ends.head) == ends.head:
+            return FileEnds(ends.head, to_utf8(ends.tail), ends.size)
+        # In any other encoding, the tail cannot be decoded without what comes before it.
         data = self.whole(path)
         return FileEnds(data, data[-tail:], len(data))
 

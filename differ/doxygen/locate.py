@@ -1,15 +1,17 @@
 """Finds the Doxygen output in a source."""
 
 import re
+import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from differ.decoding import decode
 from differ.doxygen.loader import join
-from differ.doxygen.markup import as_utf8
 from differ.errors import NoIncludeDataError, NoOutputError, SourceError, UnfinishedBuildError
 from differ.tree.base import Tree
 from differ.wording import some
 
+GZIP_MARK = b"\x1f\x8b"
 _DEPTH = 8
 _MOST_FOLDERS = 20_000
 # HTML_FILE_EXTENSION can be anything, so this leaves out what is known to be something else.
@@ -69,15 +71,19 @@ def outputs_in(tree: Tree) -> list[str]:
 
 
 def _is_drawing(head: bytes) -> bool:
-    text = as_utf8(head).lower()
-    marks = (b"<map", b"<area", b"base referer", b"digraph", b"<svg")
-    return any(mark in text for mark in marks) and b"<html" not in text
+    text = decode(head, "replace").lower()
+    marks = ("<map", "<area", "base referer", "digraph", "<svg")
+    return any(mark in text for mark in marks) and "<html" not in text
 
 
 def _is_tagfile(tree: Tree, path: str) -> bool:
-    from differ.doxygen.tagfile import is_tagfile
-
-    return is_tagfile(tree.ends(path, 4096, 1).head)
+    head = tree.ends(path, 4096, 1).head
+    if head.startswith(GZIP_MARK):
+        try:
+            head = zlib.decompressobj(31).decompress(head, 4096)
+        except zlib.error:
+            return False
+    return "<tagfile" in decode(head, "replace").lower()
 
 
 def _one_file(tree: Tree, path: str) -> OutputParts:
@@ -160,12 +166,12 @@ class _Survey:
     def _is_doxygens(self, path: str) -> bool:
         """An empty index counts, since Doxygen may be writing it."""
         try:
-            head = as_utf8(self.tree.ends(path, 65_536, 1).head).lower()
+            head = decode(self.tree.ends(path, 65_536, 1).head, "replace").lower()
         except FileNotFoundError:
             return False
-        if not path.endswith(("ml", "htm")) and b"<" not in head[:512]:
+        if not path.endswith(("ml", "htm")) and "<" not in head[:512]:
             return False
-        marks = (b"doxygen", b"row_0_", b"indexkey", b"tabs.css")
+        marks = ("doxygen", "row_0_", "indexkey", "tabs.css")
         return len(head) < 512 or any(mark in head for mark in marks)
 
     def _note_loose_files(self, folder: str, names: list[str]) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from differ.doxygen.markup import readable
+from differ.doxygen.charset import readable
 
 _SHORT_CODES = dict(zip(":/<>*&|.!", "123456789", strict=True))
 _LONG_CODES = dict(zip(", {}?^%()+=$\\@][#\"~';`", "0123456789abcdefghijkl", strict=True))

@@ -1,128 +1,107 @@
-"""Reads an HTML site. Each file gets the best carrier that it has."""
+"""An HTML site: its live files, and how to get at their pages."""
 
-from collections import Counter
+import html
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from differ.doxygen import file_index, markup, pages
-from differ.doxygen.catalog import Catalog, IndexedFile, RecordedInclude
+from differ.doxygen import charset, file_index
+from differ.doxygen.catalog import Catalog, IndexedFile
+from differ.doxygen.file_index import FileIndex, IndexExcerpt
 from differ.doxygen.loader import FileLoader, join
-from differ.doxygen.reading import Found, read_files
-from differ.doxygen.stale import stale_notices
-from differ.model.carriers import Carrier
-from differ.model.graph import Coverage, File, Inventory, Notice, Provenance
-from differ.model.paths import is_c_family
 
-_FALLBACKS = (
-    Carrier.DOT,
-    Carrier.SVG,
-    Carrier.EDGE_MAPS,
-    Carrier.MAPS,
-    Carrier.TAGFILE,
-    Carrier.LISTINGS,
-)
+PAGE_TAIL = 256  # the bytes at the end of a page in which its ending usually stands
+_TITLE = re.compile(rb"<title\s*>([^<]*)<", re.I)
+
+
+class _SiteTraits(NamedTuple):
+    """What the index page tells about the whole site."""
+
+    page_ending: bytes
+    version: str | None
+    project: str | None
 
 
 class Site:
-    """The live files of the site whose file index is at `index`."""
+    """The live files of the site whose file index is at `index_path`."""
 
-    def __init__(self, loader: FileLoader, index: str) -> None:
+    def __init__(self, loader: FileLoader, index_path: str) -> None:
         self.loader = loader
-        self.folder = index.rpartition("/")[0]
-        ending, self.version, self.project, self.index = loader.load(
-            index, _index_facts, _parse_index
-        )
-        self.pages = pages.PageReader(ending)
-        folders = self._folders_above()
-        self.catalog = loader.derive("site", (self.index, folders), lambda: self._catalog(folders))
+        self.folder = index_path.rpartition("/")[0]
+        traits, index = loader.load(index_path, _index_excerpt, _parse_index)
+        self.page_ending = traits.page_ending  # what a finished page has near its end
+        self.version = traits.version
+        self.project = traits.project
+        self.listed = index.listed
+        folders = self._folders_above(index)
+        self.catalog = loader.derive("site", (index, folders), lambda: _catalog(index, folders))
 
     def path(self, link: str) -> str:
-        """Where a link from the site's top folder leads."""
-        if "%" in link:
-            from urllib.parse import unquote
+        """Returns the path in the tree that a link from the site's top folder leads to."""
+        return join(self.folder, charset.on_disk(unquote(link)))
 
-            link = unquote(link)
-        return join(self.folder, markup.on_disk(link))
+    def documented(self) -> list[IndexedFile]:
+        """Returns the files that have a page of their own."""
+        return [entry for entry in self.catalog.entries if entry.page and not entry.collides]
 
-    def _folders_above(self) -> dict[str, str]:
-        """For each top folder of the index, what the title of a page in it has before that."""
+    def whole_page(self, loader: FileLoader, path: str) -> bytes:
+        """Returns all of a page, and refuses one that is cut off."""
+        data = loader.whole(path)
+        ending = self.page_ending
+        if ending not in data[-PAGE_TAIL:] and ending.lower() not in data.lower():
+            raise loader.unfinished(path, "is cut off")
+        return data
+
+    def _folders_above(self, index: FileIndex) -> dict[str, str]:
+        """Returns, for each top folder of the index, what a page's title has before it."""
         folders: dict[str, str] = {}
-        for entry in self.index.entries:
-            top = entry.path.partition("/")[0] if "/" in entry.path else ""
+        for entry in index.entries:
+            top = _top_folder(entry.path)
             link = entry.page or entry.listing
             if top not in folders and link and self.loader.exists(self.path(link)):
-                title = self.loader.load(self.path(link), _title, str, "title")
+                title = self.loader.load(self.path(link), _title_excerpt, str, "title")
                 folders[top] = file_index.folder_above(title, entry.path)
         return folders
 
-    def _catalog(self, folders: dict[str, str]) -> Catalog:
-        def placed(entry: IndexedFile) -> IndexedFile:
-            above = folders.get(entry.path.partition("/")[0] if "/" in entry.path else "")
-            return replace(entry, path=above + entry.path, ending=False) if above else entry
 
-        return Catalog(map(placed, self.index.entries))
-
-    def lists(self) -> dict[str, tuple[RecordedInclude, ...]]:
-        """The list on each page; nothing if the site's pages show none."""
-        documented = [entry for entry in self.catalog.entries if entry.page and not entry.collides]
-        load, excerpt = self.loader.load, self.pages.list_excerpt
-        lists = {
-            entry.key: load(self.path(entry.page or ""), excerpt, self.pages.parse_list)
-            for entry in self.loader.each("Reading pages", documented)
-        }
-        return lists if any(lists.values()) else {}
+def _top_folder(path: str) -> str:
+    return path.partition("/")[0] if "/" in path else ""
 
 
-def read_site(
-    loader: FileLoader, index: str, tagfiles: list[str], only: Carrier | None = None
-) -> Found:
-    site = Site(loader, index)
-    catalog = site.catalog
-    lists = site.lists() if only in (None, Carrier.PAGES) else {}
-    files = read_files(loader, catalog, Carrier.PAGES, lists)
-    warnings: list[Notice] = [*catalog.notices(), *stale_notices(loader, site.folder, catalog)]
-    carrier = Carrier.PAGES
-    if any(_is_wanting(file) for file in files.values()) and only is not Carrier.PAGES:
-        from differ.doxygen.fallbacks import fill_in
+def _catalog(index: FileIndex, folders_above: dict[str, str]) -> Catalog:
+    def with_whole_path(entry: IndexedFile) -> IndexedFile:
+        above = folders_above.get(_top_folder(entry.path))
+        return replace(entry, path=above + entry.path, ending=False) if above else entry
 
-        files, found = fill_in(site, files, tagfiles, only, is_needed=not lists)
-        warnings += found
-        if not lists:
-            used = Counter(f.carrier for f in files.values() if f.coverage is not Coverage.UNKNOWN)
-            carrier = next((best for best in _FALLBACKS if used[best]), Carrier.PAGES)
-    provenance = Provenance(carrier, site.index.listed, site.version, site.project)
-    return Found(files, Inventory.CLOSED, provenance, warnings)
+    return Catalog(map(with_whole_path, index.entries))
 
 
-def _is_wanting(file: File) -> bool:
-    return file.coverage is Coverage.UNKNOWN and not file.collides and is_c_family(file.path)
+def _title_of(page: bytes) -> str:
+    match = _TITLE.search(page)
+    return html.unescape(charset.readable(charset.to_text(match[1]))).strip() if match else ""
 
 
-def _title(loader: FileLoader, path: str) -> str:
-    return pages.title_of(loader.ends(path, 8192, 1).head)
+def _title_excerpt(loader: FileLoader, path: str) -> str:
+    return _title_of(loader.ends(path, 8192, 1).head)
 
 
-_IndexFacts = tuple[bytes, str | None, str | None, file_index.Excerpt]
-
-
-def _index_facts(loader: FileLoader, path: str) -> _IndexFacts:
+def _index_excerpt(loader: FileLoader, path: str) -> tuple[_SiteTraits, IndexExcerpt]:
     page = loader.whole(path)
-    project, colon, _ = pages.title_of(page).rpartition(": ")
+    project, colon, _ = _title_of(page).rpartition(": ")
     version = file_index.doxygen_version(page[:8192]) or file_index.doxygen_version(page[-8192:])
-    return (
-        _page_ending(loader, path, page),
-        version,
-        project if colon else None,
-        file_index.index_excerpt(page),
-    )
+    traits = _SiteTraits(_page_ending(loader, path, page), version, project if colon else None)
+    return traits, file_index.index_excerpt(page)
 
 
-def _parse_index(facts: _IndexFacts) -> tuple[bytes, str | None, str | None, file_index.FileIndex]:
-    return *facts[:3], file_index.parse_index(facts[3])
+def _parse_index(excerpt: tuple[_SiteTraits, IndexExcerpt]) -> tuple[_SiteTraits, FileIndex]:
+    traits, index = excerpt
+    return traits, file_index.parse_index(index)
 
 
 def _page_ending(loader: FileLoader, path: str, page: bytes) -> bytes:
-    """A custom footer may have no `</html>`. Then the main page shows how a page ends."""
+    """Returns how a finished page ends. Where a footer has no `</html>`, the main page shows it."""
     if b"</html>" in page.lower():
         return b"</html>"
     folder, _, name = path.rpartition("/")

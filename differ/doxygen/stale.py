@@ -3,8 +3,8 @@
 import re
 
 from differ.doxygen.catalog import Catalog
+from differ.doxygen.charset import from_disk, readable
 from differ.doxygen.loader import FileLoader
-from differ.doxygen.markup import from_disk, readable
 from differ.doxygen.names import key_of, without_listing
 from differ.model.graph import Notice
 from differ.wording import count, some

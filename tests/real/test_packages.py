@@ -12,7 +12,7 @@ import pytest
 import differ
 from benchmarks.baselines import whole_xml
 from benchmarks.inputs import libstdcxx_xml, llvm_xml, package
-from differ.doxygen.pages import PageReader, list_in
+from differ.doxygen.readers import pages
 from differ.errors import NoIncludeDataError
 from differ.model.carriers import Carrier
 from differ.model.nodes import bare, external, is_external
@@ -44,7 +44,7 @@ def test_every_other_carrier_agrees_with_the_lists(name):
 def test_the_head_of_a_page_gives_what_the_whole_page_does(name, monkeypatch):
     fast = differ.read_source(package(name))
     monkeypatch.setattr(
-        PageReader, "list_excerpt", lambda self, visit, path: list_in(self.whole(visit, path))
+        pages, "_list_excerpt", lambda site, *file: pages.list_in(site.whole_page(*file))
     )
     assert differ.read_source(package(name)) == fast
 

@@ -8,16 +8,16 @@ class ContradictionError(Exception):
     """Two drawings cannot be from the same build."""
 
 
-class Facts:
+class EdgeFacts:
     """Edges in one direction. `opposite` has the same facts with each edge turned round."""
 
-    def __init__(self, opposite: "Facts | None" = None) -> None:
+    def __init__(self, opposite: "EdgeFacts | None" = None) -> None:
         self.proven: defaultdict[str, set[str]] = defaultdict(set)
         self.allowed: dict[str, set[str]] = {}  # a file that is no key may lead anywhere
         self.nameless_allowed: dict[str, bool] = {}  # whether it may lead to a nameless box
         self._barred: defaultdict[str, set[str]] = defaultdict(set)
         self.learned: Counter[str] = opposite.learned if opposite else Counter()  # facts, by file
-        self.opposite: Facts = opposite or Facts(self)
+        self.opposite: EdgeFacts = opposite or EdgeFacts(self)
 
     def may(self, start: str, end: str) -> bool:
         ahead, behind = self.allowed.get(start), self.opposite.allowed.get(end)

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from differ.doxygen.drawn.facts import ContradictionError, Facts
-from differ.doxygen.drawn.sheet import Sheet
+from differ.doxygen.deduce.facts import ContradictionError, EdgeFacts
+from differ.doxygen.deduce.matched import MatchedDrawing
 from differ.model.graph import File
 from differ.model.nodes import is_external
 
@@ -15,15 +15,15 @@ _SOLVED = object()
 
 
 class Deduction(NamedTuple):
-    facts: Facts  # from includer to included
-    sheets: list[Sheet]  # those that were believed
-    stale: list[Sheet]
+    facts: EdgeFacts  # from includer to included
+    matched_drawings: list[MatchedDrawing]  # those that were believed
+    stale: list[MatchedDrawing]
     is_consistent: bool
 
 
-def deduce(sheets: Sequence[Sheet], known: Mapping[str, File]) -> Deduction:
+def deduce(matched_drawings: Sequence[MatchedDrawing], known: Mapping[str, File]) -> Deduction:
     """A file's list outranks its own graph, and that outranks the graphs of other files."""
-    facts, believed, stale = _own_facts(sheets, known)
+    facts, believed, stale = _own_facts(matched_drawings, known)
     if not stale:
         try:
             _combine(facts, believed, deeply=True)
@@ -40,65 +40,69 @@ def deduce(sheets: Sequence[Sheet], known: Mapping[str, File]) -> Deduction:
 
 
 def _own_facts(
-    sheets: Sequence[Sheet], known: Mapping[str, File]
-) -> tuple[Facts, list[Sheet], list[Sheet]]:
-    facts, believed, stale = Facts(), [], []
+    matched_drawings: Sequence[MatchedDrawing], known: Mapping[str, File]
+) -> tuple[EdgeFacts, list[MatchedDrawing], list[MatchedDrawing]]:
+    facts, believed, stale = EdgeFacts(), [], []
     for path, file in known.items():
         includes = [include for include in file.includes if not is_external(include.target)]
         facts.limit(path, (include.target for include in includes), nameless=True)
         for include in includes:
             if not include.inferred:
                 facts.prove(path, include.target)
-    for sheet in sorted(sheets, key=lambda sheet: sheet.backward):
-        view = facts.opposite if sheet.backward else facts
-        sure, allowed, nameless = sheet.own_bounds()
-        if view.agrees(sheet.owner, sure, allowed):
-            view.limit(sheet.owner, allowed, nameless)
+    for matched in sorted(matched_drawings, key=lambda matched: matched.backward):
+        view = facts.opposite if matched.backward else facts
+        sure, allowed, nameless = matched.own_bounds()
+        if view.agrees(matched.owner, sure, allowed):
+            view.limit(matched.owner, allowed, nameless)
             for end in sure:
-                view.prove(sheet.owner, end)
-            believed.append(sheet)
+                view.prove(matched.owner, end)
+            believed.append(matched)
         else:
-            stale.append(sheet)
+            stale.append(matched)
     return facts, believed, stale
 
 
-def _combine(facts: Facts, sheets: list[Sheet], deeply: bool) -> None:
-    views = [(sheet, facts.opposite if sheet.backward else facts) for sheet in sheets]
-    for sheet, view in views if deeply else ():
-        for start, end in sheet.stated():
+def _combine(facts: EdgeFacts, matched_drawings: list[MatchedDrawing], deeply: bool) -> None:
+    views = [
+        (matched, facts.opposite if matched.backward else facts) for matched in matched_drawings
+    ]
+    for matched, view in views if deeply else ():
+        for start, end in matched.stated():
             if start and end:
                 view.prove(start, end)
-    puzzles = [_Puzzle(sheet, view) for sheet, view in views if sheet.drawing.edges is None]
+    solvers = [
+        _MapSolver(matched, view) for matched, view in views if matched.drawing.edges is None
+    ]
     progress = -1
     while progress != facts.progress:
         # The cheap rule runs dry before the dear ones get a turn.
         while progress != facts.progress:
             progress = facts.progress
-            for puzzle in puzzles:
-                puzzle.move_bounds()
-        for puzzle in puzzles if deeply else ():
-            puzzle.find_sources()
+            for solver in solvers:
+                solver.move_bounds()
+        for solver in solvers if deeply else ():
+            solver.find_sources()
 
 
-class _Puzzle:
+class _MapSolver:
     """One map. An *edge* here leads away from the root, whichever way the includes go."""
 
-    def __init__(self, sheet: Sheet, facts: Facts) -> None:
-        self.sheet, self.facts = sheet, facts
-        self.sure, self.most = sheet.sure, sheet.most
-        self.position = {file: n for n, file in enumerate(sheet.files) if file}
-        self.nameless = [n for n, file in enumerate(sheet.files) if file is None]
-        self._numbers = [box.number or 0 for box in sheet.boxes] + [0]  # the root's is last
+    def __init__(self, matched: MatchedDrawing, facts: EdgeFacts) -> None:
+        self.matched, self.facts = matched, facts
+        self.sure, self.most = matched.sure, matched.most
+        self.position = {file: n for n, file in enumerate(matched.files) if file}
+        self.nameless = [n for n, file in enumerate(matched.files) if file is None]
+        self._numbers = [box.number or 0 for box in matched.boxes] + [0]  # the root's is last
         self._solved_with: object = None
         self._applied = -1, -1
 
     def move_bounds(self) -> None:
         """The root's children are a prefix of the boxes, so each answer settles others."""
-        sheet, facts, owner = self.sheet, self.facts, self.sheet.owner
-        if not sheet.is_ordered or self._applied[0] == self._applied[1] >= 0:
+        matched, facts, owner = self.matched, self.facts, self.matched.owner
+        if not matched.is_ordered or self._applied[0] == self._applied[1] >= 0:
             return
         for position in range(self.sure, self.most):
-            if file := sheet.files[position]:
+            if file := matched.files[position]:
                 if not facts.may(owner, file):
                     self.most = position
                     break
@@ -106,9 +110,9 @@ class _Puzzle:
                     self.sure = position + 1
         if self._applied != (self.sure, self.most):
             self._applied = self.sure, self.most
-            run = sheet.files[: self.most]
-            allowed = [owner, *sheet.collided, *filter(None, run)]
-            facts.limit(owner, allowed, sheet.drawing.root is None or None in run)
+            run = matched.files[: self.most]
+            allowed = [owner, *matched.collided, *filter(None, run)]
+            facts.limit(owner, allowed, matched.drawing.root is None or None in run)
             for file in filter(None, run[: self.sure]):
                 facts.prove(owner, file)
 
@@ -116,7 +120,7 @@ class _Puzzle:
         """For each named box, the named ones that may lead to it."""
         facts, position = self.facts, self.position
         sources: dict[str, list[int]] = {file: [] for file in position}
-        for start, number in (*position.items(), (self.sheet.owner, _ROOT)):
+        for start, number in (*position.items(), (self.matched.owner, _ROOT)):
             allowed = facts.allowed.get(start)
             for end in position if allowed is None else allowed & position.keys():
                 if end != start and facts.may(start, end):
@@ -126,36 +130,36 @@ class _Puzzle:
     def _is_open(self, named: dict[str, list[int]]) -> bool:
         """Whether any edge between two of the map's boxes is undecided."""
         proven = self.facts.opposite.proven
-        return (self.sheet.is_ordered and self.sure < self.most) or any(
+        return (self.matched.is_ordered and self.sure < self.most) or any(
             self._file(source) not in proven[file] for file in named for source in named[file]
         )
 
     def _sources(self, named: dict[str, list[int]]) -> list[list[int]]:
         """For each box, those that may lead to it, by number. A nameless one may be a file."""
-        sheet, facts, number = self.sheet, self.facts, self._numbers.__getitem__
+        matched, facts, number = self.matched, self.facts, self._numbers.__getitem__
         to_nameless = [n for f, n in self.position.items() if facts.nameless_allowed.get(f, True)]
         to_nameless = sorted([_ROOT, *to_nameless, *self.nameless], key=number)
         found = []
-        for position, file in enumerate(sheet.files):
+        for position, file in enumerate(matched.files):
             sources = to_nameless
             if file is not None:
                 has_nameless = facts.opposite.nameless_allowed.get(file, True)
                 sources = sorted(named[file] + self.nameless * has_nameless, key=number)
-            barred = position, _ROOT if sheet.is_ordered and position >= self.most else position
+            barred = position, _ROOT if matched.is_ordered and position >= self.most else position
             found.append([source for source in sources if source not in barred])
         return found
 
     def _file(self, position: int) -> str | None:
-        return self.sheet.owner if position == _ROOT else self.sheet.files[position]
+        return self.matched.owner if position == _ROOT else self.matched.files[position]
 
     def _is_above(self, source: int, position: int) -> bool:
-        boxes = self.sheet.boxes
-        is_free = source == _ROOT or not self.sheet.has_rows
-        return is_free or self.sheet.is_above(boxes[source], boxes[position])
+        boxes = self.matched.boxes
+        is_free = source == _ROOT or not self.matched.has_rows
+        return is_free or self.matched.is_above(boxes[source], boxes[position])
 
     def _settle(self, source: int, position: int) -> None:
         start, end = self._file(source), self._file(position)
-        if source == _ROOT and self.sheet.is_ordered:
+        if source == _ROOT and self.matched.is_ordered:
             self.sure = max(self.sure, position + 1)
         if start and end:
             self.facts.prove(start, end)
@@ -165,7 +169,7 @@ class _Puzzle:
         known = (
             self.sure,
             self.most,
-            [self.facts.learned[f] for f in (self.sheet.owner, *self.position)],
+            [self.facts.learned[f] for f in (self.matched.owner, *self.position)],
         )
         if self._solved_with in (known, _SOLVED):
             return
@@ -180,7 +184,7 @@ class _Puzzle:
                 raise ContradictionError
             if len(above) == 1:
                 self._settle(above[0], position)
-        if self.sheet.is_numbered:
+        if self.matched.is_numbered:
             self._follow_writers(candidates)
 
     def _follow_writers(self, candidates: list[list[int]]) -> None:

@@ -47,3 +47,14 @@ class CutOffError(Exception):
 
 class NotADrawingError(Exception):
     """The file is something else, or is damaged."""
+
+
+def labelled_drawing(
+    carrier: Carrier, boxes: list[Box], edges: list[tuple[int, int]], backward: bool | None
+) -> Drawing:
+    """Returns the drawing of boxes that all have labels. The lowest-numbered one is the root."""
+    if not boxes:
+        raise NotADrawingError
+    root, *others = sorted(boxes, key=lambda box: box.number or 0)
+    title = (root.label or "").replace("\\", "/")
+    return Drawing(carrier, title or None, root, tuple(others), tuple(edges), backward)

@@ -2,8 +2,8 @@
 
 import re
 
-from differ.doxygen import markup
-from differ.doxygen.drawn.drawing import (
+from differ.doxygen import charset, markup
+from differ.doxygen.deduce.drawing import (
     Box,
     CutOffError,
     Drawing,
@@ -24,7 +24,7 @@ _SERVER_SIDE = re.compile(r"^\W*rect\s+(\S+)\s+(.*)", re.M)
 def parse_map(data: bytes) -> Drawing:
     lowered = data.lower()
     if b"base referer" in lowered and b"<area" not in lowered:
-        return _server_side(markup.decode(data).replace("\r", "\n"))
+        return _server_side(charset.to_text(data).replace("\r", "\n"))
     start = lowered.find(b"<map")
     if start < 0 and b"<area" not in lowered and lowered.strip():
         raise CutOffError if b"<area".startswith(lowered.strip()[:2]) else NotADrawingError
@@ -71,7 +71,7 @@ def _drawing(title: str | None, areas: list[Element]) -> Drawing:
             boxes.append(_box(area, name, coordinates))
     has_root = bool(boxes) and boxes[0].number in (None, 1) and boxes[0].link is None
     root, others = (boxes[0], boxes[1:]) if has_root else (None, boxes)
-    title = title and markup.readable(title).replace("\\", "/")
+    title = title and charset.readable(title).replace("\\", "/")
     if edges:
         return Drawing(Carrier.EDGE_MAPS, title, root, tuple(others), tuple(edges))
     direct = _reached_by_root(others, arrow_tops) if root and arrow_tops else None
@@ -83,7 +83,7 @@ def _box(area: Element, name: str, coordinates: str) -> Box:
     return Box(
         int(node[1]) if node else None,
         key_of(href) if href else None,
-        markup.readable(area.get("title", "")).strip() or None,
+        charset.readable(area.get("title", "")).strip() or None,
         _rect(coordinates),
         bool(href) and (is_foreign(href or "") or area.get("doxygen") is not None),
     )

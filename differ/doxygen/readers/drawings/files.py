@@ -1,11 +1,14 @@
 """Chooses among the files of one drawing, and loads it."""
 
 from collections.abc import Callable, Collection
+from hashlib import md5
 
-from differ.doxygen.drawn.drawing import CutOffError, Drawing, NotADrawingError
-from differ.doxygen.drawn.labelled import parse_dot, parse_svg
-from differ.doxygen.drawn.maps import parse_map
+from differ.doxygen import charset
+from differ.doxygen.deduce.drawing import CutOffError, Drawing, NotADrawingError
 from differ.doxygen.loader import FileLoader
+from differ.doxygen.readers.drawings.dot import parse_dot
+from differ.doxygen.readers.drawings.maps import parse_map
+from differ.doxygen.readers.drawings.svg import parse_svg
 from differ.errors import SourceError
 from differ.model.carriers import Carrier
 
@@ -21,7 +24,7 @@ _SUFFIXES = {
 def load_best(
     loader: FileLoader, stem: str, only: Carrier | None, skip: Collection[str] = ()
 ) -> Drawing | None:
-    """The richest form that is not left over from another run."""
+    """Loads the richest form of a drawing that is not left over from another run."""
     present = [s for s in _SUFFIXES[only] if s not in skip and loader.exists(stem + s)]
     for suffix in present:
         if suffix == ".dot" and not _matches_checksum(loader, stem):
@@ -34,7 +37,7 @@ def load_best(
 
 
 def _matches_checksum(loader: FileLoader, stem: str) -> bool:
-    """A run that was killed before `dot` leaves a `.dot` that its `.md5` does not match."""
+    """Tells whether a `.dot` was drawn. A run killed before that leaves an older `.md5`."""
     if not loader.exists(stem + ".md5") or not any(
         loader.exists(stem + s) for s in (".map", ".svg")
     ):
@@ -44,13 +47,13 @@ def _matches_checksum(loader: FileLoader, stem: str) -> bool:
 
 
 def _checksums(data: bytes) -> tuple[bytes, ...]:
-    from hashlib import md5
-
-    forms = (data, data.replace(b"\r\n", b"\n"))
+    written = charset.on_disk(charset.to_text(data)).encode(errors="surrogateescape")
+    forms = (written, written.replace(b"\r\n", b"\n"))
     return tuple(md5(form, usedforsecurity=False).hexdigest().encode() for form in forms)
 
 
 def load_drawing(loader: FileLoader, path: str) -> Drawing:
+    """Loads one file, and raises an error that names it if it is no whole drawing."""
     try:
         return loader.load(path, FileLoader.whole, _parser_for(path))
     except CutOffError:
@@ -70,10 +73,6 @@ def _parser_for(path: str) -> Callable[[bytes], Drawing]:
 
 def _parse_any(data: bytes) -> Drawing:
     lowered = data.lower()
-    return (
-        parse_svg(data)
-        if b"<svg" in lowered
-        else parse_dot(data)
-        if b"digraph " in lowered
-        else parse_map(data)
-    )
+    if b"<svg" in lowered:
+        return parse_svg(data)
+    return parse_dot(data) if b"digraph " in lowered else parse_map(data)

@@ -3,61 +3,57 @@
 import posixpath
 from collections.abc import Iterator, Mapping
 
-from differ.doxygen import names, pages
+from differ.doxygen import names
 from differ.doxygen.catalog import IndexedFile
-from differ.doxygen.drawn.assemble import drawn_files
-from differ.doxygen.drawn.drawing import CutOffError, Drawing, NotADrawingError
-from differ.doxygen.drawn.files import load_best
-from differ.doxygen.drawn.maps import parse_embedded_map
-from differ.doxygen.drawn.sheet import Sheet
+from differ.doxygen.deduce.assemble import DrawnFiles, drawn_files
+from differ.doxygen.deduce.drawing import CutOffError, Drawing, NotADrawingError
+from differ.doxygen.deduce.matched import MatchedDrawing
+from differ.doxygen.readers.drawings.files import load_best
+from differ.doxygen.readers.drawings.maps import parse_embedded_map
+from differ.doxygen.readers.drawings.pictures import PagePicture, load_pictures
 from differ.doxygen.site import Site
 from differ.errors import SourceError
 from differ.model.carriers import Carrier
-from differ.model.graph import File, Notice
+from differ.model.graph import File
 
 
 def read_shown_drawings(
-    site: Site, known: Mapping[str, File], only: Carrier | None, is_needed: bool
-) -> tuple[dict[str, File], list[Notice]]:
-    """Unless the graphs are needed, one that is missing or broken is passed over."""
-    sheets: list[Sheet] = []
+    site: Site, known: Mapping[str, File], only: Carrier | None
+) -> DrawnFiles | None:
+    """Returns what the graphs show of the files that are not `known`, or None without any graph.
+
+    Where some files are known from their lists, a graph that is missing or broken is passed over.
+    """
+    matched_drawings: list[MatchedDrawing] = []
+    is_needed = not known
     is_whole = True
     missing: list[str] = []
-    documented = [entry for entry in site.catalog.entries if entry.page and not entry.collides]
-    for entry in site.loader.each("Reading graphs", documented):
+    for entry in site.loader.each("Reading graphs", site.documented()):
         try:
             for link, backward, drawing in _drawings(site, entry, only):
-                if drawing is None:
-                    is_whole = False
-                    missing += [link] if link.endswith(".svg") else []  # a bitmap is never read
-                else:
-                    sheets.append(
-                        Sheet(
-                            entry.path,
-                            backward,
-                            drawing,
-                            lambda box: site.catalog.path_of(box.link),
-                        )
-                    )
+                if drawing is not None:
+                    matched = MatchedDrawing(entry.path, backward, drawing, site.catalog)
+                    matched_drawings.append(matched)
+                    continue
+                is_whole = False
+                if link.endswith(".svg"):  # a bitmap is never read
+                    missing.append(link)
         except SourceError:
             if is_needed:
                 raise
             is_whole = False
-    if not sheets:
-        return {}, []
+    if not matched_drawings:
+        return None
     if missing and is_needed and only is None:
         raise site.loader.unfinished(missing[0], "is missing")
-    drawn = drawn_files(site.catalog, sheets, known, is_whole=is_whole)
-    return drawn.files, drawn.warnings
+    return drawn_files(site.catalog, matched_drawings, known, is_whole=is_whole)
 
 
 def _drawings(
     site: Site, entry: IndexedFile, only: Carrier | None
 ) -> Iterator[tuple[str, bool, Drawing | None]]:
-    page = site.path(entry.page or "")
-    for picture in site.loader.load(
-        page, site.pages.pictures_excerpt, pages.parse_pictures, "graphs"
-    ):
+    """Yields each graph on a file's page: its path, whether it shows includers, and its drawing."""
+    for picture in load_pictures(site, site.path(entry.page or "")):
         backward = _is_backward(entry, picture)
         if backward is None:
             continue
@@ -72,8 +68,8 @@ def _drawings(
         yield site.path(link), backward, drawing
 
 
-def _is_backward(entry: IndexedFile, picture: pages.Picture) -> bool | None:
-    """None for a picture that is neither of the file's two include graphs."""
+def _is_backward(entry: IndexedFile, picture: PagePicture) -> bool | None:
+    """Tells whether a picture shows the file's includers, or None if it is no include graph."""
     key = names.key_of(picture.link)
     if names.is_numbered(key) and names.is_numbered(entry.key):
         return {1: False, 2: True}.get(int(key[1:]) - int(entry.key[1:]))

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from differ.doxygen import markup, names
+from differ.doxygen import charset, names
 from differ.doxygen.catalog import Catalog, IndexedFile
-from differ.doxygen.drawn.assemble import drawn_files
-from differ.doxygen.drawn.drawing import Drawing
-from differ.doxygen.drawn.files import load_best, load_drawing
-from differ.doxygen.drawn.sheet import Sheet
+from differ.doxygen.deduce.assemble import drawn_files
+from differ.doxygen.deduce.drawing import Drawing
+from differ.doxygen.deduce.matched import MatchedDrawing
+from differ.doxygen.draft import GraphDraft
 from differ.doxygen.loader import FileLoader
-from differ.doxygen.reading import Found
+from differ.doxygen.readers.drawings.files import load_best, load_drawing
 from differ.errors import NoIncludeDataError
 from differ.model.boxes import PlacedBox
 from differ.model.carriers import Carrier, Listed
@@ -29,28 +29,29 @@ _OTHER_GRAPH = re.compile(
 _FEW_GAPS = 0.1  # Doxygen draws no graph for a file with too many includes, or includers
 
 
-class _Owned(NamedTuple):
+class _OwnedDrawing(NamedTuple):
     key: str  # of the root's page
     backward: bool
     drawing: Drawing
 
 
-class _Matched(NamedTuple):
+class _LooseDrawings(NamedTuple):
     catalog: Catalog
-    sheets: list[Sheet]
+    matched_drawings: list[MatchedDrawing]
     without_map: set[str]  # the keys of linked boxes that have no graph of their own
     warnings: list[Notice]
 
 
 def read_loose_drawings(
     loader: FileLoader, paths: Sequence[str], only: Carrier | None = None
-) -> Found:
-    catalog, sheets, without_map, warnings = _match_drawings(loader, paths, only)
+) -> GraphDraft:
+    """Returns the files that the drawings at those paths show, with the edges that they prove."""
+    catalog, matched_drawings, without_map, warnings = _match_drawings(loader, paths, only)
     # An undocumented header is linked to its listing, and never has a graph.
     gaps = sum(key == names.without_listing(key) for key in without_map)
     is_whole = gaps <= len(catalog.entries) * _FEW_GAPS
-    drawn = drawn_files(catalog, sheets, {}, is_whole=is_whole)
-    has_links = any(box.link for sheet in sheets for box in sheet.boxes)
+    drawn = drawn_files(catalog, matched_drawings, {}, is_whole=is_whole)
+    has_links = any(box.link for matched in matched_drawings for box in matched.boxes)
     inventory = Inventory.CLOSED if has_links and not without_map else Inventory.OPEN
     gone = drawn.stale.difference(
         i.target for f in drawn.files.values() for i in f.includes + f.possible
@@ -58,18 +59,18 @@ def read_loose_drawings(
     files = {path: file for path, file in drawn.files.items() if path not in gone}
     provenance = Provenance(drawn.carrier, Listed.DRAWN)
     warnings = [*catalog.notices(), *drawn.warnings, *warnings]
-    boxes = _placed_boxes(sheets[0]) if len(paths) == 1 else []
-    return Found(files, inventory, provenance, warnings, boxes)
+    boxes = _placed_boxes(matched_drawings[0]) if len(paths) == 1 else []
+    return GraphDraft(catalog, files, inventory, provenance, warnings, boxes=boxes)
 
 
-def _placed_boxes(sheet: Sheet) -> list[PlacedBox]:
-    named = [(sheet.owner, sheet.drawing.root), *zip(sheet.files, sheet.boxes, strict=True)]
+def _placed_boxes(matched: MatchedDrawing) -> list[PlacedBox]:
+    named = [(matched.owner, matched.drawing.root), *zip(matched.files, matched.boxes, strict=True)]
     return [PlacedBox(name, *box.rect) for name, box in named if box and box.rect]
 
 
 def _match_drawings(
     loader: FileLoader, paths: Sequence[str], only: Carrier | None = None
-) -> _Matched:
+) -> _LooseDrawings:
     """Works out whose graph each file is, and which file each box is."""
     drawings = dict(_load(loader, paths, only))
     links = {link for drawing in drawings.values() for link in drawing.links}
@@ -82,19 +83,19 @@ def _match_drawings(
         )
     owned, warnings = _without_old_names(owned)
     catalog = Catalog(_entries(owned))
-    sheets = [
-        Sheet(path, backward, drawing, lambda box: catalog.path_of(box.link))
+    matched_drawings = [
+        MatchedDrawing(path, backward, drawing, catalog)
         for key, backward, drawing in owned
         if (path := catalog.path_of(key))
     ]
-    if not sheets:
+    if not matched_drawings:
         raise NoIncludeDataError(
             f"The graphs in {loader.tree.label} do not say whose they are.", "Give the whole site."
         )
     owners = {graph.key for graph in owned}
     links = {link for graph in owned for link in graph.drawing.links}
     without_map = {link for link in links if owners.isdisjoint((link, names.without_listing(link)))}
-    return _Matched(catalog, sheets, without_map, warnings)
+    return _LooseDrawings(catalog, matched_drawings, without_map, warnings)
 
 
 def _load(
@@ -119,30 +120,34 @@ def _load(
         raise loader.unfinished(empty, "is empty")
 
 
-def _owner(path: str, drawing: Drawing, pages: set[str], is_alone: bool) -> _Owned | None:
-    name, title = markup.from_disk(basename(path)), drawing.title
+def _owner(path: str, drawing: Drawing, pages: set[str], is_alone: bool) -> _OwnedDrawing | None:
+    name, title = charset.from_disk(basename(path)), drawing.title
     stem = name.partition(".")[0]
     if _OTHER_GRAPH.search(stem):
         return None
     if named := _NAMED.match(stem):
         key, backward = named[1], bool(named[2])
         if title is None or _fits(key, title):
-            return _Owned(key, backward, drawing)
+            return _OwnedDrawing(key, backward, drawing)
     if title is None:
         # An old map that was saved under its root's name, such as `Types.hpp.txt`.
         saved = re.sub(r"\.txt$", "", name)
-        return _Owned(next(names.possible_keys(saved))[0], False, drawing) if "." in saved else None
+        return (
+            _OwnedDrawing(next(names.possible_keys(saved))[0], False, drawing)
+            if "." in saved
+            else None
+        )
     if names.is_numbered(stem):
         return _numbered_owner(int(stem[1:]), drawing, pages)
     candidates = list(names.possible_keys(title))
     for key, *graphs in candidates:
         if stem in graphs:
-            return _Owned(key, stem == graphs[1], drawing)
+            return _OwnedDrawing(key, stem == graphs[1], drawing)
     if names.is_hashed(stem) and not is_alone:
         return None
     # The file was saved under another name.
     key = next((key for key, _, _ in candidates if key in pages), candidates[-1][0])
-    return _Owned(key, drawing.backward or bool(re.search(r"dep_+incl", name)), drawing)
+    return _OwnedDrawing(key, drawing.backward or bool(re.search(r"dep_+incl", name)), drawing)
 
 
 def _fits(key: str, title: str) -> bool:
@@ -152,7 +157,7 @@ def _fits(key: str, title: str) -> bool:
     )
 
 
-def _numbered_owner(number: int, drawing: Drawing, pages: set[str]) -> _Owned | None:
+def _numbered_owner(number: int, drawing: Drawing, pages: set[str]) -> _OwnedDrawing | None:
     """With SHORT_NAMES, a page and its two graphs are numbered in turn. So are class graphs."""
     keys = [f"a{number - offset:05}" for offset in (1, 2)]
     title = drawing.title or ""
@@ -169,10 +174,14 @@ def _numbered_owner(number: int, drawing: Drawing, pages: set[str]) -> _Owned | 
                 if pages and names.is_numbered(min(pages))
                 else False
             )
-    return _Owned(keys[backward], backward, drawing) if is_file or keys[backward] in pages else None
+    return (
+        _OwnedDrawing(keys[backward], backward, drawing)
+        if is_file or keys[backward] in pages
+        else None
+    )
 
 
-def _without_old_names(owned: list[_Owned]) -> tuple[list[_Owned], list[Notice]]:
+def _without_old_names(owned: list[_OwnedDrawing]) -> tuple[list[_OwnedDrawing], list[Notice]]:
     """When a namesake comes or goes, a file's graphs get new names, and the old ones stay."""
     keys: dict[str, set[str]] = {}
     for key, _, drawing in owned:
@@ -189,7 +198,7 @@ def _without_old_names(owned: list[_Owned]) -> tuple[list[_Owned], list[Notice]]
     return kept, [Notice("stale-files", message)]
 
 
-def _entries(owned: list[_Owned]) -> Iterator[IndexedFile]:
+def _entries(owned: list[_OwnedDrawing]) -> Iterator[IndexedFile]:
     titles = {key: drawing.title for key, _, drawing in owned if drawing.title}
     has_folders = any("/" in title for title in titles.values())
     with_graph = {graph.key for graph in owned}
@@ -207,7 +216,7 @@ def _entries(owned: list[_Owned]) -> Iterator[IndexedFile]:
         title, decoded = titles.get(key), names.decode_key(key)
         is_whole = title is not None and has_folders
         if path := title if is_whole else _longest_ending(title, decoded, labels[key]):
-            page = markup.readable(key) + ".html" if key in with_graph else None
+            page = charset.readable(key) + ".html" if key in with_graph else None
             yield IndexedFile(
                 key, path, not is_whole, page, collides=_differ_in_case(title, decoded)
             )

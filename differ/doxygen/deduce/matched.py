@@ -5,22 +5,20 @@ children by number, then for each further box, by number, its children that are 
 """
 
 from collections import Counter
-from collections.abc import Callable
 from itertools import pairwise
 
-from differ.doxygen.drawn.drawing import Box, Drawing
+from differ.doxygen.catalog import Catalog
+from differ.doxygen.deduce.drawing import Box, Drawing
 
 # With no root box to measure from: the second row of a map always starts lower than this.
 _SECOND_ROW = 130
 
 
-class Sheet:
-    def __init__(
-        self, owner: str, backward: bool, drawing: Drawing, file_of: Callable[[Box], str | None]
-    ) -> None:
+class MatchedDrawing:
+    def __init__(self, owner: str, backward: bool, drawing: Drawing, catalog: Catalog) -> None:
         self.owner, self.backward, self.drawing = owner, backward, drawing
         self.boxes = drawing.boxes
-        files = [None if box.is_foreign else file_of(box) for box in self.boxes]
+        files = [None if box.is_foreign else catalog.path_of(box.link) for box in self.boxes]
         uses = Counter([owner, *files])
         # A file has one box. Two that link to one page are files whose names collided.
         self.files = [file if uses[file] == 1 else None for file in files]

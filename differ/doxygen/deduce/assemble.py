@@ -7,9 +7,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from differ.doxygen.catalog import Catalog, IndexedFile
-from differ.doxygen.drawn.deduce import deduce
-from differ.doxygen.drawn.drawing import Box
-from differ.doxygen.drawn.sheet import Sheet
+from differ.doxygen.deduce.drawing import Box
+from differ.doxygen.deduce.matched import MatchedDrawing
+from differ.doxygen.deduce.solve import deduce
 from differ.model.carriers import Carrier
 from differ.model.graph import Coverage, File, Include, Notice, by_target
 from differ.model.nodes import external
@@ -19,7 +19,9 @@ from differ.wording import count, some
 _LABELLED = (Carrier.DOT, Carrier.SVG)
 
 
-class Drawn(NamedTuple):
+class DrawnFiles(NamedTuple):
+    """The files as a set of drawings shows them."""
+
     files: dict[str, File]
     stale: set[str]  # the files that only stale drawings show
     carrier: Carrier
@@ -27,31 +29,43 @@ class Drawn(NamedTuple):
 
 
 def drawn_files(
-    catalog: Catalog, sheets: Sequence[Sheet], known: Mapping[str, File], *, is_whole: bool
-) -> Drawn:
+    catalog: Catalog,
+    matched_drawings: Sequence[MatchedDrawing],
+    known: Mapping[str, File],
+    *,
+    is_whole: bool,
+) -> DrawnFiles:
     """`is_whole` says that these are the graphs of a whole build, or very nearly."""
-    assembly = _Assembly(catalog, sheets, known, is_whole)
-    files = {e.path: assembly.file(e) for e in catalog.entries if e.path not in known}
+    builder = _FileBuilder(catalog, matched_drawings, known, is_whole)
+    files = {e.path: builder.file(e) for e in catalog.entries if e.path not in known}
     believed, stale = (
-        {file for sheet in group for file in (sheet.owner, *sheet.files) if file}
-        for group in (assembly.deduction.sheets, assembly.deduction.stale)
+        {file for matched in group for file in (matched.owner, *matched.files) if file}
+        for group in (builder.deduction.matched_drawings, builder.deduction.stale)
     )
-    return Drawn(files, stale - believed, assembly.carrier, list(assembly.notices()))
+    return DrawnFiles(files, stale - believed, builder.carrier, list(builder.notices()))
 
 
-class _Assembly:
+class _FileBuilder:
     def __init__(
-        self, catalog: Catalog, sheets: Sequence[Sheet], known: Mapping[str, File], is_whole: bool
+        self,
+        catalog: Catalog,
+        matched_drawings: Sequence[MatchedDrawing],
+        known: Mapping[str, File],
+        is_whole: bool,
     ) -> None:
         self.catalog = catalog
         self.has_lists = bool(known)
-        self.deduction = deduce(sheets, known)
+        self.deduction = deduce(matched_drawings, known)
         self.facts = self.deduction.facts
-        believed = self.deduction.sheets
-        self.carrier = Counter(sheet.drawing.carrier for sheet in sheets).most_common(1)[0][0]
-        self.own = {sheet.owner: sheet for sheet in believed if not sheet.backward}
-        self.collided = {file for sheet in sheets for file in sheet.collided}
-        self.with_includers = with_includers = {sheet.owner for sheet in believed if sheet.backward}
+        believed = self.deduction.matched_drawings
+        self.carrier = Counter(matched.drawing.carrier for matched in matched_drawings).most_common(
+            1
+        )[0][0]
+        self.own = {matched.owner: matched for matched in believed if not matched.backward}
+        self.collided = {file for matched in matched_drawings for file in matched.collided}
+        self.with_includers = with_includers = {
+            matched.owner for matched in believed if matched.backward
+        }
         self.is_whole = is_whole and bool(with_includers) and bool(self.own)
         self.included = {f for s in self.own.values() for f in s.files if f}
         self.including = {f for s in believed if s.backward for f in s.files if f}
@@ -59,23 +73,23 @@ class _Assembly:
         self.has_gaps = not self.included <= with_includers or not self.including <= self.own.keys()
         self.inner: dict[str, list[Include]] = {}  # what other files' drawings show of a file
         self.expanded: set[str] = set()  # files with all of their includes inside some drawing
-        for sheet in self.own.values() if self.deduction.is_consistent else ():
-            if sheet.drawing.carrier in _LABELLED:
-                self._note_inner_boxes(sheet)
+        for matched in self.own.values() if self.deduction.is_consistent else ():
+            if matched.drawing.carrier in _LABELLED:
+                self._note_inner_boxes(matched)
 
-    def _note_inner_boxes(self, sheet: Sheet) -> None:
-        for box, file in zip(sheet.boxes, sheet.files, strict=True):
+    def _note_inner_boxes(self, matched: MatchedDrawing) -> None:
+        for box, file in zip(matched.boxes, matched.files, strict=True):
             if file and file not in self.own and file not in self.expanded:
-                self.inner.setdefault(file, []).extend(self._unlinked(sheet, box, file))
+                self.inner.setdefault(file, []).extend(self._unlinked(matched, box, file))
                 if not box.is_truncated:
                     self.expanded.add(file)
-                    ends = (end for start, end in sheet.stated() if start == file and end)
+                    ends = (end for start, end in matched.stated() if start == file and end)
                     self.inner[file] += map(Include, ends)
 
-    def _unlinked(self, sheet: Sheet, start: Box, path: str) -> Iterator[Include]:
+    def _unlinked(self, matched: MatchedDrawing, start: Box, path: str) -> Iterator[Include]:
         """An unresolved include is drawn with its spelling as the label."""
-        ends = {end for number, end in sheet.drawing.edges or () if number == start.number}
-        for box, file in zip(sheet.boxes, sheet.files, strict=True):
+        ends = {end for number, end in matched.drawing.edges or () if number == start.number}
+        for box, file in zip(matched.boxes, matched.files, strict=True):
             if file is None and box.number in ends and box.label:
                 if box.is_foreign:
                     yield Include(external(box.label))
@@ -84,12 +98,12 @@ class _Assembly:
                     yield Include(target, None, None, inferred)
 
     def file(self, entry: IndexedFile) -> File:
-        unknown = self.catalog.unknown(entry, self.carrier)
+        unknown = self.catalog.unknown_file(entry, self.carrier)
         if entry.collides or entry.path in self.collided:
             return replace(unknown, collides=True)
         proven = [Include(target) for target in self.facts.proven[entry.path]]
-        if sheet := self.own.get(entry.path):
-            return self._drawn(unknown, sheet, proven)
+        if matched := self.own.get(entry.path):
+            return self._drawn(unknown, matched, proven)
         if not self.is_whole and self.carrier is Carrier.MAPS and not self.has_lists:
             # Stray maps are often edited or mixed, so only what a root's own order shows counts.
             proven = [include for include in proven if include.target in self.with_includers]
@@ -100,12 +114,12 @@ class _Assembly:
             return self._undrawn(file)
         return replace(file, coverage=Coverage.PARTIAL, unbounded=True) if file.includes else file
 
-    def _drawn(self, file: File, sheet: Sheet, proven: list[Include]) -> File:
-        drawing, path = sheet.drawing, file.path
+    def _drawn(self, file: File, matched: MatchedDrawing, proven: list[Include]) -> File:
+        drawing, path = matched.drawing, file.path
         possible = self.facts.undecided(path) - {path}
         has_labels = drawing.carrier in _LABELLED and drawing.root is not None
         if has_labels and drawing.root:
-            proven += self._unlinked(sheet, drawing.root, path)
+            proven += self._unlinked(matched, drawing.root, path)
         direct = possible.union(include.target for include in proven)
         return replace(
             file,
@@ -113,8 +127,8 @@ class _Assembly:
             includes=by_target(proven),
             possible=by_target(map(Include, possible)),
             carrier=drawing.carrier,
-            reaches=tuple(sorted(f for f in sheet.files if f and f not in direct)),
-            nameless=0 if has_labels else sheet.files.count(None),
+            reaches=tuple(sorted(f for f in matched.files if f and f not in direct)),
+            nameless=0 if has_labels else matched.files.count(None),
             nameless_direct=not has_labels and self.facts.nameless_allowed[path],
         )
 
@@ -142,7 +156,7 @@ class _Assembly:
 
     def notices(self) -> Iterator[Notice]:
         if not self.deduction.is_consistent:
-            owners = sorted({sheet.owner for sheet in self.deduction.stale})
+            owners = sorted({matched.owner for matched in self.deduction.stale})
             files = f"{count(len(owners), 'file')} ({some(owners, 2)})"
             which = f" Ignored those of {files}." if owners else ""
             yield Notice(

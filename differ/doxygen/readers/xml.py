@@ -1,24 +1,28 @@
 """Reads Doxygen's XML. Includes stand at the head of a file and its path at the tail."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from differ.doxygen import markup
+from lxml import etree
+from msgspec.structs import replace
+
+from differ.doxygen import charset, markup
 from differ.doxygen.catalog import Catalog, IndexedFile, RecordedInclude
+from differ.doxygen.draft import GraphDraft, ListingFile
 from differ.doxygen.loader import FileLoader, join
 from differ.doxygen.names import key_of
-from differ.doxygen.reading import Found, read_files
+from differ.doxygen.readers.base import OpenOutput, Reader, files_from_lists, start_from_site
+from differ.doxygen.readers.outdated import is_outdated
 from differ.doxygen.stale import stale_notices
 from differ.model.carriers import Carrier, Listed
-from differ.model.graph import Inventory, Provenance
+from differ.model.graph import Inventory, Notice, Provenance
 from differ.model.paths import is_absolute
 
-INDEX = "index.xml"
 _EDGE_SETTINGS = """CASE_SENSE_NAMES ENABLE_PREPROCESSING EXPAND_AS_DEFINED EXPAND_ONLY_PREDEF
 EXTENSION_MAPPING FILE_PATTERNS INCLUDE_FILE_PATTERNS INCLUDE_PATH MACRO_EXPANSION PREDEFINED
 SEARCH_INCLUDES STRIP_FROM_INC_PATH EXCLUDE EXCLUDE_PATTERNS ENABLED_SECTIONS""".split()
-_HEAD, _TAIL = 3072, 512
+_HEAD = 3072
+_TAIL = 512
 
 # index.xml can be very large, and a quote or a stray byte in a name leaves it ill-formed.
 _FILE_COMPOUND = re.compile(rb"""<compound\s[^>]*?kind\s*=\s*["']file["'][^>]*>""", re.I)
@@ -32,49 +36,57 @@ _OPTION = re.compile(rb"<option\s+id=['\"](\w+)['\"][^>]*>(.*?)</option>", re.S)
 _VALUE = re.compile(rb"<value>(?:<!\[CDATA\[)?(.*?)(?:\]\]>)?</value>", re.S)
 
 
-class Compound(NamedTuple):
+class _FileCompound(NamedTuple):
+    """What the XML of one source file says of it."""
+
     path: str
-    lines: tuple[RecordedInclude, ...]
+    includes: tuple[RecordedInclude, ...]
 
 
-def read_xml(loader: FileLoader, folder: str) -> Found:
-    version, refids = loader.load(join(folder, INDEX), _index_excerpt, _parse_index)
+def _start(output: OpenOutput) -> GraphDraft | None:
+    if output.parts.xml is None:
+        return None
+    draft = _read_xml(output.loader, output.parts.xml)
+    if output.only is None and is_outdated(draft, output) and (site := start_from_site(output)):
+        message = "Ignored the XML, which is older than the pages and contradicts them. Delete it."
+        return replace(site, warnings=[*site.warnings, Notice("stale-files", message)])
+    return draft
+
+
+READER = Reader([Carrier.XML], start=_start)
+
+
+def _read_xml(loader: FileLoader, folder: str) -> GraphDraft:
+    version, refids = loader.load(join(folder, "index.xml"), _index_excerpt, _parse_index)
+    xml_paths = [join(folder, charset.on_disk(refid) + ".xml") for refid in refids]
     compounds = [
-        loader.load(compound_path(folder, refid), compound_excerpt, parse_compound)
-        for refid in loader.each("Reading XML", refids)
+        loader.load(xml_path, _compound_excerpt, _parse_compound)
+        for xml_path in loader.each("Reading XML", xml_paths)
     ]
     paths = [compound.path for compound in compounds]
     catalog = loader.derive("xml", (refids, paths), lambda: _catalog(refids, paths))
-    lines = {key_of(refid): c.lines for refid, c in zip(refids, compounds, strict=True)}
+    lists = {key_of(refid): c.includes for refid, c in zip(refids, compounds, strict=True)}
     settings = _settings(loader, folder)
     project = settings.pop("PROJECT_NAME", None)
-    return Found(
-        read_files(loader, catalog, Carrier.XML, lines),
+    return GraphDraft(
+        catalog,
+        files_from_lists(loader, catalog, Carrier.XML, lists),
         Inventory.CLOSED,
         Provenance(Carrier.XML, Listed.ALL, version, project, settings),
         [*catalog.notices(), *stale_notices(loader, folder, catalog)],
+        listings=list(map(ListingFile, paths, xml_paths)),
     )
-
-
-def compound_files(loader: FileLoader, folder: str) -> Iterator[tuple[str, str]]:
-    """The path of each source file, and that of its XML."""
-    for refid in loader.load(join(folder, INDEX), _index_excerpt, _parse_index)[1]:
-        file = compound_path(folder, refid)
-        yield loader.load(file, compound_excerpt, parse_compound).path, file
-
-
-def compound_path(folder: str, refid: str) -> str:
-    return join(folder, markup.on_disk(refid) + ".xml")
 
 
 def _catalog(refids: list[str], paths: list[str]) -> Catalog:
     return Catalog(
-        IndexedFile(key_of(refid), path, page=markup.readable(refid) + ".html")
+        IndexedFile(key_of(refid), path, page=charset.readable(refid) + ".html")
         for refid, path in zip(refids, paths, strict=True)
     )
 
 
 def _index_excerpt(loader: FileLoader, path: str) -> tuple[bytes, ...]:
+    """Returns Doxygen's version, followed by the opening tag of each file's compound."""
     data = loader.whole(path)
     if b"</doxygenindex>" not in data[-_TAIL:].lower():
         raise loader.unfinished(path, "is cut off")
@@ -84,25 +96,24 @@ def _index_excerpt(loader: FileLoader, path: str) -> tuple[bytes, ...]:
 
 def _parse_index(excerpt: tuple[bytes, ...]) -> tuple[str | None, list[str]]:
     matches = (_REFID.search(tag) for tag in excerpt[1:])
-    refids = [markup.decode(match[2]) for match in matches if match]
-    return markup.decode(excerpt[0]).partition(" ")[0] or None, refids
+    refids = [charset.to_text(match[2]) for match in matches if match]
+    return charset.to_text(excerpt[0]).partition(" ")[0] or None, refids
 
 
-def compound_excerpt(loader: FileLoader, path: str) -> bytes:
-    """The `<includes>` and the `<location>`, found without reading what lies between."""
+def _compound_excerpt(loader: FileLoader, path: str) -> bytes:
+    """Returns the `<includes>` and the `<location>`, without reading what lies between."""
     head, tail, size = loader.ends(path, _HEAD, _TAIL)
-    includes, location = _INCLUDES.search(head), _LOCATION.search(tail)
+    includes = _INCLUDES.search(head)
+    location = _LOCATION.search(tail)
     if includes is None and len(head) < size:
         includes = _INCLUDES.search(loader.ends(path, _HEAD * 32, _TAIL).head)
     if includes and location:
         return b"<compounddef>%b%b" % (includes[1], location[0])
-    return whole_excerpt(loader, path)
+    return _whole_excerpt(loader, path)
 
 
-def whole_excerpt(loader: FileLoader, path: str) -> bytes:
-    """The same, by parsing all of a file. For one that is not laid out as Doxygen writes it."""
-    from lxml import etree
-
+def _whole_excerpt(loader: FileLoader, path: str) -> bytes:
+    """Returns the same excerpt from a file that is not laid out as Doxygen writes it."""
     data = loader.whole(path)
     if b"</doxygen>" not in data[-_TAIL:].lower():
         raise loader.unfinished(path, "is cut off")
@@ -114,15 +125,16 @@ def whole_excerpt(loader: FileLoader, path: str) -> bytes:
     return b"".join(etree.tostring(element, with_tail=False) for element in kept)
 
 
-def parse_compound(excerpt: bytes) -> Compound:
-    path, lines = "", []
+def _parse_compound(excerpt: bytes) -> _FileCompound:
+    path = ""
+    includes = []
     for element in markup.parse(excerpt).iter("includes", "location"):
         if element.tag == "location":
-            path = markup.readable(element.get("file", "")).replace("\\", "/")
+            path = charset.readable(element.get("file", "")).replace("\\", "/")
         elif spelling := markup.text_of(element).strip():
             refid = element.get("refid")
-            lines.append(RecordedInclude(spelling, refid and refid.rpartition("/")[2]))
-    return Compound(path, tuple(lines))
+            includes.append(RecordedInclude(spelling, refid and refid.rpartition("/")[2]))
+    return _FileCompound(path, tuple(includes))
 
 
 def _settings(loader: FileLoader, folder: str) -> dict[str, str]:
@@ -135,7 +147,7 @@ def _parse_settings(data: bytes) -> dict[str, str]:
     for name, body in _OPTION.findall(data):
         option = name.decode()
         if option in _EDGE_SETTINGS or option == "PROJECT_NAME":
-            values = [markup.readable(markup.decode(v)).strip('"') for v in _VALUE.findall(body)]
+            values = [charset.readable(charset.to_text(v)).strip('"') for v in _VALUE.findall(body)]
             if option.endswith("_PATH") or option == "EXCLUDE":
                 values = [_without_builder(value) for value in values]
             settings[option] = " ".join(values)
@@ -143,6 +155,6 @@ def _parse_settings(data: bytes) -> dict[str, str]:
 
 
 def _without_builder(path: str) -> str:
-    """An absolute path differs from build to build, so only its last folder is compared."""
+    """Keeps only the last folder of an absolute path, since the rest differs between builds."""
     path = path.replace("\\", "/").rstrip("/")
     return ".../" + path.rpartition("/")[2] if is_absolute(path) else path

@@ -1,0 +1,1 @@
+"""Works out which edges a set of drawings proves, even where they state none."""

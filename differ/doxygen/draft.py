@@ -1,0 +1,70 @@
+"""The graph of an output while it is being read, and what a reader may add to it."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from differ.doxygen.catalog import Catalog, IndexedFile
+from differ.doxygen.site import Site
+from differ.model.boxes import PlacedBox
+from differ.model.graph import Coverage, File, Include, Inventory, Notice, Provenance
+from differ.model.paths import is_c_family
+
+
+class ListingFile(NamedTuple):
+    """The file of the output that may hold the text of a source file."""
+
+    source_path: str
+    path: str  # in the tree
+
+
+class GraphDraft(Struct, frozen=True):
+    """The files of an output, with what the readers so far have found of their includes."""
+
+    catalog: Catalog
+    files: dict[str, File]
+    inventory: Inventory
+    provenance: Provenance
+    warnings: Sequence[Notice] = ()
+    site: Site | None = None  # if a site's index lists the files
+    listings: Sequence[ListingFile] = ()  # those that the output has besides its site's
+    boxes: Sequence[PlacedBox] = ()  # of an output that is one map, the root first
+
+    def complete_files(self) -> dict[str, File]:
+        """Returns the files of which every include is known."""
+        return {p: file for p, file in self.files.items() if file.coverage is Coverage.COMPLETE}
+
+    def incomplete_entries(self) -> list[IndexedFile]:
+        """Returns the C and C++ files about which a further reader could tell more."""
+        return [
+            entry
+            for entry in self.catalog.entries
+            if (file := self.files.get(entry.path))
+            and file.coverage is not Coverage.COMPLETE
+            and not entry.collides
+            and is_c_family(entry.path)
+        ]
+
+
+class TextInclude(NamedTuple):
+    """An `#include` in a file's text, which Doxygen's preprocessor may have skipped."""
+
+    include: Include
+    is_conditional: bool
+    links_to_page: bool  # so that any carrier would show it, if it were active
+
+
+class SourceText(NamedTuple):
+    """Every `#include` in a file's text, in order."""
+
+    includes: Sequence[TextInclude]
+    has_computed: bool  # it includes what a macro names
+
+
+class Evidence(Struct, frozen=True):
+    """What one reader found about some of a draft's files, by path."""
+
+    files: Mapping[str, File] = {}  # the includes that Doxygen recorded
+    texts: Mapping[str, SourceText] = {}
+    warnings: Sequence[Notice] = ()

@@ -1,1 +1,0 @@
-"""Graphviz pictures of the include graph: maps, `.dot` files and SVG."""

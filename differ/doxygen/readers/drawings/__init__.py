@@ -1,0 +1,1 @@
+"""Reads Graphviz pictures of the include graph: maps, `.dot` files and SVG."""

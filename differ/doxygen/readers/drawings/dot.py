@@ -1,0 +1,53 @@
+"""Parses the `.dot` files that Doxygen hands to Graphviz."""
+
+import re
+
+from differ.doxygen import charset
+from differ.doxygen.deduce.drawing import (
+    Box,
+    CutOffError,
+    Drawing,
+    NotADrawingError,
+    is_foreign,
+    labelled_drawing,
+)
+from differ.doxygen.names import key_of
+from differ.model.carriers import Carrier
+
+_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_TITLE = re.compile(rf"digraph\s+({_QUOTED})?")
+_STATEMENT = re.compile(
+    rf'^\s*Node(\d{{1,9}})(?:\s*->\s*Node(\d{{1,9}}))?\s*\[((?:[^"\]]++|{_QUOTED})*+)\]', re.M
+)
+_ATTRIBUTE = re.compile(rf"(\w+)\s*=\s*({_QUOTED}|[^\s,]*)")
+_ESCAPE = re.compile(r"\\(.)")
+
+
+def parse_dot(data: bytes) -> Drawing:
+    text = charset.to_text(data).replace("\r", "\n")
+    title = _TITLE.search(text)
+    if not re.search(r"^\W*\}\W*\Z", text[-64:], re.M):
+        raise CutOffError if title or "digraph".startswith(text.strip()) else NotADrawingError
+    boxes = []
+    edges = []
+    backward = False
+    for first, second, written in _STATEMENT.findall(text):
+        attributes = {name: _unquoted(value) for name, value in _ATTRIBUTE.findall(written)}
+        if second:
+            edges.append((int(first), int(second)))
+            backward = attributes.get("dir") == "back"
+        else:
+            link = attributes.get("URL", "")
+            label = charset.readable(attributes.get("label", ""))
+            is_truncated = attributes.get("color") == "red"
+            boxes.append(
+                Box(int(first), key_of(link) or None, label, None, is_foreign(link), is_truncated)
+            )
+    return labelled_drawing(Carrier.DOT, boxes, edges, backward if edges else None)
+
+
+def _unquoted(value: str) -> str:
+    """Returns an attribute's text, without the `\\l` that folds a long label."""
+    return _ESCAPE.sub(
+        lambda match: "" if match[1] == "l" else match[1], value.removeprefix('"').removesuffix('"')
+    )

@@ -1,0 +1,48 @@
+"""Finds the pictures that a file's page shows."""
+
+import re
+from typing import NamedTuple
+
+from differ.doxygen import markup
+from differ.doxygen.loader import FileLoader
+from differ.doxygen.site import Site
+
+_PLACEHOLDER = re.compile(rb"<!-- (?:MAP|SVG) \d+ -->")
+_PICTURE = re.compile(rb"<(?:img|iframe|object)\s[^>]*>|<map\s.*?</map\s*>", re.I | re.S)
+
+
+class PagePicture(NamedTuple):
+    """An image on a page, and the map that the page holds for it."""
+
+    link: str
+    embedded_map: bytes
+
+
+def load_pictures(site: Site, page: str) -> list[PagePicture]:
+    """Returns the pictures that could be graphs, on the page at that path in the tree."""
+
+    def excerpt(loader: FileLoader, path: str) -> tuple[bytes, ...]:
+        data = site.whole_page(loader, path)
+        if _PLACEHOLDER.search(data):
+            raise loader.unfinished(path, "still waits for its graph")
+        return tuple(_PICTURE.findall(data))
+
+    return site.loader.load(page, excerpt, _parse_pictures, "graphs")
+
+
+def _parse_pictures(tags: tuple[bytes, ...]) -> list[PagePicture]:
+    elements = [
+        next(markup.parse(tag).iter("img", "iframe", "object", "map"), None) for tag in tags
+    ]
+    maps = {
+        e.get("name"): tag
+        for e, tag in zip(elements, tags, strict=True)
+        if e is not None and e.tag == "map"
+    }
+    pictures = []
+    for element in elements:
+        if element is not None and (link := element.get("src") or element.get("data")):
+            name = element.get("usemap", "").removeprefix("#")
+            if name or (element.tag != "img" and link.endswith(".svg")) or "incl." in link:
+                pictures.append(PagePicture(link, maps.get(name, b"")))
+    return pictures
