@@ -1,4 +1,4 @@
-"""From a SOURCE, as commands and the API take it, to a graph."""
+"""Opens a SOURCE, as commands and the API take it, and reads its graph."""
 
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -105,9 +105,9 @@ def open_source(
         yield OpenSource(source)
         return
     config = config or Config()
-    place = _place(source, config)
-    if _is_stored(place):
-        yield OpenSource(_stored(str(place), Store(config.store.path)))
+    place = _path_or_name(source, config)
+    if _names_snapshot(place):
+        yield OpenSource(_load_snapshot(str(place), Store(config.store.path)))
         return
     name = os.fspath(place)
     with open_tree(place) as (tree, start):
@@ -146,7 +146,7 @@ def open_pair(
         yield before, after
 
 
-def _place(source: Source | None, config: Config) -> str | Path:
+def _path_or_name(source: Source | None, config: Config) -> str | Path:
     if source is None:
         return (
             _newest_release(configured_source(config))
@@ -163,11 +163,11 @@ def _newest_release(folder: Path) -> Path:
     return folder / releases[-1] if releases else folder
 
 
-def _is_stored(place: str | Path) -> bool:
+def _names_snapshot(place: str | Path) -> bool:
     return (isinstance(place, str) and place.startswith("@")) or not names_files(place)
 
 
-def _stored(name: str, store: Store) -> Graph:
+def _load_snapshot(name: str, store: Store) -> Graph:
     try:
         return store.load(name)
     except UnknownSnapshotError as error:

@@ -21,7 +21,7 @@ from differ.tree.folder import FolderTree
 
 
 class Score(NamedTuple):
-    """Over the edges that Doxygen linked, from files that have a list and that the carrier has."""
+    """Counts of the edges that Doxygen linked, from files that the lists and a carrier have."""
 
     edges: int
     proven: int
@@ -30,8 +30,10 @@ class Score(NamedTuple):
 
 
 def score(lists: Graph, other: Graph) -> Score:
+    """Measures a graph against the one that the same site's lists give."""
     diff = differ.diff(lists, other, raw=False, accept_scope=True)
-    truth, found = diff.old, diff.new
+    truth = diff.old
+    found = diff.new
     known = [p for p, f in found.files.items() if f.coverage is not Coverage.UNKNOWN]
     files = [truth.files[p] for p in known if p in truth.files]
     files = [file for file in files if file.coverage is Coverage.COMPLETE]
@@ -45,6 +47,7 @@ def score(lists: Graph, other: Graph) -> Score:
 
 
 def scores(site: Path) -> Iterator[tuple[str, Score]]:
+    """Yields the name and the score of each weaker carrier that a site has."""
     lists = differ.read_source(site, carrier=Carrier.PAGES)
     for carrier in (Carrier.DOT, Carrier.SVG, Carrier.MAPS, Carrier.TAGFILE, Carrier.LISTINGS):
         try:

@@ -1,4 +1,4 @@
-"""The files of one output, by key, and the lines that readers find in them."""
+"""The files of one output, by key, and the includes that readers find in them."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -28,13 +28,15 @@ class IndexedFile(Struct, frozen=True, gc=False):
 
     key: str
     path: str
-    ending: bool = False
+    ending: bool = False  # `path` may be only the end of the real path
     page: str | None = None  # both relative to the HTML root
     listing: str | None = None
-    collides: bool = False
+    collides: bool = False  # Doxygen gave it and another file one key
 
 
 class Catalog:
+    """The files that an output lists, one for each path, and the means to resolve includes."""
+
     def __init__(self, entries: Iterable[IndexedFile]) -> None:
         self.entries = _distinct(list(entries))
         self._paths = {entry.key: entry.path for entry in self.entries if not entry.collides}
@@ -42,12 +44,13 @@ class Catalog:
         self.resolver = Resolver(self.by_path, {e.path for e in self.entries if e.ending})
 
     def path_of(self, key: str | None) -> str | None:
-        """The file behind a link to its page or its listing."""
+        """Returns the path of the file whose page or listing has that key."""
         if key is None:
             return None
         return self._paths.get(key) or self._paths.get(without_listing(key))
 
     def include(self, includer: str, line: RecordedInclude) -> Include:
+        """Resolves a recorded include to a project file or an external."""
         if line.is_foreign:
             return Include(external(line.spelling), line.spelling)
         target, inferred = self.resolver.resolve(includer, line.spelling, self.path_of(line.link))
@@ -60,12 +63,14 @@ class Catalog:
         coverage: Coverage,
         lines: Sequence[RecordedInclude],
     ) -> File:
+        """Returns a listed file with its includes resolved."""
         if entry.collides:
             return self.unknown_file(entry, carrier)
         includes = by_target([self.include(entry.path, line) for line in lines])
         return File(entry.path, coverage, includes, (), carrier, entry.ending, page=entry.page)
 
     def unknown_file(self, entry: IndexedFile, carrier: Carrier) -> File:
+        """Returns a listed file of which nothing more is known."""
         return File(
             entry.path,
             Coverage.UNKNOWN,
@@ -76,6 +81,7 @@ class Catalog:
         )
 
     def notices(self) -> list[Notice]:
+        """Returns the warning about names that collide, if any do."""
         paths = sorted(entry.path for entry in self.entries if entry.collides)
         if not paths:
             return []
@@ -87,7 +93,7 @@ class Catalog:
 
 
 def _distinct(entries: list[IndexedFile]) -> list[IndexedFile]:
-    """One entry for each path. Two pages are never merged because their names agree."""
+    """Returns one entry for each path. Two pages are never merged because their names agree."""
     uses = Counter(entry.key for entry in entries)
     claims: dict[str, dict[str, IndexedFile]] = {}
     for entry in entries:
@@ -101,12 +107,13 @@ def _distinct(entries: list[IndexedFile]) -> list[IndexedFile]:
             continue
         # Their keys have as much of their folders as it takes to tell them apart.
         endings = [decode_key(key) or path for key in rivals]
-        is_told = len(set(endings)) == len(rivals) and all(
+        are_told_apart = len(set(endings)) == len(rivals) and all(
             e == path or e not in claims for e in endings
         )
         for number, (entry, ending) in enumerate(zip(rivals.values(), endings, strict=True), 1):
-            own = ending if is_told else path if number == 1 else f"({number})/{path}"
+            numbered = path if number == 1 else f"({number})/{path}"
+            own = ending if are_told_apart else numbered
             distinct.append(
-                replace(entry, path=own, ending=True, collides=entry.collides or not is_told)
+                replace(entry, path=own, ending=True, collides=entry.collides or not are_told_apart)
             )
     return distinct

@@ -22,6 +22,8 @@ _OWN_PAGES = frozenset({"index", "files", "annotated", "classes", "pages", "glob
 
 
 class FileIndex(NamedTuple):
+    """The files that the index lists, and the kind of file that it would list."""
+
     entries: list[IndexedFile]
     listed: Listed
 
@@ -34,6 +36,7 @@ class IndexExcerpt(NamedTuple):
 
 
 def doxygen_version(page: bytes) -> str | None:
+    """Returns the version that a page's header or footer names."""
     match = _VERSION.search(page)
     return (match[1] or match[2]).decode() if match else None
 
@@ -57,7 +60,7 @@ def parse_index(excerpt: IndexExcerpt) -> FileIndex:
 
 
 def _nested_rows(root: Element) -> Iterator[IndexedFile]:
-    """The row `row_0_2_` is inside the folder of `row_0_`."""
+    """Yields the files of a tree of rows, in which `row_0_2_` is inside the folder `row_0_`."""
     rows = [(row.get("id", ""), row[0]) for row in root.iter("tr") if len(row)]
     rows = [(name, cell) for name, cell in rows if name.startswith("row_")]
     parents = {name[: name.rfind("_", 0, -1) + 1] for name, _ in rows}
@@ -74,6 +77,7 @@ def _nested_rows(root: Element) -> Iterator[IndexedFile]:
 
 
 def _flat_rows(root: Element) -> Iterator[IndexedFile]:
+    """Yields the files of the plain table that old versions write."""
     cells = [cell for cell in root.iter("td") if cell.get("class") == "indexkey"]
     has_folders = any((cell.text or "").strip() for cell in cells)
     for cell in cells:
@@ -86,12 +90,14 @@ def _flat_rows(root: Element) -> Iterator[IndexedFile]:
 
 
 def _links(cell: Element) -> tuple[str, str | None, str | None]:
-    """A row's name, page and listing."""
-    label, page, listing = "", None, None
+    """Returns a row's name, and the links to its page and its listing."""
+    label = ""
+    page = listing = None
     for element in cell.iter("a", "b"):
         href = element.get("href")
         if element.tag == "b" or element.get("class") == "el":
-            label, page = markup.text_of(element).strip(), href
+            label = markup.text_of(element).strip()
+            page = href
         elif href and without_listing(key_of(href)) != key_of(href):
             listing = href
     if page and page == listing:
@@ -107,7 +113,7 @@ def _entry(path: str, ending: bool, page: str | None, listing: str | None) -> In
 
 
 def folder_above(title: str, path: str) -> str:
-    """What a page's title has before the path that the index gives.
+    """Returns what a page's title has before the path that the index gives.
 
     The index leaves out the `/` of an absolute path, and in some versions the common folders.
     """

@@ -1,4 +1,4 @@
-"""One reading of a tree: what was seen, what may be reused, and whether it held still."""
+"""Loads the files of one reading, reuses earlier work, and checks that they held still."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
@@ -8,13 +8,13 @@ from differ.doxygen.progress import ProgressCallback, ReadCounts
 from differ.errors import UnfinishedBuildError
 from differ.tree.base import FileEnds, Tree
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+_Input = TypeVar("_Input")
+_Product = TypeVar("_Product")
 
 
-class _Kept(NamedTuple):
+class _CachedFile(NamedTuple):
     stamp: Hashable | None  # None if it was too recent to trust
-    excerpt: object
+    fingerprint: object  # of its excerpt
     result: Any
 
 
@@ -22,11 +22,13 @@ class ReadCache:
     """What the last reading of a folder parsed. Pass the same one to each reading."""
 
     def __init__(self) -> None:
-        self.files: dict[tuple[str, str], _Kept] = {}
+        self.files: dict[tuple[str, str], _CachedFile] = {}
         self.derived: dict[str, tuple[Any, Any]] = {}
 
 
 class FileLoader:
+    """The readers' way to a tree's files. It notes the stamp of each one that they ask for."""
+
     def __init__(
         self, tree: Tree, cache: ReadCache | None = None, progress: ProgressCallback | None = None
     ) -> None:
@@ -37,6 +39,7 @@ class FileLoader:
         self._progress = progress
 
     def exists(self, path: str) -> bool:
+        """Tells whether a file exists, and makes the graph depend on the answer."""
         if path not in self.stamps:
             self.stamps[path] = self.tree.stamp(path)
             self.counts.seen += self.stamps[path] is not None
@@ -45,21 +48,21 @@ class FileLoader:
     def load(
         self,
         path: str,
-        extract: Callable[["FileLoader", str], Item],
-        parse: Callable[[Item], Result],
+        extract: Callable[["FileLoader", str], _Input],
+        parse: Callable[[_Input], _Product],
         part: str = "",
-    ) -> Result:
-        """`parse(extract(path))`. Each step is skipped if its input is as it was last time.
+    ) -> _Product:
+        """Returns `parse(extract(path))`, and skips each step whose input is as it was last time.
 
         `part` tells apart several things that are read from one file.
         """
         if not self.exists(path):
             raise self.unfinished(path, "is missing")
         stamp = self.stamps[path]
-        kept = self._cache.files.get((path, part)) if self._cache else None
-        result: Result
-        if kept and kept.stamp == stamp:
-            result = kept.result
+        cached = self._cache.files.get((path, part)) if self._cache else None
+        result: _Product
+        if cached and cached.stamp == stamp:
+            result = cached.result
             return result
         self.counts.opened += not part
         try:
@@ -67,23 +70,23 @@ class FileLoader:
         except FileNotFoundError:
             raise self.unfinished(path, "is missing") from None
         fingerprint = _fingerprint(excerpt) if self._cache else None
-        if kept and kept.excerpt == fingerprint:
-            result = kept.result
+        if cached and cached.fingerprint == fingerprint:
+            result = cached.result
         else:
             self.counts.parsed += not part
             result = parse(excerpt)
         if self._cache:
             trusted = stamp if self.tree.can_trust(stamp) else None
-            self._cache.files[path, part] = _Kept(trusted, fingerprint, result)
+            self._cache.files[path, part] = _CachedFile(trusted, fingerprint, result)
         return result
 
-    def derive(self, name: str, inputs: object, compute: Callable[[], Result]) -> Result:
-        """`compute()`, or what it gave last time for equal inputs."""
+    def derive(self, name: str, inputs: object, compute: Callable[[], _Product]) -> _Product:
+        """Returns `compute()`, or what it gave last time for equal inputs."""
         if self._cache is None:
             return compute()
         if name not in self._cache.derived or self._cache.derived[name][0] != inputs:
             self._cache.derived[name] = inputs, compute()
-        result: Result = self._cache.derived[name][1]
+        result: _Product = self._cache.derived[name][1]
         return result
 
     def whole(self, path: str) -> bytes:
@@ -99,7 +102,8 @@ class FileLoader:
         data = self.whole(path)
         return FileEnds(data, data[-tail:], len(data))
 
-    def each(self, doing: str, items: Sequence[Item]) -> Iterator[Item]:
+    def each(self, doing: str, items: Sequence[_Input]) -> Iterator[_Input]:
+        """Yields the items, and reports the progress through them."""
         if self._progress is None:
             yield from items
             return
@@ -109,6 +113,7 @@ class FileLoader:
             yield item
 
     def unfinished(self, path: str, problem: str) -> UnfinishedBuildError:
+        """Returns the error for a file that shows the build to be unfinished."""
         return UnfinishedBuildError(
             f"The build is unfinished: {self.tree.describe(path)} {problem}.",
             "Wait for Doxygen or the copy to end. If it was stopped, run it again.",
@@ -133,4 +138,5 @@ def _fingerprint(excerpt: object) -> object:
 
 
 def join(folder: str, name: str) -> str:
+    """Returns the path of a name in a folder of the tree, whose root is the empty string."""
     return f"{folder}/{name}" if folder else name

@@ -42,19 +42,19 @@ class OutputParts(NamedTuple):
 
 
 def locate(tree: Tree, start: str = "") -> OutputParts:
-    """`start` is the tree's root, or one file in it."""
+    """Finds the parts of the one output in a tree, or in the file of it that `start` names."""
     if start:
-        return _one_file(tree, start)
-    survey = _Survey(tree)
+        return _parts_of_one_file(tree, start)
+    survey = _FolderSurvey(tree)
     if survey.xml or survey.html:
         return survey.indexed_output()
     if survey.without_index:
-        raise _missing_index(tree, *survey.without_index[0])
+        raise _missing_index_error(tree, *survey.without_index[0])
     if survey.drawings:
         return OutputParts(drawings=tuple(survey.loose_drawings()))
     tagfiles = tuple(path for path in survey.tagfiles if _is_tagfile(tree, path))
     if len(tagfiles) > 1:
-        raise _several(tree, list(tagfiles))
+        raise _several_outputs_error(tree, list(tagfiles))
     if tagfiles:
         return OutputParts(tagfiles=tagfiles)
     if saved := tuple(p for p in survey.others[:1000] if _is_drawing(tree.ends(p, 65_536, 1).head)):
@@ -66,8 +66,8 @@ def locate(tree: Tree, start: str = "") -> OutputParts:
 
 
 def outputs_in(tree: Tree) -> list[str]:
-    """The folder of each output with an index."""
-    return _Survey(tree).indexed_folders()
+    """Returns the folder of each output that has an index."""
+    return _FolderSurvey(tree).indexed_folders()
 
 
 def _is_drawing(head: bytes) -> bool:
@@ -86,7 +86,7 @@ def _is_tagfile(tree: Tree, path: str) -> bool:
     return "<tagfile" in decode(head, "replace").lower()
 
 
-def _one_file(tree: Tree, path: str) -> OutputParts:
+def _parts_of_one_file(tree: Tree, path: str) -> OutputParts:
     name = path.rpartition("/")[2]
     if _FILE_INDEX.fullmatch(name) or name in ("index.xml", "index.html", "index.xhtml"):
         return locate(tree)
@@ -102,14 +102,14 @@ def _one_file(tree: Tree, path: str) -> OutputParts:
     )
 
 
-def _several(tree: Tree, places: list[str]) -> SourceError:
+def _several_outputs_error(tree: Tree, places: list[str]) -> SourceError:
     return SourceError(
         f"{tree.label} holds {len(places)} Doxygen outputs: {some([p or '.' for p in places], 4)}.",
         "Give one of them. To take each as a release, use `differ watch --layout releases`.",
     )
 
 
-def _missing_index(tree: Tree, folder: str, is_finished: bool) -> SourceError:
+def _missing_index_error(tree: Tree, folder: str, is_finished: bool) -> SourceError:
     if is_finished:
         return NoIncludeDataError(
             f"The Doxygen output in {tree.describe(folder)} has no file list, and no include data.",
@@ -121,7 +121,7 @@ def _missing_index(tree: Tree, folder: str, is_finished: bool) -> SourceError:
     )
 
 
-class _Survey:
+class _FolderSurvey:
     """What the folders of a tree hold. It does not go into a folder that has an index."""
 
     def __init__(self, tree: Tree) -> None:
@@ -132,13 +132,17 @@ class _Survey:
         self.drawings: dict[str, list[str]] = {}
         self.tagfiles: list[str] = []
         self.others: list[str] = []
-        level, links, seen = [""], [], 0
+        level = [""]
+        links: list[str] = []
+        seen = 0
         for _ in range(_DEPTH):
             below = [entry for folder in level for entry in self._look(folder)]
             level = [path for path, is_link in below if not is_link]
             links += [path for path, is_link in below if is_link]
             if not level and not (self.xml or self.html or self.drawings):
-                level, links = links, []  # a link usually leads to a folder that was seen anyway
+                # Links come last, since most lead to a folder that was seen anyway.
+                level = links
+                links = []
             seen += len(level)
             if seen > _MOST_FOLDERS:
                 break
@@ -164,7 +168,7 @@ class _Survey:
                 yield join(folder, name), is_link
 
     def _is_doxygens(self, path: str) -> bool:
-        """An empty index counts, since Doxygen may be writing it."""
+        """Tells whether an index is Doxygen's. An empty one is, since it may be being written."""
         try:
             head = decode(self.tree.ends(path, 65_536, 1).head, "replace").lower()
         except FileNotFoundError:
@@ -194,6 +198,7 @@ class _Survey:
             self.others += [join(folder, name) for name in saved]
 
     def indexed_folders(self) -> list[str]:
+        """Returns each output's folder. One XML and one HTML folder side by side are one output."""
         folders = [*self.xml, *(index.rpartition("/")[0] for index in self.html)]
         if len(self.xml) == len(self.html) == 1:
             parents = {folder.rpartition("/")[0] for folder in folders}
@@ -203,11 +208,11 @@ class _Survey:
 
     def indexed_output(self) -> OutputParts:
         if len(self.indexed_folders()) > 1:
-            raise _several(self.tree, self.indexed_folders())
+            raise _several_outputs_error(self.tree, self.indexed_folders())
         for folder, is_finished in self.without_index:
             # XML is the better carrier, so XML without its index is no reason to use the pages.
             if not self.xml and not is_finished and folder.rpartition("/")[2] == "xml":
-                raise _missing_index(self.tree, folder, False)
+                raise _missing_index_error(self.tree, folder, False)
         return OutputParts(
             self.xml[0] if self.xml else None,
             self.html[0] if self.html else None,
@@ -216,5 +221,5 @@ class _Survey:
 
     def loose_drawings(self) -> list[str]:
         if len(self.drawings) > 1:
-            raise _several(self.tree, list(self.drawings))
+            raise _several_outputs_error(self.tree, list(self.drawings))
         return next(iter(self.drawings.values()))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from differ.doxygen.charset import readable
 
@@ -16,34 +17,33 @@ _HASHED = re.compile(r".{96}[0-9a-f]{32}")
 _NUMBERED = re.compile(r"a\d{5,}")
 _LISTING = re.compile(r"[_-]source$")
 
-FORWARD, BACKWARD = "__incl", "__dep__incl"
+FORWARD = "__incl"  # ends the key of a graph of includes
+BACKWARD = "__dep__incl"  # ends the key of a graph of includers
 
 
 def key_of(link: str) -> str:
-    """The key in an `href` or a file name. It may still end in `_source`."""
+    """Returns the key in an `href` or a file name. It may still end in `_source`."""
     name = link.partition("#")[0].rpartition("$")[2].replace("\\", "/").rpartition("/")[2]
-    if "%" in name:
-        from urllib.parse import unquote
-
-        name = unquote(name)
-    return name.partition(".")[0]  # a dot in the source's name is always encoded
+    return unquote(name).partition(".")[0]  # a dot in the source's name is always encoded
 
 
 def without_listing(key: str) -> str:
+    """Returns the key of a file's page, given that or the key of its listing."""
     return _LISTING.sub("", key)
 
 
 def is_numbered(key: str) -> bool:
-    """SHORT_NAMES = YES."""
+    """Tells whether a key is only a number, as with SHORT_NAMES = YES."""
     return _NUMBERED.fullmatch(key) is not None
 
 
 def is_hashed(key: str) -> bool:
+    """Tells whether Doxygen replaced the end of a long key by a hash."""
     return _HASHED.fullmatch(key) is not None
 
 
 def decode_key(key: str) -> str | None:
-    """The end of the file's path, unless the key does not hold it."""
+    """Returns the end of the file's path, or None if the key does not hold it."""
     if not key or is_numbered(key) or is_hashed(key):
         return None
     return readable(_ESCAPE.sub(_unescape, key))
@@ -57,7 +57,7 @@ def _unescape(match: re.Match[str]) -> str:
 
 
 def possible_keys(path: str) -> Iterator[tuple[str, str, str]]:
-    """The names that a file's page and its two graphs could have, whatever the options."""
+    """Yields the keys that a file's page and its two graphs could have, whatever the options."""
     folders = path.split("/")
     for start in reversed(range(len(folders))):
         for keeps_case in (True, False):

@@ -17,6 +17,7 @@ _SUBFOLDER = re.compile(r"d[0-9a-f]/d[0-9a-f]{2}/")
 
 
 def stale_notices(loader: FileLoader, folder: str, catalog: Catalog) -> list[Notice]:
+    """Returns a warning about any files in a folder that its index does not list."""
     pages = (entry.page or entry.listing or "" for entry in catalog.entries)
     depth = 2 if any(map(_SUBFOLDER.match, pages)) else 0
     paths = list(loader.tree.walk(folder, depth))

@@ -20,6 +20,7 @@ _HELD_AS_IS = 256 * limits.MIB  # beyond this, members are held compressed
 
 
 def open_archive(stream: IO[bytes], size: int, label: str) -> MemberTree:
+    """Returns the tree of a zip or a tar archive, whose packed size is `size`."""
     is_zip = stream.read(2) == b"PK"
     stream.seek(0)
     try:
@@ -70,7 +71,7 @@ class _ZipTree(MemberTree):
 
 
 class _TarTree(MemberTree):
-    """A compressed tar can only be read from start to end, so what may be needed is held."""
+    """A tar archive. It can only be read from start to end, so what may be needed is held."""
 
     def __init__(self, stream: IO[bytes], size: int, label: str) -> None:
         super().__init__(label)
@@ -113,7 +114,10 @@ def _depth(name: str) -> int:
 
 
 def _check_end(archive: tarfile.TarFile) -> None:
-    """tarfile takes a cut between two members for the end, and never reaches gzip's checksum."""
+    """Refuses a tar that is cut off between two members, or that fails gzip's checksum.
+
+    tarfile takes such a cut for the end, and never reads as far as the checksum.
+    """
     archive.fileobj.seek(archive.offset)
     if archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
         raise EOFError("it has no end mark")

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 
 class FolderEntry(NamedTuple):
+    """A file or a folder, as its parent folder lists it."""
+
     name: str
     is_folder: bool
     is_link: bool = False
@@ -34,30 +36,31 @@ class Tree(ABC):
 
     @abstractmethod
     def entries(self, folder: str = "") -> list[FolderEntry]:
-        """What a folder holds, sorted by name; nothing if it is no folder."""
+        """Returns what a folder holds, sorted by name, or nothing if it is no folder."""
 
     @abstractmethod
-    def read(self, path: str) -> bytes: ...
+    def read(self, path: str) -> bytes:
+        """Returns all of a file."""
 
     @abstractmethod
     def stamp(self, path: str) -> Hashable | None:
-        """A value that differs once the file has changed, or None if there is no such file."""
+        """Returns a value that differs once the file has changed, or None if there is no file."""
 
     def ends(self, path: str, head: int, tail: int) -> FileEnds:
-        """At least that many bytes from each end, without reading the rest where possible."""
+        """Returns at least that many bytes from each end, reading no more where possible."""
         data = self.read(path)
         return FileEnds(data[:head], data[-tail:] if tail else b"", len(data))
 
     def modified(self, path: str) -> float | None:
-        """When a file was last written, where the tree knows. Copying can reorder these."""
+        """Returns when a file was last written, if the tree knows. Copying can reorder these."""
         return None
 
     def can_trust(self, stamp: Hashable) -> bool:
-        """Whether a stamp that this tree gave is sure to differ after any later change."""
+        """Tells whether a stamp that this tree gave is sure to differ after any later change."""
         return True
 
     def walk(self, folder: str = "", depth: int = 8) -> Iterator[str]:
-        """The path of each file in a folder and down to `depth` folders below it."""
+        """Yields the path of each file in a folder and down to `depth` folders below it."""
         return self._walk(folder, depth, follow_links=True)
 
     def _walk(self, folder: str, depth: int, follow_links: bool) -> Iterator[str]:
@@ -70,7 +73,7 @@ class Tree(ABC):
                 yield from self._walk(path, depth - 1, follow_links and not is_link)
 
     def describe(self, path: str) -> str:
-        """What messages call a path of this tree."""
+        """Returns what messages call a path of this tree."""
         if not path:
             return self.label
         return self.label + path if self.label.endswith(("/", ":")) else f"{self.label}/{path}"
@@ -80,4 +83,5 @@ class Tree(ABC):
 
 
 def absent(tree: Tree, path: str) -> FileNotFoundError:
+    """Returns the error for reading a path that the tree lacks."""
     return FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), tree.describe(path))

@@ -23,13 +23,15 @@ _COARSE_TICK = 3 * _SECOND  # FAT counts in steps of two seconds
 
 
 class FileStamp(NamedTuple):
+    """What the file system says of a file, all of which a write may change."""
+
     size: int
     mtime_ns: int
     ctime_ns: int
     inode: int
 
     def is_recent(self, taken_ns: int) -> bool:
-        """Whether a write just after `taken_ns` could leave the file with these same times."""
+        """Tells whether a write just after `taken_ns` could leave the file with these times."""
         tick = _FINE_TICK if self.ctime_ns % _FINE_TICK else _COARSE_TICK
         # Anyone can set mtime, so one far in the future says nothing.
         return self.ctime_ns > taken_ns - tick or abs(self.mtime_ns - taken_ns) < tick
@@ -114,7 +116,7 @@ class FolderTree(Tree):
             os.close(descriptor)
 
     def _open(self, path: str) -> tuple[int, int]:
-        """A descriptor of a regular file, and the file's size."""
+        """Opens a regular file, and returns its descriptor and its size."""
         place = self._place(path)
         if place is None:
             raise absent(self, path)
@@ -134,7 +136,7 @@ class FolderTree(Tree):
         raise limits.file_too_large(self.describe(path)) if is_file else absent(self, path)
 
     def _place(self, path: str) -> str | None:
-        """Where a path is on disk. Only its last part can still be a link."""
+        """Returns where a path is on disk. Only its last part can still be a link."""
         folder, slash, name = path.rpartition("/")
         if slash and not folder:
             return None
@@ -171,7 +173,7 @@ class FolderTree(Tree):
         return place + os.sep if stat.S_ISDIR(mode) else None
 
     def _follow(self, place: str) -> str:
-        """Where a link ends. One that ends outside the root is as good as dangling."""
+        """Returns where a link ends. One that ends outside the root is as good as dangling."""
         target = os.path.realpath(place)
         if not target.startswith(self.root):
             raise FileNotFoundError(errno.ENOENT, "outside the root")
@@ -193,6 +195,7 @@ class FolderTree(Tree):
 
 
 def unreadable(label: str, error: OSError) -> SourceError:
+    """Returns the error for something that exists and cannot be read."""
     hint = "Give the user who runs differ read access to it and to the folders above it."
     return SourceError(
         f"Cannot read {label}: {error.strerror or error}.",

@@ -13,6 +13,8 @@ _LINK_MODE = b"120000"
 
 
 class Commit(NamedTuple):
+    """One commit of a range."""
+
     source: str  # `git:REV:PATH` for this commit alone
     name: str  # its tag, or else its short hash
     time: int
@@ -40,11 +42,12 @@ def _git(source: str, *arguments: str) -> bytes:
 
 
 def is_range(source: str) -> bool:
+    """Tells whether a SOURCE has the form `git:A..B:PATH`."""
     return source.startswith(PREFIX) and ".." in _split(source)[0]
 
 
 def commits(source: str) -> list[Commit]:
-    """Those of `git:A..B:PATH` that touch the path, oldest first. As in git, A is left out."""
+    """Returns the commits of `git:A..B:PATH` that touch the path, oldest first, without A."""
     revisions, path = _split(source)
     only = [path if path.startswith(".") else f":(top,literal){path}"] if path else []
     options = ["--first-parent", "--reverse", "--format=%H %h %ct %D", "--decorate-refs=refs/tags/"]
@@ -56,7 +59,7 @@ def commits(source: str) -> list[Commit]:
 
 
 def open_revision(source: str) -> tuple["GitTree", str]:
-    """The tree, and the name of the one file in it if the path is a file's."""
+    """Returns the tree, and the name of the one file in it if the path is a file's."""
     revision, path = _split(source)
     if is_range(source):
         raise SourceError(f"{source} is a range.", "Only `differ snapshot` takes a range.")
@@ -67,7 +70,7 @@ def open_revision(source: str) -> tuple["GitTree", str]:
 
 
 class GitTree(MemberTree):
-    """Stamps are the hashes of blobs, so a cache carries over from commit to commit."""
+    """A folder of a commit. Its stamps are hashes of blobs, so a cache suits every commit."""
 
     def __init__(self, revision: str, folder: str) -> None:
         super().__init__(f"{PREFIX}{revision}:{folder}")
@@ -84,7 +87,8 @@ class GitTree(MemberTree):
                 self.add_file(os.fsdecode(name), Member(blob, int(size) if size.isdigit() else 0))
 
     def load(self, handle: Hashable) -> bytes:
-        requests, answers = self._reader.stdin, self._reader.stdout
+        requests = self._reader.stdin
+        answers = self._reader.stdout
         assert isinstance(handle, bytes) and requests and answers
         requests.write(handle + b"\n")
         requests.flush()

@@ -11,11 +11,15 @@ from differ.tree.base import FolderEntry, Tree, absent
 
 
 class Member(NamedTuple):
+    """A file of an archive or a commit."""
+
     handle: Hashable  # what the subclass needs to load it; also its stamp
     size: int
 
 
 class MemberTree(Tree):
+    """A tree to which a subclass adds its files and links, in any order."""
+
     def __init__(self, label: str) -> None:
         self.label = label
         self.files: dict[str, Member] = {}
@@ -23,7 +27,8 @@ class MemberTree(Tree):
         self._folders: dict[str, set[str]] = {"": set()}
 
     @abstractmethod
-    def load(self, handle: Hashable) -> bytes: ...
+    def load(self, handle: Hashable) -> bytes:
+        """Returns the content of the member with that handle."""
 
     def add_file(self, name: str, member: Member) -> None:
         if path := self._register(name):
@@ -34,7 +39,7 @@ class MemberTree(Tree):
             self._links[path] = target
 
     def _register(self, name: str) -> str | None:
-        """The member's path, unless it leads out of the tree."""
+        """Enters a name in its folders, and returns its path, or None if it leaves the tree."""
         path = posixpath.normpath(name.lstrip("/"))
         if path in (".", "..") or path.startswith("../"):
             return None
@@ -51,11 +56,12 @@ class MemberTree(Tree):
         return path
 
     def _resolve(self, path: str) -> str | None:
-        """The path without links, or None if it dangles, loops or leaves the tree."""
+        """Returns the path without links, or None if it dangles, loops or leaves the tree."""
         if path in self.files or path in self._folders:
             return path
         done: list[str] = []
-        ahead, hops = path.split("/")[::-1], 0
+        ahead = path.split("/")[::-1]
+        hops = 0
         while ahead:
             name = ahead.pop()
             target = self._links.get("/".join([*done, name]))

@@ -1,4 +1,4 @@
-"""From the text of a SOURCE to a tree of files."""
+"""Opens the tree of files that a SOURCE names."""
 
 import io
 import os
@@ -16,7 +16,7 @@ _ARCHIVE = re.compile(r"\.(?:zip|tar|tar\.\w+|tgz|tbz2?|txz)$", re.I)
 
 
 def names_files(source: str | Path) -> bool:
-    """Whether a SOURCE is one for `open_tree`, and so not the name of a snapshot."""
+    """Tells whether a SOURCE is one for `open_tree`, and so not the name of a snapshot."""
     return isinstance(source, Path) or os.path.lexists(source) or source.startswith("git:")
 
 
@@ -26,13 +26,17 @@ def open_tree(source: str | Path) -> Iterator[tuple[Tree, str]]:
     with ExitStack() as stack:
         tree, start = _outermost(os.fspath(source), stack)
         depth = int(not start and _ARCHIVE.search(tree.label) is not None)
-        while _ARCHIVE.search(start := start or (_only_archive(tree) if depth else "")):
-            if (depth := depth + 1) > limits.NESTING:
+        if depth:
+            start = _only_archive(tree)
+        while _ARCHIVE.search(start):
+            depth += 1
+            if depth > limits.NESTING:
                 raise LimitError(f"{source} nests archives more than {limits.NESTING} deep.")
             from differ.tree.archives import open_archive
 
             data = tree.read(start)
-            tree, start = open_archive(io.BytesIO(data), len(data), tree.describe(start)), ""
+            tree = open_archive(io.BytesIO(data), len(data), tree.describe(start))
+            start = _only_archive(tree)
         yield tree, start
 
 
@@ -62,7 +66,7 @@ def _outermost(source: str, stack: ExitStack) -> tuple[Tree, str]:
 
 
 def _only_archive(tree: Tree) -> str:
-    """CI services wrap an uploaded archive in one of their own."""
+    """Returns the name of an archive that is all that a tree holds, as CI services wrap them."""
     entries = tree.entries()
     is_wrapper = len(entries) == 1 and _ARCHIVE.search(entries[0].name)
     return entries[0].name if is_wrapper and not entries[0].is_folder else ""

@@ -16,8 +16,6 @@ from differ.model.nodes import external
 from differ.model.paths import is_header
 from differ.wording import count, some
 
-_LABELLED = (Carrier.DOT, Carrier.SVG)
-
 
 class DrawnFiles(NamedTuple):
     """The files as a set of drawings shows them."""
@@ -35,12 +33,15 @@ def drawn_files(
     *,
     is_whole: bool,
 ) -> DrawnFiles:
-    """`is_whole` says that these are the graphs of a whole build, or very nearly."""
+    """Returns the catalog's files that are not `known`, with what the drawings prove of them.
+
+    `is_whole` says that these are the graphs of a whole build, or very nearly.
+    """
     builder = _FileBuilder(catalog, matched_drawings, known, is_whole)
     files = {e.path: builder.file(e) for e in catalog.entries if e.path not in known}
     believed, stale = (
         {file for matched in group for file in (matched.owner, *matched.files) if file}
-        for group in (builder.deduction.matched_drawings, builder.deduction.stale)
+        for group in (builder.deduction.believed, builder.deduction.stale)
     )
     return DrawnFiles(files, stale - believed, builder.carrier, list(builder.notices()))
 
@@ -57,7 +58,7 @@ class _FileBuilder:
         self.has_lists = bool(known)
         self.deduction = deduce(matched_drawings, known)
         self.facts = self.deduction.facts
-        believed = self.deduction.matched_drawings
+        believed = self.deduction.believed
         self.carrier = Counter(matched.drawing.carrier for matched in matched_drawings).most_common(
             1
         )[0][0]
@@ -74,20 +75,22 @@ class _FileBuilder:
         self.inner: dict[str, list[Include]] = {}  # what other files' drawings show of a file
         self.expanded: set[str] = set()  # files with all of their includes inside some drawing
         for matched in self.own.values() if self.deduction.is_consistent else ():
-            if matched.drawing.carrier in _LABELLED:
+            if matched.drawing.carrier.sight.labels_externals:
                 self._note_inner_boxes(matched)
 
     def _note_inner_boxes(self, matched: MatchedDrawing) -> None:
         for box, file in zip(matched.boxes, matched.files, strict=True):
             if file and file not in self.own and file not in self.expanded:
-                self.inner.setdefault(file, []).extend(self._unlinked(matched, box, file))
+                self.inner.setdefault(file, []).extend(self._unlinked_includes(matched, box, file))
                 if not box.is_truncated:
                     self.expanded.add(file)
-                    ends = (end for start, end in matched.stated() if start == file and end)
+                    ends = (end for start, end in matched.stated_edges() if start == file and end)
                     self.inner[file] += map(Include, ends)
 
-    def _unlinked(self, matched: MatchedDrawing, start: Box, path: str) -> Iterator[Include]:
-        """An unresolved include is drawn with its spelling as the label."""
+    def _unlinked_includes(
+        self, matched: MatchedDrawing, start: Box, path: str
+    ) -> Iterator[Include]:
+        """Yields a box's unresolved includes, which are drawn with their spelling as the label."""
         ends = {end for number, end in matched.drawing.edges or () if number == start.number}
         for box, file in zip(matched.boxes, matched.files, strict=True):
             if file is None and box.number in ends and box.label:
@@ -103,7 +106,7 @@ class _FileBuilder:
             return replace(unknown, collides=True)
         proven = [Include(target) for target in self.facts.proven[entry.path]]
         if matched := self.own.get(entry.path):
-            return self._drawn(unknown, matched, proven)
+            return self._with_own_drawing(unknown, matched, proven)
         if not self.is_whole and self.carrier is Carrier.MAPS and not self.has_lists:
             # Stray maps are often edited or mixed, so only what a root's own order shows counts.
             proven = [include for include in proven if include.target in self.with_includers]
@@ -111,15 +114,16 @@ class _FileBuilder:
         if entry.path in self.expanded:
             return replace(file, coverage=Coverage.PROJECT)
         if self.is_whole and entry.page:
-            return self._undrawn(file)
+            return self._without_own_drawing(file)
         return replace(file, coverage=Coverage.PARTIAL, unbounded=True) if file.includes else file
 
-    def _drawn(self, file: File, matched: MatchedDrawing, proven: list[Include]) -> File:
-        drawing, path = matched.drawing, file.path
+    def _with_own_drawing(self, file: File, matched: MatchedDrawing, proven: list[Include]) -> File:
+        drawing = matched.drawing
+        path = file.path
         possible = self.facts.undecided(path) - {path}
-        has_labels = drawing.carrier in _LABELLED and drawing.root is not None
+        has_labels = drawing.carrier.sight.labels_externals and drawing.root is not None
         if has_labels and drawing.root:
-            proven += self._unlinked(matched, drawing.root, path)
+            proven += self._unlinked_includes(matched, drawing.root, path)
         direct = possible.union(include.target for include in proven)
         return replace(
             file,
@@ -132,13 +136,14 @@ class _FileBuilder:
             nameless_direct=not has_labels and self.facts.nameless_allowed[path],
         )
 
-    def _undrawn(self, file: File) -> File:
-        """Doxygen draws no graph for a file without includes, nor for one with too many.
+    def _without_own_drawing(self, file: File) -> File:
+        """Bounds the includes of a file that has no graph, because it has none or too many.
 
         Included-by graphs settle most targets. Those that have none stay possible, if anything
         suggests that they should have had one.
         """
-        path, has_includes = file.path, file.path in self.including
+        path = file.path
+        has_includes = path in self.including
         is_suspect = has_includes or self.has_gaps
         targets = {
             t for t in self.without_includers if t in self.included or (is_suspect and is_header(t))
@@ -151,7 +156,7 @@ class _FileBuilder:
             file,
             coverage=Coverage.PARTIAL if possible else Coverage.PROJECT,
             possible=by_target(possible),
-            nameless_direct=has_includes or self.carrier in _LABELLED,
+            nameless_direct=has_includes or self.carrier.sight.labels_externals,
         )
 
     def notices(self) -> Iterator[Notice]:

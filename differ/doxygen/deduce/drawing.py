@@ -13,6 +13,8 @@ class Rect(NamedTuple):
 
 
 class Box(NamedTuple):
+    """One node of a drawing."""
+
     number: int | None  # depth-first, in include order; the root is 1
     link: str | None  # the key of its page or listing
     label: str | None = None  # in a map this is the tooltip, which old versions fill with the label
@@ -22,6 +24,8 @@ class Box(NamedTuple):
 
 
 class Drawing(NamedTuple):
+    """What a map, a `.dot` file or an SVG says, before its boxes are matched to files."""
+
     carrier: Carrier
     title: str | None  # the root's path
     root: Box | None  # old maps have linked boxes only
@@ -37,7 +41,7 @@ class Drawing(NamedTuple):
 
 
 def is_foreign(href: str) -> bool:
-    """A link through TAGFILES is `tag$page` in a map, and a whole address in a page."""
+    """Tells whether a link goes through TAGFILES: `tag$page` in a map, an address in a page."""
     return href.find("$") > 0 or "://" in href
 
 

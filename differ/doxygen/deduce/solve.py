@@ -15,25 +15,30 @@ _SOLVED = object()
 
 
 class Deduction(NamedTuple):
+    """What the drawings prove together, and which of them were believed."""
+
     facts: EdgeFacts  # from includer to included
-    matched_drawings: list[MatchedDrawing]  # those that were believed
-    stale: list[MatchedDrawing]
+    believed: list[MatchedDrawing]
+    stale: list[MatchedDrawing]  # those that contradict a list or an earlier drawing
     is_consistent: bool
 
 
 def deduce(matched_drawings: Sequence[MatchedDrawing], known: Mapping[str, File]) -> Deduction:
-    """A file's list outranks its own graph, and that outranks the graphs of other files."""
+    """Returns all that the drawings and the `known` files' lists prove together.
+
+    A file's list outranks its own graph, and that outranks the graphs of other files.
+    """
     facts, believed, stale = _own_facts(matched_drawings, known)
     if not stale:
         try:
-            _combine(facts, believed, deeply=True)
+            _combine(facts, believed, beyond_roots=True)
             return Deduction(facts, believed, stale, True)
         except ContradictionError:
             pass
     # Some drawing is from another build, and may show old edges far from its root.
     try:
         facts = _own_facts(believed, known)[0]
-        _combine(facts, believed, deeply=False)
+        _combine(facts, believed, beyond_roots=False)
     except ContradictionError:
         facts = _own_facts(believed, known)[0]
     return Deduction(facts, believed, stale, False)
@@ -42,7 +47,10 @@ def deduce(matched_drawings: Sequence[MatchedDrawing], known: Mapping[str, File]
 def _own_facts(
     matched_drawings: Sequence[MatchedDrawing], known: Mapping[str, File]
 ) -> tuple[EdgeFacts, list[MatchedDrawing], list[MatchedDrawing]]:
-    facts, believed, stale = EdgeFacts(), [], []
+    """Returns what each drawing proves of its root, the believed drawings, and the stale ones."""
+    facts = EdgeFacts()
+    believed = []
+    stale = []
     for path, file in known.items():
         includes = [include for include in file.includes if not is_external(include.target)]
         facts.limit(path, (include.target for include in includes), nameless=True)
@@ -51,10 +59,10 @@ def _own_facts(
                 facts.prove(path, include.target)
     for matched in sorted(matched_drawings, key=lambda matched: matched.backward):
         view = facts.opposite if matched.backward else facts
-        sure, allowed, nameless = matched.own_bounds()
-        if view.agrees(matched.owner, sure, allowed):
+        proven, allowed, nameless = matched.root_neighbours()
+        if view.agrees(matched.owner, proven, allowed):
             view.limit(matched.owner, allowed, nameless)
-            for end in sure:
+            for end in proven:
                 view.prove(matched.owner, end)
             believed.append(matched)
         else:
@@ -62,12 +70,13 @@ def _own_facts(
     return facts, believed, stale
 
 
-def _combine(facts: EdgeFacts, matched_drawings: list[MatchedDrawing], deeply: bool) -> None:
+def _combine(facts: EdgeFacts, matched_drawings: list[MatchedDrawing], beyond_roots: bool) -> None:
+    """Adds to the facts until no drawing yields more."""
     views = [
         (matched, facts.opposite if matched.backward else facts) for matched in matched_drawings
     ]
-    for matched, view in views if deeply else ():
-        for start, end in matched.stated():
+    for matched, view in views if beyond_roots else ():
+        for start, end in matched.stated_edges():
             if start and end:
                 view.prove(start, end)
     solvers = [
@@ -75,50 +84,55 @@ def _combine(facts: EdgeFacts, matched_drawings: list[MatchedDrawing], deeply: b
     ]
     progress = -1
     while progress != facts.progress:
-        # The cheap rule runs dry before the dear ones get a turn.
+        # The cheap rule runs dry before the costly ones get a turn.
         while progress != facts.progress:
             progress = facts.progress
             for solver in solvers:
                 solver.move_bounds()
-        for solver in solvers if deeply else ():
+        for solver in solvers if beyond_roots else ():
             solver.find_sources()
 
 
 class _MapSolver:
-    """One map. An *edge* here leads away from the root, whichever way the includes go."""
+    """Solves one map. An *edge* here leads away from the root, whichever way the includes go."""
 
     def __init__(self, matched: MatchedDrawing, facts: EdgeFacts) -> None:
-        self.matched, self.facts = matched, facts
-        self.sure, self.most = matched.sure, matched.most
+        self.matched = matched
+        self.facts = facts
+        self.min_direct = matched.min_direct
+        self.max_direct = matched.max_direct
         self.position = {file: n for n, file in enumerate(matched.files) if file}
         self.nameless = [n for n, file in enumerate(matched.files) if file is None]
         self._numbers = [box.number or 0 for box in matched.boxes] + [0]  # the root's is last
-        self._solved_with: object = None
-        self._applied = -1, -1
+        self._last_state: object = None
+        self._applied_bounds = -1, -1
 
     def move_bounds(self) -> None:
-        """The root's children are a prefix of the boxes, so each answer settles others."""
-        matched, facts, owner = self.matched, self.facts, self.matched.owner
-        if not matched.is_ordered or self._applied[0] == self._applied[1] >= 0:
+        """Narrows down the root's children. They are the first boxes, so one settles others."""
+        matched = self.matched
+        facts = self.facts
+        owner = matched.owner
+        if not matched.is_ordered or self._applied_bounds[0] == self._applied_bounds[1] >= 0:
             return
-        for position in range(self.sure, self.most):
+        for position in range(self.min_direct, self.max_direct):
             if file := matched.files[position]:
                 if not facts.may(owner, file):
-                    self.most = position
+                    self.max_direct = position
                     break
                 if file in facts.proven[owner]:
-                    self.sure = position + 1
-        if self._applied != (self.sure, self.most):
-            self._applied = self.sure, self.most
-            run = matched.files[: self.most]
+                    self.min_direct = position + 1
+        if self._applied_bounds != (self.min_direct, self.max_direct):
+            self._applied_bounds = self.min_direct, self.max_direct
+            run = matched.files[: self.max_direct]
             allowed = [owner, *matched.collided, *filter(None, run)]
             facts.limit(owner, allowed, matched.drawing.root is None or None in run)
-            for file in filter(None, run[: self.sure]):
+            for file in filter(None, run[: self.min_direct]):
                 facts.prove(owner, file)
 
     def _named_sources(self) -> dict[str, list[int]]:
-        """For each named box, the named ones that may lead to it."""
-        facts, position = self.facts, self.position
+        """Returns, for each named box, the positions of the named ones that may lead to it."""
+        facts = self.facts
+        position = self.position
         sources: dict[str, list[int]] = {file: [] for file in position}
         for start, number in (*position.items(), (self.matched.owner, _ROOT)):
             allowed = facts.allowed.get(start)
@@ -127,16 +141,18 @@ class _MapSolver:
                     sources[end].append(number)
         return sources
 
-    def _is_open(self, named: dict[str, list[int]]) -> bool:
-        """Whether any edge between two of the map's boxes is undecided."""
+    def _has_undecided_edge(self, named: dict[str, list[int]]) -> bool:
+        """Tells whether any edge between two of the map's boxes is undecided."""
         proven = self.facts.opposite.proven
-        return (self.matched.is_ordered and self.sure < self.most) or any(
+        return (self.matched.is_ordered and self.min_direct < self.max_direct) or any(
             self._file(source) not in proven[file] for file in named for source in named[file]
         )
 
     def _sources(self, named: dict[str, list[int]]) -> list[list[int]]:
-        """For each box, those that may lead to it, by number. A nameless one may be a file."""
-        matched, facts, number = self.matched, self.facts, self._numbers.__getitem__
+        """Returns the boxes that may lead to each box, by number. Any file may be nameless."""
+        matched = self.matched
+        facts = self.facts
+        number = self._numbers.__getitem__
         to_nameless = [n for f, n in self.position.items() if facts.nameless_allowed.get(f, True)]
         to_nameless = sorted([_ROOT, *to_nameless, *self.nameless], key=number)
         found = []
@@ -145,7 +161,10 @@ class _MapSolver:
             if file is not None:
                 has_nameless = facts.opposite.nameless_allowed.get(file, True)
                 sources = sorted(named[file] + self.nameless * has_nameless, key=number)
-            barred = position, _ROOT if matched.is_ordered and position >= self.most else position
+            barred = (
+                position,
+                _ROOT if matched.is_ordered and position >= self.max_direct else position,
+            )
             found.append([source for source in sources if source not in barred])
         return found
 
@@ -157,25 +176,29 @@ class _MapSolver:
         is_free = source == _ROOT or not self.matched.has_rows
         return is_free or self.matched.is_above(boxes[source], boxes[position])
 
-    def _settle(self, source: int, position: int) -> None:
-        start, end = self._file(source), self._file(position)
+    def _prove_edge(self, source: int, position: int) -> None:
+        start = self._file(source)
+        end = self._file(position)
         if source == _ROOT and self.matched.is_ordered:
-            self.sure = max(self.sure, position + 1)
+            self.min_direct = max(self.min_direct, position + 1)
         if start and end:
             self.facts.prove(start, end)
 
     def find_sources(self) -> None:
-        """Each box has a source above it, and one with a lower number. In a cycle they differ."""
+        """Proves an edge wherever only one box can be the source that a box must have.
+
+        Each box has a source above it, and one with a lower number. In a cycle they differ.
+        """
         known = (
-            self.sure,
-            self.most,
-            [self.facts.learned[f] for f in (self.matched.owner, *self.position)],
+            self.min_direct,
+            self.max_direct,
+            [self.facts.facts_learned[f] for f in (self.matched.owner, *self.position)],
         )
-        if self._solved_with in (known, _SOLVED):
+        if self._last_state in (known, _SOLVED):
             return
         named = self._named_sources()
-        self._solved_with = known if self._is_open(named) else _SOLVED
-        if self._solved_with is _SOLVED:
+        self._last_state = known if self._has_undecided_edge(named) else _SOLVED
+        if self._last_state is _SOLVED:
             return
         candidates = self._sources(named)
         for position, sources in enumerate(candidates):
@@ -183,16 +206,17 @@ class _MapSolver:
             if not above:
                 raise ContradictionError
             if len(above) == 1:
-                self._settle(above[0], position)
+                self._prove_edge(above[0], position)
         if self.matched.is_numbered:
             self._follow_writers(candidates)
 
     def _follow_writers(self, candidates: list[list[int]]) -> None:
-        """A box is written by the lowest-numbered box that leads to it.
+        """Settles edges by each box's *writer*, the lowest-numbered box that leads to it.
 
-        So writers never fall along the file, and they rise wherever the numbers drop.
+        Writers never fall along the file, and they rise wherever the numbers drop.
         """
-        numbers, number = self._numbers, self._numbers.__getitem__
+        numbers = self._numbers
+        number = numbers.__getitem__
         drops = [numbers[n] < numbers[n - 1] for n in range(len(candidates))]
         lowest = 0
         for position, sources in enumerate(candidates):
@@ -202,31 +226,33 @@ class _MapSolver:
             if too_low == len(sources):
                 raise ContradictionError
             for source in sources[:too_low]:
-                self._unsettle(source, position)
-            candidates[position], lowest = sources[too_low:], numbers[sources[too_low]]
+                self._rule_out_edge(source, position)
+            candidates[position] = sources[too_low:]
+            lowest = numbers[sources[too_low]]
         highest = max(numbers)
         for position, sources in reversed(list(enumerate(candidates))):
             kept = bisect_right(sources, highest, key=number)
             if not kept:
                 raise ContradictionError
             if kept == 1:
-                self._settle(sources[0], position)
+                self._prove_edge(sources[0], position)
             highest = numbers[sources[kept - 1]] - drops[position]
 
-    def _up_to_proven(self, position: int, finders: list[int]) -> list[int]:
-        """Those that can be the lowest: none comes after one that is proven to lead there."""
+    def _up_to_proven(self, position: int, sources: list[int]) -> list[int]:
+        """Returns the sources that can be the lowest: none comes after one that is proven."""
         file = self._file(position)
-        if position < self.sure and finders[:1] == [_ROOT]:
-            return finders[:1]
+        if position < self.min_direct and sources[:1] == [_ROOT]:
+            return sources[:1]
         proven = self.facts.opposite.proven[file] if file else None
-        for count, source in enumerate(finders if proven else (), 1):
+        for count, source in enumerate(sources if proven else (), 1):
             if proven and self._file(source) in proven:
-                return finders[:count]
-        return finders
+                return sources[:count]
+        return sources
 
-    def _unsettle(self, source: int, position: int) -> None:
-        start, end = self._file(source), self._file(position)
+    def _rule_out_edge(self, source: int, position: int) -> None:
+        start = self._file(source)
+        end = self._file(position)
         if source == _ROOT:
-            self.most = min(self.most, position)
+            self.max_direct = min(self.max_direct, position)
         if start and end:
             self.facts.bar(start, end)

@@ -45,6 +45,7 @@ def start_from_site(output: OpenOutput) -> GraphDraft | None:
 
 
 def add_nothing(output: OpenOutput, draft: GraphDraft) -> Evidence:
+    """Offers no evidence, for a reader that has said all when it starts."""
     return Evidence()
 
 

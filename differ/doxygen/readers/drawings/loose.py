@@ -30,12 +30,16 @@ _FEW_GAPS = 0.1  # Doxygen draws no graph for a file with too many includes, or 
 
 
 class _OwnedDrawing(NamedTuple):
+    """A drawing, and the file whose graph it is."""
+
     key: str  # of the root's page
     backward: bool
     drawing: Drawing
 
 
 class _LooseDrawings(NamedTuple):
+    """The files that a set of drawings shows, and each drawing matched to them."""
+
     catalog: Catalog
     matched_drawings: list[MatchedDrawing]
     without_map: set[str]  # the keys of linked boxes that have no graph of their own
@@ -102,7 +106,8 @@ def _load(
     loader: FileLoader, paths: Sequence[str], only: Carrier | None
 ) -> Iterator[tuple[str, Drawing]]:
     stems = {_SUFFIX.sub("", path): path for path in paths}
-    empty, has_bare_maps = None, False
+    empty = None
+    has_bare_maps = False
     for stem, path in loader.each("Reading graphs", list(stems.items())):
         is_alone = len(paths) == 1 or stem == path
         drawing = load_drawing(loader, path) if is_alone else load_best(loader, stem, only)
@@ -121,12 +126,15 @@ def _load(
 
 
 def _owner(path: str, drawing: Drawing, pages: set[str], is_alone: bool) -> _OwnedDrawing | None:
-    name, title = charset.from_disk(basename(path)), drawing.title
+    """Works out whose include graph a drawing is, or returns None if it is no such graph."""
+    name = charset.from_disk(basename(path))
+    title = drawing.title
     stem = name.partition(".")[0]
     if _OTHER_GRAPH.search(stem):
         return None
     if named := _NAMED.match(stem):
-        key, backward = named[1], bool(named[2])
+        key = named[1]
+        backward = bool(named[2])
         if title is None or _fits(key, title):
             return _OwnedDrawing(key, backward, drawing)
     if title is None:
@@ -151,6 +159,7 @@ def _owner(path: str, drawing: Drawing, pages: set[str], is_alone: bool) -> _Own
 
 
 def _fits(key: str, title: str) -> bool:
+    """Tells whether a key could be that of the file in a drawing's title."""
     ending = names.decode_key(key)
     return (
         ending is None or not title.isascii() or basename(ending).lower() == basename(title).lower()
@@ -158,7 +167,10 @@ def _fits(key: str, title: str) -> bool:
 
 
 def _numbered_owner(number: int, drawing: Drawing, pages: set[str]) -> _OwnedDrawing | None:
-    """With SHORT_NAMES, a page and its two graphs are numbered in turn. So are class graphs."""
+    """Finds the owner under SHORT_NAMES, which numbers a page and its two graphs in turn.
+
+    Class graphs are numbered in the same way, and have no owner.
+    """
     keys = [f"a{number - offset:05}" for offset in (1, 2)]
     title = drawing.title or ""
     is_file = re.search(r"/|\.\w+$", title) and not re.search(r"::|<", title)
@@ -169,20 +181,15 @@ def _numbered_owner(number: int, drawing: Drawing, pages: set[str]) -> _OwnedDra
         if not pages.isdisjoint(keys):
             backward = keys[0] not in pages
         else:
-            backward = (
-                (number - int(min(pages)[1:])) % 3 == 2
-                if pages and names.is_numbered(min(pages))
-                else False
-            )
-    return (
-        _OwnedDrawing(keys[backward], backward, drawing)
-        if is_file or keys[backward] in pages
-        else None
-    )
+            first = min(pages, default="")
+            backward = names.is_numbered(first) and (number - int(first[1:])) % 3 == 2
+    if not is_file and keys[backward] not in pages:
+        return None
+    return _OwnedDrawing(keys[backward], backward, drawing)
 
 
 def _without_old_names(owned: list[_OwnedDrawing]) -> tuple[list[_OwnedDrawing], list[Notice]]:
-    """When a namesake comes or goes, a file's graphs get new names, and the old ones stay."""
+    """Drops the graphs that stay under a file's old name when a namesake comes or goes."""
     keys: dict[str, set[str]] = {}
     for key, _, drawing in owned:
         if drawing.title and "/" in drawing.title:
@@ -204,7 +211,7 @@ def _entries(owned: list[_OwnedDrawing]) -> Iterator[IndexedFile]:
     with_graph = {graph.key for graph in owned}
     labels: dict[str, set[str]] = {key: set() for key in with_graph}
     for _, backward, drawing in owned:
-        is_labelled = drawing.carrier in (Carrier.DOT, Carrier.SVG)
+        is_labelled = drawing.carrier.sight.labels_externals
         for box in (box for box in drawing.boxes if box.link and not box.is_foreign):
             key = box.link if box.link in with_graph else names.without_listing(box.link or "")
             own = labels.setdefault(key or "", set())
@@ -213,7 +220,8 @@ def _entries(owned: list[_OwnedDrawing]) -> Iterator[IndexedFile]:
             elif box.label and (is_labelled or not drawing.root):
                 own.add(spelled_ending(box.label))
     for key in sorted(labels):
-        title, decoded = titles.get(key), names.decode_key(key)
+        title = titles.get(key)
+        decoded = names.decode_key(key)
         is_whole = title is not None and has_folders
         if path := title if is_whole else _longest_ending(title, decoded, labels[key]):
             page = charset.readable(key) + ".html" if key in with_graph else None
@@ -223,12 +231,14 @@ def _entries(owned: list[_OwnedDrawing]) -> Iterator[IndexedFile]:
 
 
 def _differ_in_case(title: str | None, decoded: str | None) -> bool:
-    """Two files whose names differ only in case can share one key."""
-    one, other = basename(title or ""), basename(decoded or "")
+    """Tells whether two files share a key because their names differ only in case."""
+    one = basename(title or "")
+    other = basename(decoded or "")
     return one != other and one.lower() == other.lower()
 
 
 def _longest_ending(title: str | None, decoded: str | None, labels: set[str]) -> str | None:
+    """Returns as much of the end of a file's path as its title, key and labels prove."""
     if title and decoded and "/" in decoded:
         decoded = f"{decoded.rpartition('/')[0]}/{basename(title)}"
     ending = decoded if decoded and (not title or ends_with(decoded, title)) else title

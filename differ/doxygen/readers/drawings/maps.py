@@ -22,6 +22,7 @@ _SERVER_SIDE = re.compile(r"^\W*rect\s+(\S+)\s+(.*)", re.M)
 
 
 def parse_map(data: bytes) -> Drawing:
+    """Parses a client-side or a server-side image map."""
     lowered = data.lower()
     if b"base referer" in lowered and b"<area" not in lowered:
         return _server_side(charset.to_text(data).replace("\r", "\n"))
@@ -42,7 +43,7 @@ def parse_map(data: bytes) -> Drawing:
 
 
 def parse_embedded_map(data: bytes) -> Drawing:
-    """A page's copy of a map. Its name is not the root's path."""
+    """Parses a page's copy of a map, whose name is not the root's path."""
     return parse_map(data)._replace(title=None)
 
 
@@ -61,7 +62,8 @@ def _drawing(title: str | None, areas: list[Element]) -> Drawing:
     edges = []
     arrow_tops: dict[int, int] = {}  # of the arrow that follows each box
     for area in areas:
-        name, coordinates = area.get("id", ""), area.get("coords", "")
+        name = area.get("id", "")
+        coordinates = area.get("coords", "")
         if edge := _EDGE.match(name):
             edges.append((int(edge[1]), int(edge[2])))
         elif area.get("shape", "rect").lower() == "poly" and not _NODE.match(name):
@@ -70,7 +72,8 @@ def _drawing(title: str | None, areas: list[Element]) -> Drawing:
         else:
             boxes.append(_box(area, name, coordinates))
     has_root = bool(boxes) and boxes[0].number in (None, 1) and boxes[0].link is None
-    root, others = (boxes[0], boxes[1:]) if has_root else (None, boxes)
+    root = boxes[0] if has_root else None
+    others = boxes[1:] if has_root else boxes
     title = title and charset.readable(title).replace("\\", "/")
     if edges:
         return Drawing(Carrier.EDGE_MAPS, title, root, tuple(others), tuple(edges))
@@ -79,7 +82,8 @@ def _drawing(title: str | None, areas: list[Element]) -> Drawing:
 
 
 def _box(area: Element, name: str, coordinates: str) -> Box:
-    node, href = _NODE.match(name), area.get("href")
+    node = _NODE.match(name)
+    href = area.get("href")
     return Box(
         int(node[1]) if node else None,
         key_of(href) if href else None,
@@ -93,12 +97,13 @@ def _rect(coordinates: str) -> Rect | None:
     numbers = [int(number) for number in _NUMBER.findall(coordinates)]
     if len(numbers) != 4:
         return None
-    (left, right), (top, bottom) = sorted(numbers[::2]), sorted(numbers[1::2])
+    left, right = sorted(numbers[::2])
+    top, bottom = sorted(numbers[1::2])
     return Rect(left, top, right, bottom)
 
 
 def _reached_by_root(boxes: list[Box], arrow_tops: dict[int, int]) -> int | None:
-    """A page's copy has arrows without ids. Only the root's start above every other box."""
+    """Counts the root's arrows in a page's copy of a map. Only they start above every other box."""
     tops = [box.rect.top for box in boxes if box.rect]
     if len(tops) < len(boxes) or any(n not in arrow_tops for n in range(1, len(boxes) + 1)):
         return None
