@@ -1,4 +1,4 @@
-"""python -m benchmarks [GROUP...]. Groups on Arm NN's site need DIFFER_TEST_DATA."""
+"""Measures differ against its targets: python -m benchmarks [GROUP...]."""
 
 import os
 import shutil
@@ -217,10 +217,20 @@ GROUPS = {
     group.__name__: group for group in (xml, pages, incremental, scale, history, daemon, endurance)
 }
 
+# A run of all groups leaves out those on real input, unless its variable is set.
+SWITCHES = {
+    "xml": "DIFFER_TEST_PACKAGES",
+    "pages": "DIFFER_TEST_DATA",
+    "incremental": "DIFFER_TEST_DATA",
+}
+
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - GROUPS.keys():
         raise SystemExit(f"No group {', '.join(unknown)}. Choose from {', '.join(GROUPS)}.")
     print("| What | Measured | Result | Target |\n|---|---|--:|---|")
     for name in sys.argv[1:] or GROUPS:
+        if not sys.argv[1:] and name in SWITCHES and not os.environ.get(SWITCHES[name]):
+            print(f"Skipped {name}: {SWITCHES[name]} is not set.", file=sys.stderr)
+            continue
         with tempfile.TemporaryDirectory() as temporary:
             GROUPS[name](Path(temporary))

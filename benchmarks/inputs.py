@@ -21,7 +21,9 @@ PREDEFINED += _GLIBCXX_HAS_GTHREADS=1
 
 
 def _once(name: str, make) -> Path:
-    folder, draft = _INPUTS / name, _INPUTS / f"{name}.draft"
+    """Returns the folder of that name, which `make(folder)` fills the first time."""
+    folder = _INPUTS / name
+    draft = _INPUTS / f"{name}.draft"
     _INPUTS.mkdir(parents=True, exist_ok=True)
     with FileLock(_INPUTS / f"{name}.lock"):
         if not folder.exists():
@@ -31,14 +33,22 @@ def _once(name: str, make) -> Path:
     return folder
 
 
+def _download(name: str, folder: str) -> None:
+    # With package lists of its own, apt-get needs no root, and the system's lists may be empty.
+    state = TOOLS / "apt"
+    (state / "lists" / "partial").mkdir(parents=True, exist_ok=True)
+    apt_get = ["apt-get", "-qq", f"-oDir::State::Lists={state}/lists", f"-oDir::Cache={state}"]
+    with FileLock(state / "apt.lock"):
+        subprocess.run([*apt_get, "update"], check=True)
+        subprocess.run([*apt_get, "download", name], cwd=folder, check=True)
+
+
 def package(name: str) -> Path:
-    """The files of a Debian 12 package."""
+    """Returns the folder with the files of a Debian 12 package."""
 
     def unpack(folder: Path) -> None:
         with tempfile.TemporaryDirectory() as scratch:
-            subprocess.run(
-                ["apt-get", "download", "-qq", name], cwd=scratch, check=True, capture_output=True
-            )
+            _download(name, scratch)
             subprocess.run(["dpkg-deb", "-x", next(Path(scratch).iterdir()), folder], check=True)
 
     return _once(name, unpack)

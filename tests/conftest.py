@@ -1,5 +1,7 @@
 import os
+import shutil
 import tarfile
+from collections import Counter
 from functools import partial
 from pathlib import Path
 
@@ -8,11 +10,63 @@ from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from tests.support.process import run_differ
+from tests.support.tools import PROGRAMS, add_stand_ins_to_path, give_up_without
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
 )
 settings.load_profile("seeded")
+add_stand_ins_to_path()
+
+# The quick tier takes under a minute, and needs no program but Python.
+QUICK = ("tests/core/", "tests/rules/", "tests/report/test_formats.py", "tests/report/test_text.py")
+NOT_QUICK = ("tests/core/test_large.py",)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="Run only the quick tier.")
+
+
+def pytest_ignore_collect(collection_path, config):
+    if config.getoption("--quick") and collection_path.is_file():
+        path = collection_path.relative_to(config.rootpath).as_posix()
+        if path.startswith(NOT_QUICK) or not path.startswith(QUICK):
+            return True
+    return None
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        items[:] = [item for item in items if not item.get_closest_marker("needs_tools")]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup():
+    return (yield from _noticing_missing_programs())
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    return (yield from _noticing_missing_programs())
+
+
+def _noticing_missing_programs():
+    try:
+        return (yield)
+    except FileNotFoundError as error:
+        if error.filename in PROGRAMS and not shutil.which(error.filename):
+            give_up_without(error.filename)
+        raise
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Says how many tests were skipped for each reason."""
+    skipped = terminalreporter.stats.get("skipped", [])
+    reasons = Counter(reason for _file, _line, reason in (report.longrepr for report in skipped))
+    if reasons:
+        terminalreporter.section("skipped")
+    for reason, number in reasons.most_common():
+        terminalreporter.line(f"{number:5}  {reason.removeprefix('Skipped: ')}")
 
 
 @pytest.fixture
@@ -26,9 +80,16 @@ def real_data():
     """The folder of other projects' published output, which is not part of this repository."""
     folder = os.environ.get("DIFFER_TEST_DATA")
     if not folder:
-        pytest.skip("DIFFER_TEST_DATA is not set")
+        pytest.skip("DIFFER_TEST_DATA names no folder of published sites")
     assert (Path(folder) / "armnn").is_dir(), f"DIFFER_TEST_DATA: {folder} lacks the data"
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def real_packages():
+    """Lets a test download Debian's packages, which are large."""
+    if not os.environ.get("DIFFER_TEST_PACKAGES"):
+        pytest.skip("DIFFER_TEST_PACKAGES is not set, so Debian's packages are not downloaded")
 
 
 @pytest.fixture(scope="session")

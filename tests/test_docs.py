@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 import differ as api
-from tests.support.doxygen import ROOT, run_doxygen, tool
+from tests.support.doxygen import ROOT, run_doxygen
 from tests.support.process import environment
+from tests.support.tools import conda_program, program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BIN = Path(sys.executable).parent
@@ -49,6 +50,8 @@ def shell(tmp_path):
 @pages_with("sh")
 def test_the_commands_work(page, shell):
     script = "".join(blocks(page, "sh"))
+    for name in re.findall(r"\b(?:git|dot|tar)\b", script):
+        program(name)
     assert shell(
         re.sub(
             r"^(.*?) +# exits 1.*", r'code=0; \1 || code=$?; test "$code" = 1', script, flags=re.M
@@ -81,8 +84,9 @@ def test_every_link_leads_somewhere():
 
 
 def test_the_ci_recipes_pass_their_linters_and_their_commands_run(shell):
+    program("git")
     assert shell(
-        f"""{tool("actionlint", "actionlint")} {RECIPES}/github.yml
+        f"""{conda_program("actionlint", "actionlint")} {RECIPES}/github.yml
         check-jsonschema --builtin-schema vendor.github-workflows {RECIPES}/github.yml
         check-jsonschema --builtin-schema vendor.gitlab-ci {RECIPES}/gitlab.yml
         differ init build/docs && differ show -f json -o snapshots/baseline.json
@@ -95,6 +99,8 @@ def test_the_ci_recipes_pass_their_linters_and_their_commands_run(shell):
 
 
 def test_the_cmake_recipe(shell, tmp_path):
+    program("cmake")
+    program("make")
     lines = ["cmake_minimum_required(VERSION 3.18)", "project(kiln NONE)", "enable_testing()"]
     (tmp_path / "CMakeLists.txt").write_text(
         "\n".join([*lines, f"include({RECIPES}/differ.cmake)"])

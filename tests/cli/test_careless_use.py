@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -13,6 +14,7 @@ from tests.support.doxygen import ROOT
 from tests.support.graphs import write_graph
 from tests.support.process import DIFFER, environment
 
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the system is not Linux")
 LATIN_1 = os.fsdecode(b"caf\xe9")
 FAILING_CHECK = "differ check new.json --against old.json"
 

@@ -3,14 +3,15 @@
 import os
 import stat
 import subprocess
+import sys
 
 import pytest
 
 from tests.support.graphs import write_graph
 from tests.support.process import DIFFER, environment
+from tests.support.tools import program
 
-# Root may write anywhere, unless it gives that right up.
-AS_A_USER = "setpriv --bounding-set=-dac_override --inh-caps=-dac_override" * (os.getuid() == 0)
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the system is not Linux")
 
 
 @pytest.fixture
@@ -18,9 +19,13 @@ def shell(tmp_path):
     """Runs bash in `work`, where `show` exports a graph of several kilobytes."""
     source = write_graph(tmp_path / "g.json", "; ".join(f"f{n}.h: <x>" for n in range(50)))
     (tmp_path / "work").mkdir()
+    command = DIFFER
+    if os.getuid() == 0:  # root may write anywhere, unless it gives that right up
+        dropped = "--bounding-set=-dac_override --inh-caps=-dac_override"
+        command = f"{program('setpriv')} {dropped} {DIFFER}"
 
     def run(script):
-        script = f'show() {{ {AS_A_USER} {DIFFER} show {source} -f json "$@"; }}; {script}'
+        script = f'show() {{ {command} show {source} -f json "$@"; }}; {script}'
         return subprocess.run(
             ["bash", "-c", script],
             cwd=tmp_path / "work",

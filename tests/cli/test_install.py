@@ -11,6 +11,7 @@ import pytest
 import differ as api
 from tests.support.doxygen import ROOT
 from tests.support.process import environment
+from tests.support.tools import program
 
 VERDICT = "Kiln 1.0 -> 1.1   BREAKING: 1 public include path is gone"
 
@@ -21,6 +22,7 @@ def test_the_demo_needs_no_doxygen_and_leaves_nothing_behind(differ, tmp_path):
 
 
 def test_the_script_regenerates_the_demos_builds(tmp_path):
+    program("doxygen")
     subprocess.run([ROOT / "scripts" / "regenerate-demo", tmp_path], check=True)
     for version in ("1.0", "1.1"):
         shipped = ROOT / "differ" / "demo" / "builds" / version

@@ -1,6 +1,6 @@
 """Debian 12's documentation packages, and Doxygen builds of LLVM's and libstdc++'s headers.
 
-They are large downloads, so like the other real input they run only with DIFFER_TEST_DATA.
+They are large downloads, so they run only with DIFFER_TEST_PACKAGES=1.
 """
 
 import re
@@ -18,8 +18,9 @@ from differ.model.carriers import Carrier
 from differ.model.nodes import bare, external, is_external
 from differ.model.standard import is_standard
 from scripts.accuracy import score, scores
+from tests.support.doxygen import doxygen_binary
 
-pytestmark = pytest.mark.usefixtures("real_data")
+pytestmark = pytest.mark.usefixtures("real_packages")
 # The least share of the linked edges that the maps must prove.
 WITH_LISTS = {
     "libprotozero-doc": 1,
@@ -30,6 +31,12 @@ WITH_LISTS = {
     "liblog4cpp-doc": 0.7,
     "libmbedtls-doc": 0.95,
 }
+
+
+@pytest.fixture
+def doxygen_1_13():
+    """The version that builds LLVM's and libstdc++'s XML."""
+    return doxygen_binary("1.13.2")
 
 
 @pytest.mark.parametrize("name", WITH_LISTS)
@@ -90,6 +97,7 @@ def test_libstdcxxs_listings_do_not_contradict_its_tag_file(version):
     assert tags.edge_count > 1800 and not differ.diff(tags, differ.read_source(site)).changed
 
 
+@pytest.mark.usefixtures("doxygen_1_13")
 def test_the_head_and_tail_of_the_xml_give_what_a_whole_parse_does():
     graph = differ.read_source(llvm_xml(14))
     whole = {path: set(spellings) for path, spellings in whole_xml(llvm_xml(14) / "xml").items()}
@@ -104,6 +112,7 @@ def lost_pairs(notes):
     }
 
 
+@pytest.mark.usefixtures("doxygen_1_13")
 def test_llvm_13_to_14_against_networkx():
     old, new = map(differ.read_source, (llvm_xml(13), llvm_xml(14)))
     notes = differ.notes(differ.diff(old, new))
@@ -125,6 +134,7 @@ def test_llvm_13_to_14_against_networkx():
     )
 
 
+@pytest.mark.usefixtures("doxygen_1_13")
 def test_llvm_16_moves_a_header_and_leaves_a_forwarder():
     diff = differ.diff(llvm_xml(15), llvm_xml(16))
     assert ("llvm/ADT/Triple.h", "llvm/TargetParser/Triple.h", True) in diff.files.moved
@@ -142,6 +152,7 @@ def pulled_in(version, headers):
     return pairs
 
 
+@pytest.mark.usefixtures("doxygen_1_13")
 def test_libstdcxx_11_to_12_against_the_compiler():
     diff = differ.diff(libstdcxx_xml(11), libstdcxx_xml(12))
     headers = {

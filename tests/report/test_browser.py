@@ -8,6 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 from differ.store.graph_json import encode_graph
 from tests.support.doxygen import build
 from tests.support.graphs import HOSTILE_NAMES, hostile_graphs, write_graph
+from tests.support.tools import program
 
 QUIET = [
     "--disable-background-networking",
@@ -19,8 +20,9 @@ QUIET = [
 
 @pytest.fixture(scope="module")
 def browser():
+    chromium = program("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture

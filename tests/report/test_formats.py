@@ -134,6 +134,7 @@ def test_sarif_is_valid_and_has_what_github_requires(report):
     assert {result["ruleId"] for result in run["results"]} == {rule["id"]}
 
 
+@pytest.mark.needs_tools
 def test_junit_is_valid_and_has_a_failure_for_each_error(report, junit_schema):
     root = etree.fromstring(report("check", "junit").encode())
     junit_schema.assertValid(root)
@@ -166,6 +167,7 @@ def test_github_annotations_are_escaped_and_capped():
 
 
 @pytest.mark.parametrize("kind", ["graph", "diff"])
+@pytest.mark.needs_tools
 def test_graphviz_draws_the_dot_with_the_names_as_they_are(report, kind):
     drawn = subprocess.run(
         ["dot", "-Tsvg"], input=report(kind, "dot").encode(), capture_output=True, check=True

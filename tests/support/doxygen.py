@@ -1,11 +1,11 @@
 """Runs real Doxygen."""
 
-import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
-import pytest
+from tests.support.tools import conda_program, program
 
 ROOT = Path(__file__).parents[2]
 NASTY = ROOT / "tests" / "data" / "nasty"
@@ -25,25 +25,22 @@ DEFAULTS = {
 }
 
 
-def tool(name, folder):
-    """A program that scripts/test installs from conda-forge. CI never skips for want of one."""
-    path = ROOT / ".tools" / folder / "bin" / name
-    if not path.exists():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{folder} is not installed")
-    return str(path)
-
-
 def doxygen_binary(version=SYSTEM):
-    return shutil.which("doxygen") if version == SYSTEM else tool("doxygen", f"doxygen-{version}")
+    if version == SYSTEM:
+        return program("doxygen")
+    return conda_program("doxygen", f"doxygen-{version}")
 
 
 def doxyfile(project, output, **options):
-    """The project's own Doxyfile, or else the defaults, with `options` on top."""
+    """Returns the project's own Doxyfile, or else the defaults, with `options` on top."""
     own = Path(project) / "Doxyfile"
     base = {} if own.exists() else DEFAULTS
     settings = {**base, "OUTPUT_DIRECTORY": f'"{output}"', **options}
     text = own.read_text() if own.exists() else ""
-    return text + "".join(f"{key} = {value}\n" for key, value in settings.items())
+    text += "".join(f"{key} = {value}\n" for key, value in settings.items())
+    if re.findall(r"^HAVE_DOT *= *(\w+)", text, re.M)[-1:] == ["YES"]:
+        program("dot")  # without it, Doxygen leaves the graphs out and still succeeds
+    return text
 
 
 def run_doxygen(project, output, version=SYSTEM, **options):
@@ -69,7 +66,7 @@ def write_project(folder, files):
 
 
 def sources(text):
-    """`a.h: b.h <vector>; b.h:` as the files of a project."""
+    """Returns `a.h: b.h <vector>; b.h:` as the files of a project."""
     files = {}
     for line in filter(str.strip, text.replace(";", "\n").splitlines()):
         path, _, includes = line.strip().partition(":")
@@ -79,7 +76,7 @@ def sources(text):
 
 
 def build(folder, text, version=SYSTEM, **options):
-    """The docs of `sources(text)`, built in `folder/out` from `folder/project`."""
+    """Returns the docs of `sources(text)`, built in `folder/out` from `folder/project`."""
     shutil.rmtree(folder / "project", ignore_errors=True)
     project = write_project(folder / "project", text if isinstance(text, dict) else sources(text))
     return run_doxygen(project, folder / "out", version, **options)

@@ -12,6 +12,7 @@ import pytest
 
 from tests.support.daemon import SETTLE, eventually
 from tests.support.doxygen import build, copy_files, doxyfile, sources, write_project
+from tests.support.tools import program
 
 
 def step(old, new):
@@ -67,6 +68,7 @@ def untar(site, docs):
 
 
 def git_pull(site, docs):
+    program("git")
     origin = shutil.copytree(
         site, docs.with_name("origin"), dirs_exist_ok=True, copy_function=shutil.copyfile
     )
