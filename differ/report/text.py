@@ -1,125 +1,201 @@
-"""An outline for the terminal. Nothing in it is markup, and no word is ever cut."""
+"""An outline as text. Nothing in it is markup, and no path is ever cut or broken."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from rich.cells import cell_len
+
 from differ.report.options import ReportOptions
-from differ.report.outline.model import Item, Outline, Quiet, Section, Tally
+from differ.report.outline.model import Code, Item, Outline, Quiet, Section, Tally
 from differ.wording import printable
 
 if TYPE_CHECKING:
     from rich.text import Text
+    from rich.tree import Tree
 
 _TONES = {"danger": "bold red", "caution": "bold yellow", "good": "bold green", "plain": "bold"}
 _SIGNS = {"+": "green", "-": "red", "!": "bold red", "~": "cyan", "?": "yellow"}
-_WORD = re.compile(r"\s*\S+")
+_SIGN_WIDTH = len("+ ")
+_GUIDE_WIDTH = 4  # of each level of a rich tree
 _HANGING_INDENT = 4
 _TALLY_COLUMN = 44
+_TALLY_WIDTH = 17
+_UNLIMITED_WIDTH = 1 << 30
 
-Span = tuple[str, str]  # text, and its rich style
+
+class _StyledText(NamedTuple):
+    text: str
+    style: str = ""  # in rich's words
 
 
-class _Line(NamedTuple):
-    indent: int
-    spans: list[Span]
+class _Row(NamedTuple):
+    """A line of the report before it is wrapped, with the rows that belong under it."""
+
+    pieces: Sequence[_StyledText] = ()
+    tally: Tally | None = None
+    children: Sequence["_Row"] = ()
+    indent: int = 0  # from the row above it in the tree, where no guides are drawn
+    unbreakable: Sequence[str] = ()  # paths and code, which stay on one line even at a space
 
 
 def render(outline: Outline, options: ReportOptions) -> str:
+    """Returns wrapped trees for a terminal, and one indented line a row for a pipe or a file."""
     if options.width is None and not options.color:
-        lines = (
-            " " * indent + "".join(text for text, _ in spans)
-            for indent, spans in _lines(outline, None)
-        )
-        return "".join(line.rstrip() + "\n" for line in lines)
+        lines = _indented_lines(_rows(outline))
+        return "".join("".join(piece.text for piece in line).rstrip() + "\n" for line in lines)
     from rich.console import Console
 
     console = Console(color_system="standard" if options.color else None, no_color=False)
     with console.capture() as capture:
-        for text in rich_lines(outline, options.width):
-            console.print(text, soft_wrap=True)
+        for line in rich_lines(outline, options.width):
+            console.print(line, soft_wrap=True)
     return capture.get()
 
 
 def rich_lines(outline: Outline, width: int | None) -> Iterator["Text"]:
-    from rich.text import Text
-
-    for line in _lines(outline, width):
-        text = Text.assemble(" " * line.indent, *line.spans)
-        text.rstrip()
-        yield from (
-            [text] if width is None or text.cell_len <= width else _wrap(text, line.indent, width)
-        )
+    """Yields the styled lines for a terminal of that width, or else those for a pipe."""
+    if width is None:
+        return map(_rich_text, _indented_lines(_rows(outline)))
+    terminal = _TerminalLayout(width)
+    return (line for row in _rows(outline) for line in terminal.lines(row))
 
 
-def _lines(outline: Outline, width: int | None) -> Iterator[_Line]:
-    for indent, spans in _layout(outline, min(_TALLY_COLUMN, (width or 80) - 17)):
-        yield _Line(indent, [(printable(text), style) for text, style in spans])
+def _rows(outline: Outline) -> Iterator[_Row]:
+    yield from _opening_rows(outline)
+    sections = [section for section in outline.sections if section.items]
+    for section in sections:
+        if section.title:
+            yield _Row()
+            yield _heading_row(section)
+        yield from (_item_row(item, indent=2) for item in section.items)
+    if outline.footer and sections:
+        yield _Row()
+    yield from (_item_row(item, indent=0) for item in outline.footer)
 
 
-def _layout(outline: Outline, column: int) -> Iterator[_Line]:
-    subject = [(outline.subject, "bold"), ("   ", "")] if outline.subject else []
-    yield _Line(0, [*subject, (outline.verdict, _TONES[outline.tone])])
+def _opening_rows(outline: Outline) -> list[_Row]:
+    subject = [_StyledText(outline.subject, "bold"), _StyledText("   ")] if outline.subject else []
+    verdict = [*subject, _StyledText(outline.verdict, _TONES[outline.tone])]
+    lead = [[_StyledText(line)] for line in outline.lead]
     warnings = [
-        _Line(0, [(f"warning [{code}]: ", "yellow"), (message, "")])
-        for code, message in ((w.code, w.message) for w in outline.warnings)
+        [_StyledText(f"warning [{warning.code}]: ", "yellow"), _StyledText(warning.message)]
+        for warning in outline.warnings
     ]
     # A collapsed scope changes the meaning of all that follows.
-    urgent = sum(warning.code == "scope-shrank" for warning in outline.warnings[:1])
-    yield from warnings[:urgent]
-    yield from (_Line(0, [(line, "")]) for line in outline.lead)
-    yield from warnings[urgent:]
-    for section in outline.sections:
-        if section.items:
-            yield from _heading(section, column) if section.title else ()
-            for item in section.items:
-                yield from _item(item, 2, column)
-    if outline.footer and any(section.items for section in outline.sections):
-        yield _Line(0, [])
-    for item in outline.footer:
-        yield from _item(item, 0, column)
+    if warnings and outline.warnings[0].code == "scope-shrank":
+        lead.insert(0, warnings.pop(0))
+    # These lines are plain prose, so only the items below can tell what in them is a path.
+    items = [item for section in outline.sections for item in section.items]
+    unbreakable = [outline.subject, *_code_in(items)]
+    return [_Row(pieces, unbreakable=unbreakable) for pieces in (verdict, *lead, *warnings)]
 
 
-def _heading(section: Section, column: int) -> Iterator[_Line]:
-    detail = [(f" ({section.detail})", "dim")] if section.detail else []
-    yield _Line(0, [])
-    yield _tallied(
-        _Line(0, [(section.title.upper(), _TONES[section.tone]), *detail]), section.tally, column
-    )
+def _code_in(items: Iterable[Item]) -> Iterator[str]:
+    for item in items:
+        yield from (part for part in item.parts if isinstance(part, Code))
+        yield from _code_in(item.children)
 
 
-def _item(item: Item, indent: int, column: int) -> Iterator[_Line]:
-    style = _SIGNS.get(item.sign, "")
-    spans = [(f"{item.sign} ", style)] if item.sign else []
-    spans += [(part, "dim" if isinstance(part, Quiet) else "") for part in item.parts]
-    if item.sign and item.parts:
-        spans[1] = (item.parts[0], style.removeprefix("bold "))
-    yield _tallied(_Line(indent, spans), item.tally, column)
-    for child in item.children:
-        yield from _item(child, indent + (4 if item.sign or item.tally else 2), column)
+def _heading_row(section: Section) -> _Row:
+    pieces = [_StyledText(section.title.upper(), _TONES[section.tone])]
+    if section.detail:
+        pieces.append(_StyledText(f" ({section.detail})", "dim"))
+    return _Row(pieces, section.tally)
 
 
-def _tallied(line: _Line, tally: Tally | None, column: int) -> _Line:
-    if tally is None:
-        return line
-    gap = " " * (column - line.indent - sum(len(text) for text, _ in line.spans))
-    added, removed = (f"{sign}{n:,}" if n else "" for sign, n in zip("+-", tally, strict=True))
-    return _Line(
-        line.indent, [*line.spans, (f"{gap} {added:>7}", "green"), (f" {removed:>7}", "red")]
-    )
+def _item_row(item: Item, indent: int) -> _Row:
+    pieces = [_StyledText(part, "dim" if isinstance(part, Quiet) else "") for part in item.parts]
+    if item.sign:
+        style = _SIGNS[item.sign]
+        pieces[:1] = [_StyledText(part, style.removeprefix("bold ")) for part in item.parts[:1]]
+        pieces.insert(0, _StyledText(f"{item.sign} ", style))
+    child_indent = 4 if item.sign or item.tally else 2
+    children = [_item_row(child, child_indent) for child in item.children]
+    code = [part for part in item.parts if isinstance(part, Code)]
+    return _Row(pieces, item.tally, children, indent, unbreakable=code)
 
 
-def _wrap(text: "Text", indent: int, width: int) -> Iterator["Text"]:
-    from rich.cells import cell_len
+def _printable_pieces(row: _Row, room: int) -> list[_StyledText]:
+    """Returns the row's text, and its tally after `room` cells."""
+    pieces = [_StyledText(printable(piece.text), piece.style) for piece in row.pieces]
+    if row.tally is None:
+        return pieces
+    # A rich table would cut a long path to keep its column. Here the path pushes the tally aside.
+    gap = " " * (room - sum(cell_len(piece.text) for piece in pieces))
+    added = f"+{row.tally.added:,}" if row.tally.added else ""
+    removed = f"-{row.tally.removed:,}" if row.tally.removed else ""
+    return [
+        *pieces,
+        _StyledText(f"{gap} {added:>7}", "green"),
+        _StyledText(f" {removed:>7}", "red"),
+    ]
 
-    hanging, breaks, used = indent + _HANGING_INDENT, [], 0
-    for word in _WORD.finditer(text.plain):
-        used += cell_len(word[0])
-        # A sign stays with the path that follows it.
-        if used > width and word.start() > indent + 2:
-            breaks.append(word.end() - len(word[0].lstrip()))
-            used = hanging + cell_len(word[0].lstrip())
-    for number, piece in enumerate(text.divide(breaks)):
-        piece.rstrip()
-        piece.pad_left(hanging if number else 0)
-        yield piece
+
+def _indented_lines(rows: Iterable[_Row], margin: int = 0) -> Iterator[list[_StyledText]]:
+    for row in rows:
+        indent = margin + row.indent
+        yield [_StyledText(" " * indent), *_printable_pieces(row, _TALLY_COLUMN - indent)]
+        yield from _indented_lines(row.children, indent)
+
+
+def _rich_text(pieces: Iterable[_StyledText]) -> "Text":
+    from rich.text import Text
+
+    text = Text.assemble(*pieces)
+    text.rstrip()
+    return text
+
+
+class _TerminalLayout:
+    """Wraps rows to a width, and has rich draw each with its children as a tree."""
+
+    def __init__(self, width: int) -> None:
+        from rich.console import Console
+
+        self._width = width
+        self._tally_column = min(_TALLY_COLUMN, width - _TALLY_WIDTH)
+        # rich cuts what does not fit, so it gets wrapped lines and all the room that they need.
+        self._console = Console(width=_UNLIMITED_WIDTH)
+
+    def lines(self, row: _Row) -> Iterator["Text"]:
+        """Yields the lines of a row and of all the rows under it."""
+        margin = _StyledText(" " * row.indent)
+        for line in self._console.render_lines(self._tree(row, row.indent), pad=False):
+            pieces = (_StyledText(segment.text, str(segment.style or "")) for segment in line)
+            yield _rich_text([margin, *pieces])
+
+    def _tree(self, row: _Row, indent: int) -> "Tree":
+        from rich.tree import Tree
+
+        text = _rich_text(_printable_pieces(row, self._tally_column - indent))
+        tree = Tree(_wrap(text, self._width - indent, row.unbreakable), guide_style="dim")
+        tree.children = [self._tree(child, indent + _GUIDE_WIDTH) for child in row.children]
+        return tree
+
+
+def _wrap(text: "Text", width: int, unbreakable: Iterable[str]) -> "Text":
+    """Returns the text with line breaks between words, and a hanging indent.
+
+    rich's own wrapping folds or crops a path that is longer than the line, and breaks one at a
+    space. Here such a path runs over, so that it can still be copied and searched for.
+    """
+    from rich.text import Text
+
+    if text.cell_len <= width:
+        return text
+    spaced = {printable(code).strip() for code in unbreakable if " " in code.strip()}
+    phrases = sorted((code for code in spaced if code in text.plain), key=len, reverse=True)
+    unit = "|".join([*map(re.escape, phrases), r"\S"])
+    breaks = []
+    used = end = 0
+    for word in re.finditer(f"(?:{unit})+", text.plain):
+        used += cell_len(text.plain[end : word.end()])
+        if used > width and end > _SIGN_WIDTH:  # a sign stays with the path that follows it
+            breaks.append(word.start())
+            used = _HANGING_INDENT + cell_len(word[0])
+        end = word.end()
+    lines = text.divide(breaks)
+    for line in lines:
+        line.rstrip()
+    return Text("\n" + " " * _HANGING_INDENT).join(lines)

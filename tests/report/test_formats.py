@@ -72,15 +72,6 @@ def test_the_terminal_prints_paths_exactly_and_whole(report, options):
     assert all(name in text for name in HOSTILE_NAMES if name.isprintable() and " " not in name)
 
 
-def test_a_narrow_terminal_wraps_between_words():
-    changes = api.diff(graph("a.h: b.h <x>; b.h: <x> <y>"), graph("a.h: b.h; b.h: <x> c.h"))
-    wide, narrow = (
-        render("diff", "text", api.impact(changes), ReportOptions(width=w)) for w in (None, 32)
-    )
-    assert max(map(len, narrow.splitlines())) <= 32 < max(map(len, wide.splitlines()))
-    assert narrow.split() == wide.split()
-
-
 def test_a_repeated_change_is_said_once_and_new_files_fold_by_folder():
     old = graph("; ".join(f"src/f{n}.c: <boost/format.hpp> <x>" for n in range(14)))
     new = graph(

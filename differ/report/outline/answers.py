@@ -2,10 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from rich.cells import cell_len
+
 from differ.report.options import ReportOptions
 from differ.report.outline.model import Code, Item, Node, Outline, Quiet, Section, Sign, first
 from differ.store.snapshot import Kind, Snapshot, utc_name
-from differ.wording import count
+from differ.wording import count, printable
 
 if TYPE_CHECKING:
     from differ.analysis.queries import Dependents, Why
@@ -67,12 +69,13 @@ def _size(snapshot: Snapshot) -> str:
 
 
 def log(snapshots: list[Snapshot], options: ReportOptions) -> Outline:
-    width = max((len(snapshot.name) for snapshot in snapshots), default=0)
+    # A rich table would cut a long name, and takes 0.4 s for a daemon's thousand snapshots.
+    width = max((cell_len(printable(snapshot.name)) for snapshot in snapshots), default=0)
 
     def show(snapshot: Snapshot) -> Item:
         is_dated = snapshot.kind in (Kind.NAMED, Kind.RELEASE)  # a build's name is its time
         time = f"  {utc_name(snapshot.created)}" if is_dated else ""
-        padding = " " * (width - len(snapshot.name))
+        padding = " " * (width - cell_len(printable(snapshot.name)))
         return Item([Code(snapshot.name), f"{padding}  {_size(snapshot)}", Quiet(time)])
 
     verdict = count(len(snapshots), "snapshot") if snapshots else "No snapshots yet"
