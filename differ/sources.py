@@ -109,7 +109,8 @@ def open_source(
     if _names_snapshot(place):
         yield OpenSource(_load_snapshot(str(place), Store(config.store.path)))
         return
-    name = os.fspath(place)
+    # A path that is not UTF-8 would not go into the database.
+    name = os.fspath(place).encode(errors="backslashreplace").decode()
     with open_tree(place) as (tree, start):
         if _is_graph_json(tree, start):
             from differ.store.graph_json import decode_graph

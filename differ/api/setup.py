@@ -3,12 +3,12 @@
 import json
 import os
 import re
-from collections import Counter
 from importlib.resources import files
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
+from differ.doxygen import charset
 from differ.doxygen.locate import locate, outputs_in
 from differ.errors import ConfigError, SourceError
 from differ.model.graph import Graph
@@ -18,12 +18,15 @@ from differ.sources import read_source
 from differ.store.releases import release_folders
 from differ.tree.folder import FolderTree
 from differ.wording import count, some
+from differ.writing import write_whole
 
-_OUTPUT_DIRECTORY = re.compile(r'^\s*OUTPUT_DIRECTORY\s*=[ \t]*"?([^"\r\n#]*)', re.M)
+_OUTPUT_DIRECTORY = re.compile(r'^\s*OUTPUT_DIRECTORY\s*=[ \t]*"?([^"\r\n#\0]*)', re.M)
 _VERSION = re.compile(r"(?!d[0-9a-f]$)\D{0,12}\d")  # not a folder of CREATE_SUBDIRS
 
 
 class WrittenConfig(NamedTuple):
+    """A new configuration file, and what its user should know of the guesses in it."""
+
     file: Path
     remarks: list[str]
 
@@ -31,6 +34,7 @@ class WrittenConfig(NamedTuple):
 def write_config(
     file: Path, folder: Path | None = None, store: Path | None = None, *, force: bool = False
 ) -> WrittenConfig:
+    """Writes a configuration for the output in `folder`, or else for the one that it finds."""
     if os.path.lexists(file) and not force:
         raise ConfigError(f"{file} exists already.", "Edit it, or pass --force to overwrite it.")
     folder = folder or _find_output()
@@ -40,35 +44,50 @@ def write_config(
     try:
         graph = read_source(folder / releases[-1] if releases else folder)
         prefixes = _builder_prefix(graph)
-        public = _public(strip(graph, prefixes))
+        public = _public_globs(strip(graph, prefixes))
         size = f"{count(len(graph.files), 'file')} and {count(graph.edge_count, 'edge')}"
         remarks = [f"{folder} has {size}, read from {graph.provenance.carrier.words}."]
     except SourceError as error:
         remarks = [f"The output cannot be read yet: {error.message} {error.hint or ''}"]
-    remarks += (
-        [f"It holds {count(len(releases), 'release')}: {some(releases, 4)}."] if releases else []
-    )
-    remarks += [f"Took {', '.join(public)} for the public headers; check that."] if public else []
+    if releases:
+        remarks.append(f"It holds {count(len(releases), 'release')}: {some(releases, 4)}.")
+    if public:
+        remarks.append(f"Took {', '.join(public)} for the public headers; check that.")
 
     def relative(path: Path) -> str:
-        return _toml(Path(os.path.relpath(path, file.parent)).as_posix())
+        return _toml_path(Path(os.path.relpath(path, file.parent)))
 
-    text = Template(files("differ.config").joinpath("template.toml").read_text()).substitute(
+    template = files("differ.config").joinpath("template.toml").read_text("utf-8")
+    text = Template(template).substitute(
         path=relative(folder),
         layout=_toml("releases" if releases else "single"),
         strip=f"strip = {_toml(prefixes)}" if prefixes else '# strip = ["/builds/*/"]',
         public=f"public = {_toml(public)}" if public else '# public = ["include/**"]',
         store=relative(store) if store else _toml("snapshots"),
     )
-    file.write_text(text, encoding="utf-8")
+    write_whole(file, text)
     return WrittenConfig(file, remarks)
 
 
 def _toml(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    """Returns a string or a list of them as TOML, which is JSON except that it escapes DEL."""
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _toml_path(path: Path) -> str:
+    text = path.as_posix()
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise ConfigError(
+            f"The path {text} is not UTF-8, so a configuration cannot name it.",
+            "Rename the folder, or make a link to it and name that.",
+        ) from None
+    return _toml(text)
 
 
 def _find_output() -> Path:
+    """Returns the folder under the current one that holds the output, or that will."""
     declared = _declared_output()
     if declared and declared.is_dir():
         return declared
@@ -98,19 +117,20 @@ def _find_output() -> Path:
 
 
 def _declared_output() -> Path | None:
-    """Where a Doxyfile here says that its output goes."""
+    """Returns where a Doxyfile here says that its output goes, unless a variable hides that."""
     doxyfile = Path("Doxyfile")
     if not doxyfile.is_file():
         return None
-    text = doxyfile.read_text("utf-8-sig", errors="replace")
+    text = charset.to_text(doxyfile.read_bytes()).replace("\r", "\n")
     folder = (_OUTPUT_DIRECTORY.findall(text) or [""])[-1].strip()
     if "$" in folder or "@" in folder:
         return None
     has_xml = re.search(r"^\s*GENERATE_XML\s*=\s*YES", text, re.M)
-    return Path(folder or ("xml" if has_xml else "html"))
+    return Path(charset.on_disk(folder) or ("xml" if has_xml else "html"))
 
 
 def _releases(folder: Path) -> list[str]:
+    """Returns the subfolders that hold an output, if several are named like versions."""
     names = [name for name in release_folders(folder) if _VERSION.match(name)]
     return [name for name in names if _holds_output(folder / name)] if names[1:] else []
 
@@ -124,6 +144,7 @@ def _holds_output(folder: Path) -> bool:
 
 
 def _builder_prefix(graph: Graph) -> list[str]:
+    """Returns a value for `source.strip`, which is empty if no path is absolute."""
     prefix = common_folder(filter(is_absolute, graph.files))
     here = Path.cwd().as_posix() + "/"
     if prefix.startswith(here):
@@ -133,11 +154,14 @@ def _builder_prefix(graph: Graph) -> list[str]:
     return [prefix] if len(prefix) > 1 else []
 
 
-def _public(graph: Graph) -> list[str]:
+def _public_globs(graph: Graph) -> list[str]:
+    """Returns globs for the folders that are named as if they held the public headers."""
     matches = (
         re.match(r"(.*/)?(?:include|inc|public)/", path) for path in graph.files if is_header(path)
     )
-    roots = Counter(match[0] for match in matches if match)
-    if "include/" in roots or len(roots) == 1:
-        return ["include/**" if "include/" in roots else f"{next(iter(roots))}**"]
+    roots = {match[0] for match in matches if match}
+    if "include/" in roots:
+        return ["include/**"]
+    if len(roots) == 1:
+        return [f"{root}**" for root in roots]
     return ["**/include/**"] if any(root.endswith("/include/") for root in roots) else []

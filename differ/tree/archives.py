@@ -1,6 +1,7 @@
 """Zip and tar archives, read without writing anything to disk."""
 
 import lzma
+import os
 import stat
 import tarfile
 import zipfile
@@ -17,6 +18,8 @@ _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOF
 _UNSUPPORTED = (NotImplementedError, RuntimeError, ValueError)  # such as a password
 _NEVER_READ = frozenset({"png", "gif", "jpg", "jpeg", "js", "css", "pdf", "ttf", "woff", "woff2"})
 _HELD_AS_IS = 256 * limits.MIB  # beyond this, members are held compressed
+_ZIP_FROM_UNIX = 3
+_ZIP_NAME_IS_UTF8 = 0x800
 
 
 def open_archive(stream: IO[bytes], size: int, label: str) -> MemberTree:
@@ -47,6 +50,13 @@ def _check_expansion(expanded: int, packed: int, label: str) -> None:
         )
 
 
+def _zip_name(member: zipfile.ZipInfo) -> str:
+    """Returns a member's name. One that Unix wrote without a mark has the file's own bytes."""
+    if member.create_system == _ZIP_FROM_UNIX and not member.flag_bits & _ZIP_NAME_IS_UTF8:
+        return os.fsdecode(member.orig_filename.encode("cp437"))  # zipfile took it for a DOS name
+    return member.filename
+
+
 class _ZipTree(MemberTree):
     def __init__(self, stream: IO[bytes], size: int, label: str) -> None:
         super().__init__(label)
@@ -54,7 +64,7 @@ class _ZipTree(MemberTree):
         self._members = self._archive.infolist()
         _check_expansion(sum(member.file_size for member in self._members), size, label)
         for number, member in enumerate(self._members):
-            name = member.filename.replace("\\", "/")
+            name = _zip_name(member).replace("\\", "/")
             if stat.S_ISLNK(member.external_attr >> 16) and member.file_size < 4096:
                 self.add_link(name, self.load(number).decode(errors="surrogateescape"))
             elif not name.endswith("/"):

@@ -50,11 +50,14 @@ def commits(source: str) -> list[Commit]:
     """Returns the commits of `git:A..B:PATH` that touch the path, oldest first, without A."""
     revisions, path = _split(source)
     only = [path if path.startswith(".") else f":(top,literal){path}"] if path else []
-    options = ["--first-parent", "--reverse", "--format=%H %h %ct %D", "--decorate-refs=refs/tags/"]
+    options = ["--first-parent", "--reverse", "--no-show-signature", "--format=%H %h %ct %D"]
+    log = _git(source, "log", *options, "--decorate-refs=refs/tags/", revisions, "--", *only)
     found = []
-    for line in _git(source, "log", *options, revisions, "--", *only).decode().splitlines():
-        whole, short, time, *tags = line.replace(",", "").replace("tag: ", "").split()
-        found.append(Commit(f"{PREFIX}{whole}:{path}", tags[0] if tags else short, int(time)))
+    for line in log.splitlines():
+        whole, short, time, *tags = line.replace(b",", b"").replace(b"tag: ", b"").split()
+        # A tag may have any bytes, and a snapshot's name is printable text.
+        name = next(filter(str.isprintable, map(os.fsdecode, [*tags, short])))
+        found.append(Commit(f"{PREFIX}{whole.decode()}:{path}", name, int(time)))
     return found
 
 

@@ -1,6 +1,7 @@
 """Archives and git revisions read like the folder that they hold."""
 
 import io
+import os
 import shutil
 import subprocess
 import tarfile
@@ -9,10 +10,11 @@ import zipfile
 import pytest
 
 import differ as api
+from differ.api.queries import show
 from differ.errors import LimitError, SourceError, UnfinishedBuildError
 from differ.model.graph import same_content
 from differ.tree import archives, limits
-from tests.support.doxygen import build
+from tests.support.doxygen import build, run_doxygen
 
 
 @pytest.fixture
@@ -100,6 +102,44 @@ def test_links_in_an_archive_stay_inside_it(site, tmp_path, target, is_read):
             api.read_source(tmp_path / "docs.tar")
 
 
+@pytest.mark.parametrize("lines", [False, True])
+def test_an_archive_is_unpacked_once_for_its_graph_and_lines(site, tmp_path, monkeypatch, lines):
+    archive = shutil.make_archive(tmp_path / "docs", "gztar", site)
+    baseline = api.read_source(build(tmp_path, "a.h: b.h; b.h: <y>"))
+    opened = []
+    open_archive = archives.open_archive
+    monkeypatch.setattr(archives, "open_archive", lambda *a: opened.append(a) or open_archive(*a))
+    if lines:
+        assert show(archive, lines=True).include("a.h", "<x>").line == 2
+    else:
+        assert [finding.line for finding in api.check(archive, baseline).findings] == [2]
+    assert len(opened) == 1
+
+
+LATIN_1 = os.fsdecode(b"caf\xe9")
+
+
+@pytest.mark.parametrize("form", ["folder", "tar", "zip"])
+def test_names_that_are_not_utf_8(tmp_path, differ, form):
+    (tmp_path / "project").mkdir()
+    (tmp_path / "project" / "a.h").write_bytes(b'#include "caf\xe9.h"\n')
+    (tmp_path / "project" / f"{LATIN_1}.h").write_bytes(b"#include <x>\n")
+    source = run_doxygen(tmp_path / "project", tmp_path / "out", ALLOW_UNICODE_NAMES="YES")
+    source = source.rename(tmp_path / LATIN_1)
+    if form == "tar":
+        source = shutil.make_archive(source, "gztar", source)
+    elif form == "zip":
+        # zipfile writes only UTF-8 names, where other programs write a name's own bytes.
+        with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+            for file in (source / "html").iterdir():
+                archive.writestr(file.name.replace(LATIN_1, "caf~"), file.read_bytes())
+        source = source.with_suffix(".zip")
+        source.write_bytes(packed.getvalue().replace(b"caf~", b"caf\xe9"))
+    differ("snapshot", source, "--name", "v1")
+    stored = api.Store(tmp_path / "snapshots").load("v1")
+    assert list(stored.edges()) == [("a.h", "café.h"), ("café.h", "<x>")]
+
+
 @pytest.fixture
 def pages_branch(tmp_path):
     def git(*arguments):
@@ -139,3 +179,14 @@ def test_a_range_stores_each_commit_that_changed_the_graph(pages_branch, differ)
     assert differ("snapshot", "git:start..HEAD:out", "-f", "json").json["snapshots"] == []
     events = differ("history", "a.h", "x", "-f", "json").json["events"]
     assert [(e["snapshot"], e["change"]) for e in events] == [("v1", "present"), ("v5", "removed")]
+
+
+@pytest.mark.parametrize("tag", [LATIN_1, "v\N{NO-BREAK SPACE}5"], ids=["latin-1", "unprintable"])
+def test_a_tag_that_is_no_printable_text_gives_way_to_the_hash(pages_branch, tmp_path, differ, tag):
+    def git(*arguments):
+        return subprocess.check_output(["git", *arguments], cwd=tmp_path, text=True).strip()
+
+    git("tag", "--delete", "v5")
+    git("tag", tag)
+    stored = differ("snapshot", "git:v3..HEAD:out", "-f", "json").json["snapshots"]
+    assert [snapshot["name"] for snapshot in stored] == [git("rev-parse", "--short", "HEAD")]
