@@ -68,8 +68,10 @@ def pages(scratch: Path) -> None:
 
 
 def incremental(scratch: Path) -> None:
-    site, settings = _armnn(scratch) / "21.05", WatchSettings(settle=0)
-    tracker, page = Tracker(site, settings), site / "_abs_8hpp.xhtml"
+    site = _armnn(scratch) / "21.05"
+    settings = WatchSettings(settle=0)
+    tracker = Tracker(site, settings)
+    page = site / "_abs_8hpp.xhtml"
 
     def look():
         time.sleep(0.3)  # as after settling, when stamps can be trusted
@@ -94,7 +96,8 @@ def incremental(scratch: Path) -> None:
 def scale(scratch: Path) -> None:
     commands: dict[str, list] = {}
     for files in (10_000, 100_000):
-        folder, old = scratch / str(files), generate.project(files)
+        folder = scratch / str(files)
+        old = generate.project(files)
         new = generate.edited(old, files // 1000)
         generate.write_xml(old, folder / "xml")
         (folder / "differ.toml").write_text('[source]\npublic = ["include/**"]')
@@ -124,17 +127,17 @@ def _graph(includes: generate.Includes) -> Graph:
 
 
 def history(scratch: Path) -> None:
-    store, includes, sizes = differ.Store(scratch / "many"), generate.project(1450, 0, 5), []
+    store = differ.Store(scratch / "many")
+    includes = generate.project(1450, 0, 5)
+    sizes = []
     for number in range(1000):
         store.add(_graph(includes), f"v{number}")
         includes = generate.edited(includes, 10, seed=number)
         sizes.append(store.database.path.stat().st_size)
         if number == 1:
             shutil.copytree(store.folder, scratch / "two")
-    ratio, measured = (
-        sizes[-1] / sizes[0],
-        f"{sizes[-1] >> 10:,} KiB; baseline {sizes[0] >> 10:,} KiB",
-    )
+    ratio = sizes[-1] / sizes[0]
+    measured = f"{sizes[-1] >> 10:,} KiB; baseline {sizes[0] >> 10:,} KiB"
     row(
         "Space for 1,000 snapshots, against one", measured, f"{ratio:.2f}x", "at most 3", ratio <= 3
     )

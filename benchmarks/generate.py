@@ -4,12 +4,13 @@ import random
 from pathlib import Path
 
 Includes = dict[str, list[str]]
-_LAYERS, _PER_FOLDER = 12, 40
+_LAYERS = 12
+_PER_FOLDER = 40
 _STANDARD = "vector string memory map algorithm utility cstdint functional array mutex".split()
 
 
 def project(files: int, seed: int = 0, edges_per_file: int = 10) -> Includes:
-    """Files lie in layers and folders. Most includes stay near, some go to hubs, a few go back."""
+    """Returns files in layers. Most includes stay near, some go to hubs, and a few go back."""
     rng = random.Random(seed)
     paths = [_path(number, files) for number in range(files)]
     headers = [number for number, path in enumerate(paths) if path.endswith(".h")]
@@ -32,14 +33,16 @@ def project(files: int, seed: int = 0, edges_per_file: int = 10) -> Includes:
 
 
 def _path(number: int, files: int) -> str:
-    layer, folder = number * _LAYERS // files, number // _PER_FOLDER
+    layer = number * _LAYERS // files
+    folder = number // _PER_FOLDER
     top, suffix = [("include", "h"), ("src", "h"), ("src", "cpp"), ("src", "cpp")][number % 4]
     return f"{top}/layer{layer}/part{folder}/unit_{number}.{suffix}"
 
 
 def edited(includes: Includes, changes: int, seed: int = 0) -> Includes:
-    """With that many edges changed: half removed, and half added from what a neighbour includes."""
-    rng, paths = random.Random(seed), list(includes)
+    """Returns a copy with that many changes: half remove an edge, half add a neighbour's."""
+    rng = random.Random(seed)
+    paths = list(includes)
     result = dict(includes)
     for change, number in enumerate(rng.sample(range(1, len(paths)), changes)):
         own = result[paths[number]]
@@ -63,7 +66,7 @@ def _includes_element(target: str) -> str:
 
 
 def write_xml(includes: Includes, folder: Path, only: list[str] | None = None) -> None:
-    """As Doxygen lays it out, without members. `only` rewrites just those files."""
+    """Writes XML as Doxygen does, without members. `only` rewrites just those files."""
     folder.mkdir(parents=True, exist_ok=True)
     for path in includes if only is None else only:
         lines = "".join(map(_includes_element, includes[path]))
@@ -80,7 +83,7 @@ def write_xml(includes: Includes, folder: Path, only: list[str] | None = None) -
 
 
 def write_sources(includes: Includes, folder: Path) -> None:
-    """For real Doxygen to run on."""
+    """Writes the source files, for real Doxygen to run on."""
     for path, targets in includes.items():
         lines = (t if t[0] == "<" else f'"{t.partition("/")[2]}"' for t in targets)
         (folder / path).parent.mkdir(parents=True, exist_ok=True)

@@ -66,6 +66,7 @@ def _built(name: str, headers, settings: str) -> Path:
 
 
 def llvm_xml(version: int) -> Path:
+    """Returns Doxygen's output for the headers of that LLVM."""
     return _built(
         f"llvm-{version}",
         lambda: package(f"llvm-{version}-dev") / f"usr/include/llvm-{version}",
@@ -74,6 +75,7 @@ def llvm_xml(version: int) -> Path:
 
 
 def libstdcxx_xml(version: int) -> Path:
+    """Returns Doxygen's output for the headers of that libstdc++."""
     return _built(
         f"libstdc++-{version}",
         lambda: package(f"libstdc++-{version}-dev") / f"usr/include/c++/{version}",

@@ -24,6 +24,7 @@ class Run(NamedTuple):
 
 
 def process(*command: object, cwd: Path | None = None) -> Run:
+    """Runs a command, and returns what it used."""
     done = subprocess.run(
         [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)],
         cwd=cwd,
@@ -38,18 +39,20 @@ def process(*command: object, cwd: Path | None = None) -> Run:
 
 
 def in_process(work: Callable[[], object]) -> Run:
+    """Does the work here, and returns the time that it took."""
     started = time.process_time()
     work()
     return Run(time.process_time() - started)
 
 
 def best(*contenders: Callable[[], Run], rounds: int = 7) -> list[Run]:
-    """They take turns, so that a busy spell of the machine hits all alike."""
+    """Returns each one's best run. They take turns, so that a busy spell hits all alike."""
     runs = [[contender() for contender in contenders] for _ in range(rounds)]
     return [min(own) for own in zip(*runs, strict=True)]
 
 
 def row(what: str, measured: str, result: str, target: str, is_met: bool) -> None:
+    """Prints a row of the table."""
     print(
         f"| {what} | {measured} | {result} | {target}{'' if is_met else ', MISSED'} |", flush=True
     )
@@ -61,6 +64,7 @@ def _times(own: Run, baseline: Run) -> str:
 
 
 def faster(what: str, own: Run, baseline: Run, target: float) -> None:
+    """Prints a row whose target is to be that many times as fast as the baseline."""
     ratio = baseline.seconds / own.seconds
     row(
         what,
@@ -72,6 +76,7 @@ def faster(what: str, own: Run, baseline: Run, target: float) -> None:
 
 
 def at_most(what: str, own: Run, baseline: Run, target: float) -> None:
+    """Prints a row whose target is to take at most that many times as long, and under 1 GiB."""
     ratio = own.seconds / baseline.seconds
     is_met = ratio <= target and own.mebibytes < 1024
     row(what, _times(own, baseline), f"{ratio:.2f}x as long", f"at most {target:g}", is_met)

@@ -40,7 +40,9 @@ def _edges(includes: Includes) -> set[tuple[str, str]]:
 
 
 def soak(folder: Path, builds: int, kills: int, seed: int) -> Outcome:
-    rng, store = random.Random(seed), Store(folder / "snapshots")
+    """Publishes that many builds, kills the daemon that often, and returns what came of it."""
+    rng = random.Random(seed)
+    store = Store(folder / "snapshots")
     (folder / "differ.toml").write_text(_CONFIG)
 
     def start() -> psutil.Popen:
@@ -55,7 +57,9 @@ def soak(folder: Path, builds: int, kills: int, seed: int) -> Outcome:
                 raise subprocess.SubprocessError((folder / "stderr").read_text()[-2000:])
             time.sleep(0.01)
 
-    graphs, usage, daemon = [project(60, seed, 4)], [], start()
+    graphs = [project(60, seed, 4)]
+    usage = []
+    daemon = start()
     doomed = rng.choices(range(builds), k=kills)
     try:
         for number in range(builds):

@@ -11,7 +11,9 @@ from pathlib import Path
 
 from differ.errors import OutputError
 
-_DESCRIPTOR_PATH = re.compile(r"(?:/dev|/proc/(?P<process>\d+)(?:/task/\d+)?)/fd/(?P<number>\d+)")
+_DESCRIPTOR_PATH = re.compile(
+    r"(?:/dev|/proc/(?P<process>\d+)(?:/task/\d+)?)/fd/(?P<number>\d{1,9})"
+)
 _MOST_LINKS = 40  # as many as Linux follows
 # A folder that takes no new file, or a file that is mounted by itself, as in a container.
 _CANNOT_REPLACE = {errno.EACCES, errno.EPERM, errno.EROFS, errno.EBUSY}

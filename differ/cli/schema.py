@@ -4,11 +4,11 @@ import click
 
 from differ.cli.output import print_result
 from differ.cli.project import project_options
-from differ.report.json.schemas import TYPES, schema
+from differ.report.json.schemas import RECORD_TYPES, schema
 
 
 @click.command("schema")
-@click.argument("name", type=click.Choice(list(TYPES)))
+@click.argument("name", type=click.Choice(list(RECORD_TYPES)))
 @project_options
 def command(name: str, **_: object) -> None:
     """Print the JSON Schema of a command's JSON, or of the configuration.

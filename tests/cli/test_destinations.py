@@ -49,6 +49,7 @@ def shell(tmp_path):
         "show -o /dev/full",
         "show -o /dev/fd/3 3<old",
         "show -o /dev/fd/9",
+        "show -o /dev/fd/99999999999999999999",
         "ln -s loop ../loop; show -o ../loop",
     ],
 )

@@ -24,10 +24,12 @@ class Watcher:
     """Runs in `folder`, and may be started again after it has ended."""
 
     def __init__(self, folder, *arguments, env=None, **popen):
-        self.folder, self.store = folder, Store(folder / "snapshots")
+        self.folder = folder
+        self.store = Store(folder / "snapshots")
         self._command = [DIFFER, "watch", "--format", "json", *map(str, arguments)]
         self._popen = {"cwd": folder, "env": environment(**env or {}), **popen}
-        self._output, self._log = folder / ".stdout", folder / ".stderr"
+        self._output = folder / ".stdout"
+        self._log = folder / ".stderr"
         self.process = None
 
     def start(self, wait=True):
@@ -55,7 +57,7 @@ class Watcher:
 
     @property
     def changes(self):
-        """Of each report, the edges as `+source target` and `-source target`."""
+        """Returns each report's edges as `+source target` and `-source target`."""
         return [
             [
                 f"{sign}{e['source']} {e['target']}"
@@ -73,7 +75,7 @@ class Watcher:
         self.until(lambda: len(self.reports) >= number)
 
     def linger(self):
-        """Long enough for a wrong report to show."""
+        """Waits long enough for a wrong report to show."""
         time.sleep(3 * SETTLE + 0.5)
 
     def status(self, code=0):

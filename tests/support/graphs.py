@@ -17,7 +17,8 @@ def graph(text, name="", **fields):
         path, *stated = head.split()
         proven = _includes(word for word in rest.split() if word[0] != "?")
         possible = _includes(word[1:] for word in rest.split() if word[0] == "?")
-        coverage = Coverage(stated[0] if stated else "partial" if possible else "complete")
+        implied = "partial" if possible else "complete"
+        coverage = Coverage(stated[0] if stated else implied)
         files[path] = File(path, coverage, proven, possible)
     for file in list(files.values()):
         for include in file.includes + file.possible:
@@ -44,7 +45,7 @@ def write_graph(path, text):
 
 
 def read_edges(tsv):
-    """The edges of a `source, target, project|external` table, as pairs of nodes."""
+    """Returns the edges of a `source, target, project|external` table, as pairs of nodes."""
     rows = (line.split("\t") for line in tsv.read_text().splitlines())
     return {(s, f"<{t.strip('<>')}>" if kind == "external" else t) for s, t, kind in rows}
 
@@ -67,7 +68,7 @@ HOSTILE_NAMES = [
 
 
 def hostile_graphs():
-    """An old and a new graph. In the new one, `api.h` includes every hostile name."""
+    """Returns an old and a new graph. In the new one, `api.h` includes every hostile name."""
     names = sorted(HOSTILE_NAMES)
     others = {name: File(name, Coverage.COMPLETE) for name in names}
     others["keep.c"] = File("keep.c", Coverage.COMPLETE, (Include("<keep>", "keep"),))

@@ -14,7 +14,7 @@ def environment(**extra):
     return {k: v for k, v in os.environ.items() if k not in _INHERITED_BY_MISTAKE} | extra
 
 
-class Result(subprocess.CompletedProcess):
+class FinishedRun(subprocess.CompletedProcess):
     @property
     def json(self):
         return json.loads(self.stdout)
@@ -31,4 +31,4 @@ def run_differ(*arguments, cwd, code=0, env=None):
         assert done.stdout == ""
         assert "Traceback" not in done.stderr
         assert "a bug in differ" not in done.stderr
-    return Result(command, done.returncode, done.stdout, done.stderr)
+    return FinishedRun(command, done.returncode, done.stdout, done.stderr)

@@ -84,18 +84,21 @@ class StatusRecord(Struct):
 
 
 def why(answer: "Why", options: ReportOptions) -> str:
+    """Returns the answer of `differ why` as JSON."""
     return document(
         WhyRecord("differ.why/1", answer.source, answer.target, answer.status, answer.chain)
     )
 
 
 def dependents(answer: "Dependents", options: ReportOptions) -> str:
+    """Returns the answer of `differ dependents` as JSON."""
     return document(
         DependentsRecord("differ.dependents/1", answer.target, answer.direct, answer.indirect)
     )
 
 
 def history(answer: "History", options: ReportOptions) -> str:
+    """Returns the answer of `differ history` as JSON."""
     events = [EventRecord(e.snapshot.name, e.change, e.target) for e in answer.events]
     return document(HistoryRecord("differ.history/1", answer.file, answer.target, events))
 
@@ -106,19 +109,23 @@ def _snapshot(s: Snapshot) -> SnapshotRecord:
 
 
 def log(snapshots: list[Snapshot], options: ReportOptions) -> str:
+    """Returns the snapshots that were listed or removed, as JSON."""
     return document(LogRecord("differ.log/1", list(map(_snapshot, snapshots)), []))
 
 
 def snapshot(stored: "Stored", options: ReportOptions) -> str:
+    """Returns the snapshots that were stored, newest first, as JSON."""
     newest_first = list(map(_snapshot, reversed(stored.snapshots)))
     return document(LogRecord("differ.log/1", newest_first, stored.warnings))
 
 
 def verify(verified: "Verified", options: ReportOptions) -> str:
+    """Returns the answer of `differ verify` as JSON."""
     return document(VerifyRecord("differ.verify/1", verified.snapshots))
 
 
 def status(health: "Health", options: ReportOptions) -> str:
+    """Returns the daemon's health as JSON."""
     state = health.state
     running = state if health.alive else None
     return document(

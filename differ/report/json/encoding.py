@@ -18,10 +18,12 @@ class EdgeRecord(Struct, gc=False):
 
     @classmethod
     def of(cls, source: str, target: str, *more: object) -> Self:
+        """Returns the record of an edge between two nodes. `more` fills a subclass's fields."""
         return cls(source, bare(target), is_external(target), *more)
 
 
 def edge_order(edge: EdgeRecord) -> tuple[str, str, bool]:
+    """Returns the key by which every list of edges is sorted."""
     return edge.source, edge.target, edge.external
 
 

@@ -11,7 +11,7 @@ from differ.report.json.encoding import document
 from differ.report.json.notes import NotesRecord
 from differ.store.graph_json import GraphRecord
 
-TYPES: dict[str, type] = {
+RECORD_TYPES: dict[str, type] = {
     "config": Config,
     "graph": GraphRecord,
     "diff": DiffRecord,
@@ -29,5 +29,5 @@ TYPES: dict[str, type] = {
 
 def schema(name: str) -> str:
     """Returns the JSON Schema of the record of that name."""
-    body = msgspec.json.schema(TYPES[name], schema_hook=lambda _: {"type": "string"})
+    body = msgspec.json.schema(RECORD_TYPES[name], schema_hook=lambda _: {"type": "string"})
     return document({"$schema": "https://json-schema.org/draft/2020-12/schema", **body})
