@@ -12,7 +12,6 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks.generate import Includes, edited, project, write_xml
-from differ.store.outbox import backlogs
 from differ.store.store import Store
 from differ.store.verify import verify
 
@@ -78,12 +77,12 @@ def soak(folder: Path, builds: int, kills: int, seed: int) -> Outcome:
                 daemon = start()
             wait_for(lambda number=number: len(store.snapshots()) > number)
             if (number + 1) % (builds // 4) == 0:
-                wait_for(lambda: not backlogs(store))
+                wait_for(lambda: not store.outbox.backlogs())
                 time.sleep(0.5)
                 usage.append(
                     Usage(daemon.memory_info().rss, daemon.num_threads(), daemon.num_fds())
                 )
-        wait_for(lambda: not backlogs(store))
+        wait_for(lambda: not store.outbox.backlogs())
     finally:
         daemon.terminate()
         daemon.wait()

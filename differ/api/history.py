@@ -14,7 +14,8 @@ from differ.model.paths import basename, ends_with, is_absolute
 from differ.model.prefix import strip
 from differ.store import rows
 from differ.store.history import Event, History
-from differ.store.snapshot import Kind, Snapshot
+from differ.store.seals import TableGroup
+from differ.store.snapshot import Snapshot, SnapshotKind
 from differ.store.store import Store
 
 
@@ -30,10 +31,12 @@ def history(file: str, target: str | None = None, config: Config | None = None) 
     """A snapshot that cannot say whether an edge is there is passed over."""
     config = config or Config()
     store = Store(config.store.path)
-    snapshots = [snapshot for snapshot in store.snapshots() if snapshot.kind is not Kind.BASELINE]
+    snapshots = [
+        snapshot for snapshot in store.snapshots() if snapshot.kind is not SnapshotKind.BASELINE
+    ]
     if not snapshots:
         raise StoreError(f"The store {store.folder} has no history.", "Run `differ snapshot`.")
-    with store.database.reading() as connection:
+    with store.database.reading(TableGroup.GRAPHS) as connection:
         stored = rows.stored_paths(connection)
         names = _shown_names(
             [p for p in stored if basename(p) == basename(file)] or list(stored),

@@ -11,7 +11,7 @@ from differ.cli.project import project_options
 from differ.demo.run import run_demo
 from differ.report.options import ReportOptions
 from differ.watch.logs import DaemonLog
-from differ.watch.sinks import Stream
+from differ.watch.sinks import StreamSink
 
 
 @click.command("demo")
@@ -32,7 +32,7 @@ def command(destinations: Sequence[Destination], **_: object) -> None:
         drafts = {each: Path(folder, str(number)) for number, each in enumerate(destinations)}
         run_demo(
             [
-                Stream(each.format, draft, "all", each.adapt(ReportOptions()))
+                StreamSink(each.format, draft, "all", each.adapt(ReportOptions()))
                 for each, draft in drafts.items()
             ]
         )

@@ -14,9 +14,9 @@ from differ.config.daemon import FilesSink, TerminalSink
 from differ.config.settings import Config
 from differ.report.options import ReportOptions
 from differ.sources import configured_source
-from differ.watch.daemon import Daemon, Setup
+from differ.watch.daemon import Daemon, DaemonSetup
 from differ.watch.logs import DaemonLog
-from differ.watch.sinks import Sink, Stream, configured_sinks
+from differ.watch.sinks import Sink, StreamSink, configured_sinks
 
 
 @click.command("watch")
@@ -53,7 +53,7 @@ def command(
       differ watch /srv/docs --layout releases --reports reports
     """
 
-    def load() -> Setup:
+    def load() -> DaemonSetup:
         config = configure(config_file, store_folder)
         config = replace(
             config,
@@ -64,7 +64,7 @@ def command(
             else config.sinks,
         )
         sinks = [*_streams(destinations, config), *configured_sinks(config)]
-        return Setup(folder or configured_source(config), config, sinks)
+        return DaemonSetup(folder or configured_source(config), config, sinks)
 
     daemon = Daemon(load, DaemonLog(log_format == "json", verbose).show_status)
     _on_signal(signal.SIGTERM, daemon.stop)
@@ -80,7 +80,7 @@ def command(
 def _streams(destinations: Sequence[Destination], config: Config) -> list[Sink]:
     on = next((sink.on for sink in config.sinks if isinstance(sink, TerminalSink)), "all")
     return [
-        Stream(each.format, each.file, on, each.adapt(ReportOptions())) for each in destinations
+        StreamSink(each.format, each.file, on, each.adapt(ReportOptions())) for each in destinations
     ]
 
 

@@ -11,7 +11,7 @@ from differ.config.daemon import StoreSettings, WatchSettings
 from differ.config.settings import Config, SourceSettings
 from differ.errors import DifferError
 from differ.store.store import Store
-from differ.watch.daemon import Daemon, Setup
+from differ.watch.daemon import Daemon, DaemonSetup
 from differ.watch.sinks import Sink
 
 _BUILDS = Path(__file__).with_name("builds")
@@ -19,6 +19,7 @@ _PATIENCE = 60.0  # seconds
 
 
 def run_demo(sinks: Sequence[Sink]) -> None:
+    """Runs the demo in a temporary folder, and sends its report to the sinks."""
     with tempfile.TemporaryDirectory(prefix="differ-demo-") as temporary:
         docs = Path(temporary, "docs")
         config = Config(
@@ -27,7 +28,7 @@ def run_demo(sinks: Sequence[Sink]) -> None:
             watch=WatchSettings(settle=0.2, poll_interval=0.2),
         )
         docs.mkdir()
-        daemon = Daemon(lambda: Setup(docs, config, sinks))
+        daemon = Daemon(lambda: DaemonSetup(docs, config, sinks))
         with ThreadPoolExecutor(1) as pool:
             running = pool.submit(daemon.run)
             try:

@@ -21,9 +21,13 @@ class BuildReport(NamedTuple):
     has_own_rules: bool  # what the default rules find is in the diff's report anyway
 
     @property
+    def verdict(self) -> str:
+        return diff.verdict(self.impact)[0]
+
+    @property
     def title(self) -> str:
         changes = self.impact.diff
-        return f"{subject_of(changes.old, changes.new)}: {diff.verdict(self.impact)[0]}"
+        return f"{subject_of(changes.old, changes.new)}: {self.verdict}"
 
 
 def render_build(report: BuildReport, format: str, options: ReportOptions) -> str:

@@ -1,40 +1,25 @@
-"""The SQLite file: its format, its transactions, and what its errors mean."""
+"""The SQLite file: its transactions, its checks, and what its errors mean."""
 
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
+from weakref import WeakSet
+
+import msgspec
 
 from differ.errors import StoreError
+from differ.store import schema
+from differ.store.seals import MismatchError, SealedTables, TableGroup
+from differ.wording import printable
 
 FILE_NAME = "differ.db"
-_APPLICATION_ID = 0x64696666  # "diff"
 _PATIENCE = 60  # seconds to wait for another process's transaction
 _IGNORED_BY_GIT = "differ.db*\ndaemon.*\n"
-
-# Step n takes a database from format n to n + 1. A released step never changes.
-MIGRATIONS = [
-    """
-    CREATE TABLE snapshots (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, created REAL NOT NULL,
-        kind TEXT NOT NULL, release TEXT, collapsed INTEGER NOT NULL, about INTEGER NOT NULL,
-        files INTEGER NOT NULL, edges INTEGER NOT NULL, digest BLOB NOT NULL);
-    CREATE TABLE texts (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
-    CREATE TABLE includes (
-        id INTEGER PRIMARY KEY, target INTEGER NOT NULL, spelling INTEGER, flags INTEGER NOT NULL);
-    CREATE TABLE files (
-        path INTEGER, facts INTEGER NOT NULL, page INTEGER, first INTEGER, last INTEGER,
-        PRIMARY KEY (path, first)) WITHOUT ROWID;
-    CREATE TABLE edges (
-        source INTEGER, include INTEGER, first INTEGER, last INTEGER,
-        PRIMARY KEY (source, include, first)) WITHOUT ROWID;
-    CREATE TABLE deliveries (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, report TEXT NOT NULL, sink TEXT NOT NULL,
-        payload BLOB NOT NULL, attempts INTEGER NOT NULL DEFAULT 0, error TEXT);
-    CREATE TABLE memos (key TEXT PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID
-    """,
-]
+# SQLite's own message may quote damaged bytes, and then Python fails to decode it.
+_UNREADABLE = (MismatchError, UnicodeDecodeError, msgspec.DecodeError)
 
 
 class DamagedStoreError(StoreError):
@@ -42,7 +27,7 @@ class DamagedStoreError(StoreError):
 
     def __init__(self, path: Path, problem: object) -> None:
         super().__init__(
-            f"The database {path} is damaged: {problem}.",
+            f"The database {path} is damaged: {printable(str(problem))}.",
             "differ leaves it untouched. Restore it from a backup, or move it away to start anew.",
         )
 
@@ -51,50 +36,77 @@ class NewerStoreError(StoreError):
     """A later version of differ wrote the database."""
 
 
+class _Connection(sqlite3.Connection):
+    """Closes its cursors with it. One that a traceback kept alive would keep the file locked."""
+
+    def __init__(self, address: str) -> None:
+        super().__init__(address, _PATIENCE, isolation_level=None, uri=True)
+        self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        cursor = self.cursor()
+        self._cursors.add(cursor)
+        return cursor.execute(sql, parameters)
+
+    def close(self) -> None:
+        for cursor in self._cursors:
+            cursor.close()
+        super().close()
+
+
 class Database:
-    """Each transaction opens the file anew, so any thread may use it, and a restore is noticed."""
+    """A store's SQLite file, which only this package opens.
+
+    Each transaction opens the file anew, so any thread may use it, and a restore is noticed.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.path = folder / FILE_NAME
-        self._is_checked = False
+        self._has_sound_pages = False
 
     @contextmanager
-    def reading(self) -> Iterator[sqlite3.Connection]:
-        """Where there is no database, an empty one in memory stands in."""
-        exists = self.path.exists() and self.path.stat().st_size > 0
-        with self._connected(
-            f"{self.path.absolute().as_uri()}?mode=rw" if exists else ":memory:"
-        ) as connection:
-            connection.execute("BEGIN")
-            version = self._format(connection)
-            if version == len(MIGRATIONS):
-                yield connection
-                return
-            # Reading changes nothing on disk, so an older format is upgraded in a copy.
-            with self._connected(":memory:") as copy:
-                if version:
-                    connection.backup(copy)
-                _migrate(copy, version)
-                yield copy
+    def reading(self, *groups: TableGroup) -> Iterator[sqlite3.Connection]:
+        """Yields a connection once those tables match their seals. It changes nothing on disk.
+
+        An older format is read as it is. Where there is no database, an empty one stands in.
+        """
+        if self.path.exists() and self.path.stat().st_size > 0:
+            with self._connected(f"{self.path.absolute().as_uri()}?mode=rw") as connection:
+                connection.execute("BEGIN")
+                if self._checked_format(connection):
+                    for group in groups:
+                        SealedTables(connection).check(group)
+                    yield connection
+                    return
+        with self._connected(":memory:") as connection:
+            _upgrade(connection, 0)
+            yield connection
 
     @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        """All of it is committed, or none."""
+    def writing(self) -> Iterator[SealedTables]:
+        """Yields the tables, in the newest format. All changes are committed, or none."""
         self.create_folder()
         with self._connected(self.path.absolute().as_uri()) as connection:
             connection.execute("BEGIN IMMEDIATE")
-            version = self._format(connection)
-            if not self._is_checked:
-                (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
-                if verdict != "ok":
-                    raise DamagedStoreError(self.path, " ".join(verdict.split()))
-                self._is_checked = True
-            _migrate(connection, version)
-            yield connection
+            format = self._checked_format(connection)
+            if not self._has_sound_pages:
+                _check_pages(connection, "quick_check")
+                self._has_sound_pages = True
+            _upgrade(connection, format)
+            tables = SealedTables(connection)
+            yield tables
+            tables.seal_edited()
             connection.execute("COMMIT")
 
+    def check_structure(self) -> None:
+        """Reads every page, and raises if a page, an index or the type of a value is wrong."""
+        with self.reading() as connection:
+            _check_pages(connection, "integrity_check")
+            _check_types(connection)
+
     def create_folder(self) -> None:
+        """Makes the store's folder, and has git ignore what differ writes there."""
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             if not self.path.exists() and not (self.folder / ".gitignore").exists():
@@ -108,47 +120,72 @@ class Database:
     @contextmanager
     def _connected(self, address: str) -> Iterator[sqlite3.Connection]:
         try:
-            connection = sqlite3.connect(address, _PATIENCE, isolation_level=None, uri=True)
-            try:
+            with closing(_Connection(address)) as connection:
                 yield connection
-            finally:
-                connection.close()
         except sqlite3.Error as error:
             raise self._explained(error) from error
+        except _UNREADABLE as error:
+            raise self._damaged(error) from error
 
-    def _format(self, connection: sqlite3.Connection) -> int:
-        version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    def _checked_format(self, connection: sqlite3.Connection) -> int:
+        """Returns the database's format, or 0 if nothing was ever committed to it."""
+        format: int = connection.execute("PRAGMA user_version").fetchone()[0]
         (owner,) = connection.execute("PRAGMA application_id").fetchone()
         (tables,) = connection.execute("SELECT count(*) FROM sqlite_master").fetchone()
-        if tables and (owner != _APPLICATION_ID or version < 1):
-            raise DamagedStoreError(self.path, "it is not differ's")
-        if version > len(MIGRATIONS):
+        if (tables or format) and (owner != schema.APPLICATION_ID or format < 1):
+            raise MismatchError("it is not differ's")
+        if format > len(schema.MIGRATIONS):
             raise NewerStoreError(
-                f"The database {self.path} has format {version}, from a newer differ; this one "
-                f"reads up to format {len(MIGRATIONS)}.",
+                f"The database {self.path} has format {format}, from a newer differ; this one "
+                f"reads up to format {len(schema.MIGRATIONS)}.",
                 "Upgrade differ.",
             )
-        return version
+        if not schema.has_tables_of(connection, format):
+            raise MismatchError(f"its tables are not those of format {format}")
+        return format
 
     def _explained(self, error: sqlite3.Error) -> StoreError:
         code = getattr(error, "sqlite_errorname", "")
         if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-            problem, hint = f"{error}", "Is the disk full? Free some space; nothing stored is lost."
+            problem = str(error)
+            hint = "Is the disk full? Free some space; nothing stored is lost."
         elif code.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")):
             is_readable = os.access(self.path, os.R_OK) or not self.path.exists()
             problem = "it is read-only" if is_readable else "it cannot be opened"
             hint = "Give this user write access to the folder and the file, or use --store."
         elif code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
-            problem, hint = "another process keeps it locked", "Try again when that has ended."
+            problem = "another process keeps it locked"
+            hint = "Try again when that has ended."
         else:
-            self._is_checked = False
-            return DamagedStoreError(self.path, error)
+            return self._damaged(error)
         return StoreError(f"Cannot use the database {self.path}: {problem}.", hint)
 
+    def _damaged(self, error: Exception) -> DamagedStoreError:
+        self._has_sound_pages = False
+        if isinstance(error, UnicodeDecodeError):
+            return DamagedStoreError(self.path, "it holds text that is not UTF-8")
+        return DamagedStoreError(self.path, error)
 
-def _migrate(connection: sqlite3.Connection, version: int) -> None:
-    for number, step in enumerate(MIGRATIONS[version:], version + 1):
-        for statement in step.split(";"):
-            connection.execute(statement)
-        connection.execute(f"PRAGMA user_version = {number}")
-        connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+
+def _upgrade(connection: sqlite3.Connection, format: int) -> None:
+    """Brings the database to the newest format.
+
+    Old rows stay as they are, with their own checksums, so damage that could be seen before still
+    can. The first seals protect them from then on.
+    """
+    schema.migrate(connection, format, len(schema.MIGRATIONS))
+    if format < schema.FIRST_SEALED_FORMAT:
+        _check_types(connection)
+        for group in TableGroup:
+            SealedTables(connection).seal(group)
+
+
+def _check_pages(connection: sqlite3.Connection, pragma: str) -> None:
+    (verdict,) = connection.execute(f"PRAGMA {pragma}(1)").fetchone()
+    if verdict != "ok":
+        raise MismatchError(" ".join(verdict.split()))
+
+
+def _check_types(connection: sqlite3.Connection) -> None:
+    if table := schema.mistyped_table(connection):
+        raise MismatchError(f"the table {table} holds a value of the wrong type")

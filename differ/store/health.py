@@ -13,18 +13,22 @@ import msgspec
 from filelock import FileLock, Timeout
 from msgspec import Struct
 
+from differ.encoding import encode_json
 from differ.errors import StoreError
-from differ.store.outbox import Backlog, backlogs
-from differ.store.snapshot import Kind, Snapshot
+from differ.store.outbox import Backlog
+from differ.store.snapshot import Snapshot
 from differ.store.store import Store
 from differ.wording import count
 
-_LOCK, _STATE = "daemon.lock", "daemon.state"
+_LOCK = "daemon.lock"
+_STATE = "daemon.state"
 HEARTBEAT = 30.0  # seconds
 _SILENCE = 10 * HEARTBEAT
 
 
 class DaemonState(Struct):
+    """What a daemon last said of itself."""
+
     pid: int
     folder: str
     mode: str = "events"
@@ -35,7 +39,9 @@ class DaemonState(Struct):
     last_error_time: float = 0.0
 
 
-class Health(NamedTuple):
+class DaemonHealth(NamedTuple):
+    """The result of `differ status`."""
+
     alive: bool
     state: DaemonState | None
     last_build: Snapshot | None
@@ -49,7 +55,7 @@ class Health(NamedTuple):
 
 @contextmanager
 def sole_daemon(store: Store) -> Iterator[None]:
-    """The system frees the lock when its holder dies, however that happens."""
+    """Holds the store's daemon lock. The system frees it when its holder dies, in any way."""
     store.database.create_folder()
     lock = FileLock(store.folder / _LOCK)
     try:
@@ -71,24 +77,25 @@ def sole_daemon(store: Store) -> Iterator[None]:
 
 
 def write_state(store: Store, state: DaemonState) -> None:
-    """In place, and padded, so that it needs no new space once the disk is full."""
+    """Writes the state in place, and padded, so that it needs no new space on a full disk."""
     state.beat = time.time()
     with suppress(OSError):
         descriptor = os.open(store.folder / _STATE, os.O_WRONLY | os.O_CREAT, 0o644)
         try:
             os.write(
                 descriptor,
-                msgspec.json.encode(state).ljust(max(4096, os.fstat(descriptor).st_size)),
+                encode_json(state).ljust(max(4096, os.fstat(descriptor).st_size)),
             )
         finally:
             os.close(descriptor)
 
 
 def read_state(store: Store) -> DaemonState | None:
+    """Returns the state that a daemon last wrote, if there is one that can be read."""
     for _ in range(3):
         try:
             return msgspec.json.decode((store.folder / _STATE).read_bytes(), type=DaemonState)
-        except msgspec.DecodeError:
+        except (msgspec.DecodeError, UnicodeDecodeError):
             time.sleep(0.02)  # it is being written
         except OSError:
             break
@@ -117,7 +124,8 @@ def _exists(pid: int) -> bool:
     return True
 
 
-def health_of(store: Store) -> Health:
+def health_of(store: Store) -> DaemonHealth:
+    """Returns whether a daemon runs on the store, and all that is wrong with it."""
     state = read_state(store)
     alive = _is_running(store, state)
     problems = list(state.problems) if state else []
@@ -126,12 +134,16 @@ def health_of(store: Store) -> Health:
             f"The daemon has given no sign for {time.time() - state.beat:,.0f} seconds."
         )
     try:
-        built = [snapshot for snapshot in store.snapshots() if snapshot.kind is not Kind.BASELINE]
-        waiting = backlogs(store)
+        built = store.timeline().snapshots
+        waiting = store.outbox.backlogs()
+        for backlog in waiting:
+            store.outbox.next_delivery(backlog.sink)  # a damaged report would block its sink
     except StoreError as error:
-        return Health(alive, state, None, [], [*problems, error.message])
+        return DaemonHealth(alive, state, None, [], [*problems, error.message])
     for backlog in waiting:
         if backlog.error and (state is None or backlog.sink in state.sinks):
             reports = count(backlog.waiting, "report waits", "reports wait")
             problems.append(f"{reports} for the sink {backlog.sink}: {backlog.error}")
-    return Health(alive, state, max(built, key=lambda s: s.id, default=None), waiting, problems)
+    return DaemonHealth(
+        alive, state, max(built, key=lambda s: s.id, default=None), waiting, problems
+    )

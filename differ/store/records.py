@@ -1,4 +1,4 @@
-"""The JSON that the database holds for a graph and for a file.
+"""What the database holds for a graph, a file and an include, besides their names.
 
 A field that is added needs a default, so that what was stored without it reads the same.
 """
@@ -7,6 +7,7 @@ from typing import Self
 
 from msgspec import Struct
 
+from differ.encoding import encode_json
 from differ.model.carriers import Carrier
 from differ.model.graph import (
     Coverage,
@@ -20,6 +21,14 @@ from differ.model.graph import (
 )
 
 
+class IncludeFlag:
+    """The bits of an include's `flags`."""
+
+    POSSIBLE = 1
+    INFERRED = 2
+    MAYBE_HIDDEN = 4
+
+
 class GraphFacts(Struct, frozen=True, omit_defaults=True):
     """All of a graph but its files and its name."""
 
@@ -30,12 +39,11 @@ class GraphFacts(Struct, frozen=True, omit_defaults=True):
 
     @classmethod
     def of(cls, graph: Graph) -> Self:
-        # A warning may quote the name of a folder that is not UTF-8.
-        warnings = tuple(
-            Notice(warning.code, warning.message.encode(errors="backslashreplace").decode())
-            for warning in graph.warnings
-        )
-        return cls(graph.inventory, graph.provenance, warnings, graph.path_form)
+        return cls(graph.inventory, graph.provenance, graph.warnings, graph.path_form)
+
+    def encoded(self) -> bytes:
+        """Returns the JSON that is stored. Equal facts give equal bytes."""
+        return encode_json(self, "deterministic")
 
     def graph(self, files: dict[str, File], name: str) -> Graph:
         return Graph(files, self.inventory, self.provenance, self.warnings, name, self.path_form)

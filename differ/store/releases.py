@@ -9,7 +9,7 @@ _UNFINISHED = (".tmp", ".part", ".partial", "~")
 
 
 def release_folders(parent: Path) -> list[str]:
-    """Their names, in version order. A link to another release, such as `latest`, is none."""
+    """Returns the releases' names in version order. A link to another release is left out."""
     try:
         with os.scandir(parent) as listing:
             folders = [entry for entry in listing if os.path.isdir(entry.path)]

@@ -1,7 +1,7 @@
-"""What the store knows of a snapshot, and the order of snapshots."""
+"""What the store knows of a snapshot, and the rules for its name."""
 
 import re
-from collections.abc import Sequence
+import time
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -13,7 +13,9 @@ _PARTS = re.compile(r"\d+|[^\W\d_]+")
 _PRE_RELEASE = {"dev": 0, "alpha": 1, "a": 1, "beta": 2, "b": 2, "pre": 3, "preview": 3, "rc": 4}
 
 
-class Kind(StrEnum):
+class SnapshotKind(StrEnum):
+    """How a snapshot came by its name."""
+
     BUILD = "build"  # named by its time; retention may remove it
     NAMED = "named"
     RELEASE = "release"  # a folder of the `releases` layout, which stands in version order
@@ -21,23 +23,28 @@ class Kind(StrEnum):
 
 
 class Snapshot(NamedTuple):
+    """A stored graph, as `differ log` lists it."""
+
     id: int  # rises in the order of storing; 0 for a baseline file
     name: str
     created: float  # seconds since 1970
-    kind: Kind
+    kind: SnapshotKind
     release: str | None  # an earlier snapshot of a release has this, and another name
     collapsed: bool
     files: int | None
     edges: int | None
 
 
-class Stored(NamedTuple):
+class StoredSnapshots(NamedTuple):
+    """The result of `differ snapshot`."""
+
     snapshots: list[Snapshot]
     graph: Graph | None  # the last one stored
     warnings: list[Notice]
 
 
 def check_name(name: str) -> None:
+    """Raises unless a snapshot may have that name."""
     if not name.strip() or name.startswith("@") or LATEST.fullmatch(name) or not name.isprintable():
         raise StoreError(
             f"{name!r} cannot be a snapshot's name.",
@@ -46,7 +53,7 @@ def check_name(name: str) -> None:
 
 
 def version_key(name: str) -> list[tuple[int, int, str]]:
-    """1.9 < 1.10, and 2.0-rc1 < 2.0 < 2.0.1. A leading `v` does not count."""
+    """Returns a key by which 1.9 < 1.10, and 2.0-rc1 < 2.0 < 2.0.1. A leading `v` is ignored."""
     parts = _PARTS.findall(re.sub(r"^v(?=\d)", "", name.lower()))
     key = []
     for position, part in enumerate(parts):
@@ -61,16 +68,6 @@ def version_key(name: str) -> list[tuple[int, int, str]]:
     return [*key, (1, 0, "")]
 
 
-def in_order(snapshots: Sequence[Snapshot]) -> list[Snapshot]:
-    """Oldest first. Releases trade places among themselves, so as to stand in version order."""
-    releases = (snapshot for snapshot in snapshots if snapshot.release is not None)
-    by_version = iter(
-        sorted(releases, key=lambda s: (version_key(s.release or ""), s.release, s.id))
-    )
-    return [s if s.release is None else next(by_version) for s in snapshots]
-
-
 def utc_name(seconds: float) -> str:
-    import time
-
+    """Returns a time as ISO 8601 text, which is also the name of a build stored then."""
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))

@@ -4,29 +4,38 @@ from typing import NamedTuple
 
 from differ.errors import SourceError, StoreError
 from differ.store.database import DamagedStoreError
+from differ.store.memos import decode_memo
+from differ.store.seals import SealedTables, TableGroup
 from differ.store.store import Store
 
 
-class Verified(NamedTuple):
+class VerifiedStore(NamedTuple):
+    """The result of `differ verify`."""
+
     folder: str
     snapshots: int
 
 
-def verify(store: Store) -> Verified:
-    """Reads every page of the database and every snapshot. Raises if any is damaged."""
+def verify(store: Store) -> VerifiedStore:
+    """Reads every page, snapshot, memo and waiting report. Raises if any is damaged."""
     if not store.folder.is_dir():
         raise StoreError(f"There is no store at {store.folder}.", "Name it with --store.")
-    with store.database.reading() as connection:
-        (verdict,) = connection.execute("PRAGMA integrity_check(1)").fetchone()
-    if verdict != "ok":
-        raise DamagedStoreError(store.database.path, " ".join(verdict.split()))
-    snapshots, problems = store.snapshots(), []
+    store = Store(store.folder)  # one that has loaded nothing yet, and so must read it all
+    store.database.check_structure()
+    store.outbox.check()
+    for memo in store.memos("").values():
+        decode_memo(store, memo, object)
+    snapshots = store.snapshots()
+    problems = []
     for snapshot in snapshots:
         try:
             store.load(snapshot)
         except (DamagedStoreError, SourceError) as error:
             problems.append(error.message)
     if problems:
-        hint = "Restore a backup, or remove those snapshots."
-        raise StoreError("Not every snapshot can be read:", hint, details=problems)
-    return Verified(str(store.folder), len(snapshots))
+        hint = "Restore a backup, or remove those snapshots, all in one command."
+        details = list(dict.fromkeys(problems))
+        raise StoreError("Not every snapshot can be read:", hint, details=details)
+    with store.database.reading() as connection:
+        SealedTables(connection).check(TableGroup.GRAPHS)
+    return VerifiedStore(str(store.folder), len(snapshots))

@@ -14,10 +14,10 @@ from differ.store.health import HEARTBEAT, DaemonState, sole_daemon, write_state
 from differ.store.store import Store
 from differ.watch import systemd
 from differ.watch.delivery import Couriers
-from differ.watch.events import Hints
-from differ.watch.layout import Layout
+from differ.watch.events import EventHints
+from differ.watch.layout import FolderLayout
 from differ.watch.recorder import Recorder
-from differ.watch.sinks import Folder, Sink
+from differ.watch.sinks import FolderSink, Sink
 
 log = logging.getLogger(__name__)
 _RETRY = 2.0  # seconds before a store that failed is tried again
@@ -26,17 +26,19 @@ _IDLE_SHARE = 0.005  # of a core, at most, for rescans while events work
 _LONGEST_ONCE = 120.0  # seconds that --once waits for a folder to hold still
 
 
-class Setup(NamedTuple):
+class DaemonSetup(NamedTuple):
+    """What a daemon watches, by which settings, and where its reports go."""
+
     folder: Path
     config: Config
     sinks: Sequence[Sink]
 
 
 class Daemon:
-    """`load` is called at the start, and again for each reload."""
+    """Watches a folder. It calls `load` at the start, and again for each reload."""
 
     def __init__(
-        self, load: Callable[[], Setup], show_status: Callable[[str], None] | None = None
+        self, load: Callable[[], DaemonSetup], show_status: Callable[[str], None] | None = None
     ) -> None:
         self._load = load
         self._show_status = show_status
@@ -46,21 +48,24 @@ class Daemon:
         self._state = DaemonState(os.getpid(), str(self._setup.folder))
         self._wake = threading.Event()
         self._is_stopping = self._is_reloading = False
-        self._hints: Hints | None = None
+        self._hints: EventHints | None = None
         self._failure: DifferError | None = None
         self._next_rescan = 0.0
         self._published: object = None
         self._last_stored = ""
 
     def stop(self) -> None:
+        """Asks the loop to end. Any thread may call it."""
         self._is_stopping = True
         self._wake.set()
 
     def reload(self) -> None:
+        """Asks the loop to load its setup again. Any thread may call it."""
         self._is_reloading = True
         self._wake.set()
 
     def run(self) -> None:
+        """Stores and reports each build, until `stop` is called."""
         with sole_daemon(self.store):
             self.store.snapshots()  # a damaged or a newer database ends it here
             self._start(self._setup, with_events=True)
@@ -84,10 +89,8 @@ class Daemon:
         """Takes what is whole now. Raises if there is nothing that can be taken."""
         with sole_daemon(self.store):
             self._start(self._setup, with_events=False)
-            layout, deadline = (
-                self._layout,
-                time.monotonic() + _LONGEST_ONCE + self._setup.config.watch.settle,
-            )
+            layout = self._layout
+            deadline = time.monotonic() + _LONGEST_ONCE + self._setup.config.watch.settle
             try:
                 while not self._is_stopping:
                     layout.look(None)
@@ -113,27 +116,28 @@ class Daemon:
                 )
             self._publish(at_once=True)
 
-    def _start(self, setup: Setup, with_events: bool) -> None:
+    def _start(self, setup: DaemonSetup, with_events: bool) -> None:
         if setup.folder.is_file():
             raise ConfigError(f"{setup.folder} is a file.", "Watch the folder that it is in.")
         self._setup = setup
-        own = [self.store.folder, *(sink.path for sink in setup.sinks if isinstance(sink, Folder))]
-        self._layout = Layout(
+        own = [
+            self.store.folder,
+            *(sink.path for sink in setup.sinks if isinstance(sink, FolderSink)),
+        ]
+        self._layout = FolderLayout(
             setup.folder, setup.config, Recorder(setup.config, self.store, setup.sinks), own
         )
         if self._hints:
             self._hints.stop()
         self._hints = (
-            Hints(setup.folder, own, self._wake)
+            EventHints(setup.folder, own, self._wake)
             if with_events and not setup.config.watch.poll
             else None
         )
         if self._hints:
             self._hints.arm()
-        self._state.folder, self._state.sinks = (
-            str(setup.folder),
-            [sink.name for sink in setup.sinks],
-        )
+        self._state.folder = str(setup.folder)
+        self._state.sinks = [sink.name for sink in setup.sinks]
         self._couriers.serve(setup.sinks)
         self._next_rescan = 0.0
 
@@ -157,27 +161,28 @@ class Daemon:
         if self._hints:
             self._hints.arm()
         touched = self._hints.take() if self._hints else set()
-        started, spent = time.monotonic(), time.thread_time()
+        started = time.monotonic()
+        cpu_before = time.thread_time()
+        spent = 0.0
         is_rescan = started >= self._next_rescan
         try:
             self._layout.look(None if is_rescan else touched)
-            spent = time.thread_time() - spent
+            spent = time.thread_time() - cpu_before
             self._record()
             self._failure = None
         except DifferError as error:
-            self._failure, spent = error, 0
+            self._failure = error
         except Exception as error:
             # A restart would meet the same build again. The next one may do better.
             log.debug("While recording a build", exc_info=True)
-            self._failure, spent = (
-                DifferError(f"A bug in differ: {type(error).__name__}: {error}"),
-                0,
-            )
+            self._failure = DifferError(f"A bug in differ: {type(error).__name__}: {error}")
         if is_rescan:
-            self._next_rescan = time.monotonic() + self._rescan_interval(spent, started)
+            interval = self._rescan_interval(0 if self._failure else spent, started)
+            self._next_rescan = time.monotonic() + interval
         self._publish()
 
     def _rescan_interval(self, spent: float, started: float) -> float:
+        """Returns the seconds until the next rescan, given the CPU time that the last one took."""
         watch = self._setup.config.watch
         if not (self._hints and self._hints.is_working):
             return watch.poll_interval
@@ -195,7 +200,8 @@ class Daemon:
                 break
 
     def _sleep(self) -> None:
-        now, due = time.monotonic(), self._layout.due
+        now = time.monotonic()
+        due = self._layout.due
         waits = [self._next_rescan - now, HEARTBEAT, systemd.ping_interval() or HEARTBEAT]
         waits += [] if due is None else [due - now]
         waits += [_RETRY] if self._failure else []
@@ -203,11 +209,9 @@ class Daemon:
             time.sleep(_BREATH)
 
     def _note_error(self, message: str) -> None:
-        log.error("%s", message.replace("\n", " "))
-        self._state.last_error, self._state.last_error_time = (
-            message.replace("\n", " "),
-            time.time(),
-        )
+        self._state.last_error = message.replace("\n", " ")
+        self._state.last_error_time = time.time()
+        log.error("%s", self._state.last_error)
 
     def _publish(self, at_once: bool = False) -> None:
         """Tells the log, `differ status`, systemd and the terminal how things stand."""
@@ -219,13 +223,8 @@ class Daemon:
                 self._note_error(problem)
         state.problems = problems
         state.mode = "events" if self._hints and self._hints.is_working else "polling"
-        doing = (
-            problems[0]
-            if problems
-            else "a build is settling"
-            if self._layout.is_busy
-            else "waiting for a build"
-        )
+        activity = "a build is settling" if self._layout.is_busy else "waiting for a build"
+        doing = problems[0] if problems else activity
         status = f"Watching {self._setup.folder}: {doing}{self._last_stored}"
         published = status, problems, state.mode, state.last_error_time
         if published != self._published or time.time() - state.beat >= HEARTBEAT:

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from differ.errors import DifferError, StoreError
-from differ.store import outbox
 from differ.store.store import Store
 from differ.watch.sinks import Sink
 
 log = logging.getLogger(__name__)
-_FIRST_RETRY, _LAST_RETRY = 1.0, 300.0  # seconds; the wait doubles from one to the other
+_FIRST_RETRY = 1.0  # seconds; the wait doubles from this to the next
+_LAST_RETRY = 300.0
 
 
 class Courier(threading.Thread):
@@ -20,7 +20,9 @@ class Courier(threading.Thread):
 
     def __init__(self, sink: Sink, store: Store, predecessor: threading.Thread | None) -> None:
         super().__init__(name=f"sink {sink.name}", daemon=True)
-        self.sink, self._store, self._predecessor = sink, store, predecessor
+        self.sink = sink
+        self._outbox = store.outbox
+        self._predecessor = predecessor
         self.wake = threading.Event()
         self.is_ending = self.is_retired = False
         self._delivered = self._forgotten = 0  # ids of deliveries
@@ -48,16 +50,18 @@ class Courier(threading.Thread):
             wait = min(wait * 2, _LAST_RETRY)
 
     def _round(self) -> bool:
+        """Delivers all that waits, and returns whether that worked."""
         delivery = None
         try:
             while not self.is_retired:
                 self._forget_delivered()
-                delivery = outbox.next_delivery(self._store, self.sink.name, self._delivered)
+                delivery = self._outbox.next_delivery(self.sink.name, self._delivered)
                 if delivery is None:
                     self.sink.refresh()
                     break
                 self.sink.deliver(delivery.report)
-                self._delivered, delivery = delivery.id, None
+                self._delivered = delivery.id
+                delivery = None
             self._forget_delivered()
         except Exception as error:
             reason = _reason(error)
@@ -66,18 +70,18 @@ class Courier(threading.Thread):
             )
             if delivery:
                 with suppress(StoreError):
-                    outbox.mark_failed(self._store, delivery, reason)
+                    self._outbox.mark_failed(delivery, reason)
             return False
         return True
 
     def _forget_delivered(self) -> None:
         if self._forgotten != self._delivered:
-            outbox.mark_delivered(self._store, self.sink.name, self._delivered)
+            self._outbox.mark_delivered(self.sink.name, self._delivered)
             self._forgotten = self._delivered
 
 
 def _reason(error: Exception) -> str:
-    """Another library's message could quote a secret, so only its type is given."""
+    """Returns why a delivery failed. Another library's message is left out: it may be secret."""
     if isinstance(error, DifferError):
         return error.message.rstrip(".")
     if isinstance(error, OSError) and error.strerror:
@@ -86,12 +90,14 @@ def _reason(error: Exception) -> str:
 
 
 class Couriers:
+    """The couriers of all sinks."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._couriers: dict[str, Courier] = {}
 
     def serve(self, sinks: Sequence[Sink]) -> None:
-        """These sinks take over from any before."""
+        """Starts a courier for each of these sinks, and retires those that ran before."""
         retiring = self._couriers
         for courier in retiring.values():
             courier.is_retired = courier.is_ending = True
@@ -103,11 +109,12 @@ class Couriers:
             courier.start()
 
     def wake(self) -> None:
+        """Tells each courier that a report may be waiting."""
         for courier in self._couriers.values():
             courier.wake.set()
 
     def finish(self, patience: float) -> None:
-        """One last round. What it does not deliver waits in the store for the next start."""
+        """Waits for one last round. What is not delivered stays in the store for the next start."""
         deadline = time.monotonic() + patience
         for courier in self._couriers.values():
             courier.is_ending = True

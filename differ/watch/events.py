@@ -24,7 +24,7 @@ _KINDS: list[type[events.FileSystemEvent]] = [
 ]
 
 
-class Hints(events.FileSystemEventHandler):
+class EventHints(events.FileSystemEventHandler):
     """Collects the paths that changed under a folder, and sets `wake` for each."""
 
     def __init__(self, folder: Path, own: Sequence[Path], wake: threading.Event) -> None:
@@ -50,20 +50,26 @@ class Hints(events.FileSystemEventHandler):
             self._wake.set()
 
     def take(self) -> set[str]:
-        """The subfolders touched since the last call; `""` is the folder itself."""
-        touched, self._touched = self._touched, set()
+        """Returns the subfolders touched since the last call; `""` is the folder itself."""
+        touched = self._touched
+        self._touched = set()
         return touched
 
     def arm(self) -> None:
-        """watchdog goes deaf, and looks alive, when its root is deleted, renamed or a link."""
-        root, above = os.path.realpath(self._folder), os.path.dirname(self._folder)
+        """Starts to watch, or starts again if the folder is no longer the same one.
+
+        watchdog goes deaf, and looks alive, when its root is deleted, renamed or a link.
+        """
+        root = os.path.realpath(self._folder)
+        above = os.path.dirname(self._folder)
         while not os.path.isdir(above):
             above = os.path.dirname(above)
         state = root, _identity(root), above, _identity(above)
         if state == self._armed_for and (not self.is_working or self._is_alive()):
             return
         self.stop()
-        self._armed_for, self._root = state, root
+        self._armed_for = state
+        self._root = root
         self._link = os.path.join(os.path.realpath(above), os.path.relpath(self._folder, above))
         observer = self._observer = Observer()
         try:

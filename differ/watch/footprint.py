@@ -52,10 +52,11 @@ class Footprint(FolderTree):
         return super().ends(path, head, tail)
 
     def is_too_recent(self) -> bool:
-        """Whether a later write could have left some stamp as it was."""
+        """Returns whether a later write could have left some stamp as it was."""
         stamps = (FileStamp(*stamp) for stamp in self._stamps.values() if stamp)
         newest = max(stamps, key=lambda stamp: stamp.ctime_ns, default=None)
         return newest is not None and newest.is_recent(self._opened_ns)
 
     def is_unchanged(self) -> bool:
+        """Returns whether all that was used still has the stamp that it had then."""
         return all(_stamp(place) == stamp for place, stamp in self._stamps.items())

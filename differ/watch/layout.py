@@ -16,13 +16,14 @@ log = logging.getLogger(__name__)
 _LONGEST_HOLD = 30.0  # seconds that a release waits for an earlier one which is still arriving
 
 
-class Layout:
-    """One tracker for the folder itself, named None, or one for each release in it."""
+class FolderLayout:
+    """Keeps one tracker for the folder itself, named None, or one for each release in it."""
 
     def __init__(
         self, folder: Path, config: Config, recorder: Recorder, own: Collection[Path]
     ) -> None:
-        self.folder, self.recorder = folder, recorder
+        self.folder = folder
+        self.recorder = recorder
         self.trackers: dict[str | None, Tracker] = {}
         self._settings = config.watch
         self._has_releases = config.source.layout == "releases"
@@ -31,7 +32,7 @@ class Layout:
         self._has_had_output: set[str | None] = set()
 
     def look(self, touched: Collection[str] | None) -> None:
-        """At the subfolders that were touched and at those that are due; with None, at all."""
+        """Looks at the subfolders that were touched or are due. With None, it looks at all."""
         self._list()
         now = time.monotonic()
         for name, tracker in self.trackers.items():
@@ -62,7 +63,8 @@ class Layout:
 
     def record_ready(self) -> Iterator[None]:
         """Stores the builds that are ready, in version order, and yields after each."""
-        now, is_held = time.monotonic(), False
+        now = time.monotonic()
+        is_held = False
         for name, tracker in self.trackers.items():
             if build := tracker.ready:
                 if is_held:
@@ -85,8 +87,9 @@ class Layout:
 
     @property
     def due(self) -> float | None:
-        """When something has to be done even if no file changes."""
-        now, trackers = time.monotonic(), self.trackers.values()
+        """The time when something has to be done even if no file changes."""
+        now = time.monotonic()
+        trackers = self.trackers.values()
         times = [tracker.due for tracker in trackers if tracker.due is not None]
         times += [
             t
@@ -100,7 +103,7 @@ class Layout:
         return max(2 * self._settings.settle, 2.0)
 
     def problems(self, at_once: bool = False) -> list[DifferError]:
-        """Those that have lasted. A folder that never held any output is only not there yet."""
+        """Returns the problems that have lasted. Output that has never been there is none."""
         now = time.monotonic()
         return [
             tracker.problem

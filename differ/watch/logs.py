@@ -12,6 +12,8 @@ _CLEAR_LINE = "\r\x1b[K"
 
 
 class DaemonLog(logging.Handler):
+    """Takes over differ's logger."""
+
     def __init__(self, as_json: bool, verbose: bool) -> None:
         super().__init__()
         self._as_json = as_json
@@ -23,11 +25,9 @@ class DaemonLog(logging.Handler):
         logger.setLevel(logging.DEBUG if verbose else logging.INFO)
 
     def emit(self, record: logging.LogRecord) -> None:
-        time, level, message = (
-            utc_name(record.created),
-            record.levelname.lower(),
-            self.format(record),
-        )
+        time = utc_name(record.created)
+        level = record.levelname.lower()
+        message = self.format(record)
         if self._as_json:
             text = json.dumps({"time": time, "level": level, "message": message})
         else:
@@ -36,7 +36,7 @@ class DaemonLog(logging.Handler):
         self._write(f"{_CLEAR_LINE if self._is_live else ''}{text}\n{self._status}")
 
     def show_status(self, status: str) -> None:
-        """The line under the log. It stays on one row, so that it can be written over."""
+        """Sets the line under the log. It stays on one row, so that it can be written over."""
         if self._is_live:
             from rich.console import Console
             from rich.text import Text

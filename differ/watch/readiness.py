@@ -10,7 +10,7 @@ from differ.errors import UnfinishedBuildError
 from differ.tree.folder import FileStamp, FolderTree
 
 
-class Marks(Struct, frozen=True):
+class BuildMarks(Struct, frozen=True):
     """The first and the last file that Doxygen writes, as they were in a good build."""
 
     first_path: str
@@ -19,18 +19,20 @@ class Marks(Struct, frozen=True):
     index: FileStamp | None
 
 
-def marks_of(tree: FolderTree, reading: OutputReading) -> Marks | None:
+def marks_of(tree: FolderTree, reading: OutputReading) -> BuildMarks | None:
+    """Returns the marks of a build that was read whole. One without HTML has none."""
     output = reading.output
     if output.html is None:
         return None
     first = join(output.html_folder or "", "tabs.css")
     index = output.html if output.xml is None else join(output.xml, "index.xml")
-    return Marks(first, tree.stamp(first), index, tree.stamp(index))
+    return BuildMarks(first, tree.stamp(first), index, tree.stamp(index))
 
 
-def check_not_running(tree: FolderTree, good: Marks) -> None:
-    """Doxygen rewrites tabs.css before any page, and its index after them all."""
-    first, index = tree.stamp(good.first_path), tree.stamp(good.index_path)
+def check_not_running(tree: FolderTree, good: BuildMarks) -> None:
+    """Raises if Doxygen has rewritten tabs.css, its first file, and not the index, its last."""
+    first = tree.stamp(good.first_path)
+    index = tree.stamp(good.index_path)
     if first is None or index is None or first == good.first or index != good.index:
         return
     # A copy that keeps times, such as rsync's, may bring tabs.css last.
@@ -45,7 +47,7 @@ def check_not_running(tree: FolderTree, good: Marks) -> None:
 
 
 def check_marker(tree: FolderTree, marker: str, stamps: Iterable[Hashable | None]) -> None:
-    """By change times, which copying cannot set back."""
+    """Raises unless the marker is the newest by change time, which copying cannot set back."""
     own = tree.stamp(marker)
     newest = max((s.ctime_ns for s in stamps if isinstance(s, FileStamp)), default=0)
     if own is None or own.ctime_ns < newest:

@@ -15,35 +15,41 @@ from differ.config import daemon as settings
 from differ.config.settings import Config
 from differ.errors import ConfigError, OutputError
 from differ.report.options import ReportOptions, options_for
-from differ.store.outbox import Report
+from differ.store.outbox import QueuedReport
 from differ.store.store import Store
 from differ.watch.history import history_page, link_report
+from differ.wording import printable
+from differ.writing import write_all, write_whole
 
 _SUFFIXES = {"html": "html", "json": "json", "markdown": "md", "text": "txt"}
 _LONGEST_MESSAGE = 3_500  # Slack splits a text at 4,000 characters
 
 
 class Sink(ABC):
-    """`deliver` raises `OutputError` or `OSError`, with no secret in it, to be called again."""
+    """A place that reports go to."""
 
     def __init__(self, name: str, on: str, formats: Sequence[str], options: ReportOptions) -> None:
-        self.name, self.on, self.formats, self.options = name, on, formats, options
+        self.name = printable(name)  # it may hold a path, and the store takes only UTF-8
+        self.on = on
+        self.formats = formats
+        self.options = options
 
     @abstractmethod
-    def deliver(self, report: Report) -> None: ...
+    def deliver(self, report: QueuedReport) -> None:
+        """Hands over a report, or raises `OutputError` or `OSError`, with no secret in it."""
 
     def refresh(self) -> None:  # noqa: B027 - most sinks keep nothing up to date
-        """Called after the store has changed."""
+        """Brings what the sink shows up to date, after the store has changed."""
 
 
-class Stream(Sink):
+class StreamSink(Sink):
     """Standard output, or a file that grows by one report at a time."""
 
     def __init__(self, format: str, file: Path | None, on: str, options: ReportOptions) -> None:
         super().__init__(f"{format}={file}" if file else "terminal", on, [format], options)
         self._file = file
 
-    def deliver(self, report: Report) -> None:
+    def deliver(self, report: QueuedReport) -> None:
         format = self.formats[0]
         if format not in report.texts:
             # It was queued by a run with another --format. A log line cannot corrupt the output.
@@ -62,16 +68,18 @@ class Stream(Sink):
             if sys.stdout.isatty():
                 data = b"\r\x1b[K" + data  # over the status line
             # Unbuffered, so that a blocked pipe holds no lock that the exit would wait for.
-            while data:
-                data = data[os.write(sys.stdout.fileno(), data) :]
+            write_all(sys.stdout.fileno(), data)
 
 
-class Folder(Sink):
+class FolderSink(Sink):
+    """A folder with a file for each report and format, and a history page."""
+
     def __init__(self, own: settings.FilesSink, config: Config, options: ReportOptions) -> None:
         super().__init__(own.label, own.on, own.formats, options)
-        self.path, self._config = own.path, config
+        self.path = own.path
+        self._config = config
 
-    def deliver(self, report: Report) -> None:
+    def deliver(self, report: QueuedReport) -> None:
         stem = re.sub(r"[^\w.-]+", "-", report.snapshot)[:100] + f"-{report.id[:8]}"
         for format, text in report.texts.items():
             write_whole(self.path / f"{stem}.{_SUFFIXES[format]}", text)
@@ -82,31 +90,23 @@ class Folder(Sink):
         write_whole(self.path / "index.html", history_page(self._config, self.name))
 
 
-def write_whole(file: Path, text: str) -> None:
-    """Whoever serves the folder never sees half a file."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".{file.name}.tmp")
-    with draft.open("wb") as stream:
-        stream.write(text.encode("utf-8", "backslashreplace"))
-        os.fsync(stream.fileno())
-    draft.replace(file)
+class ProgramSink(Sink):
+    """A command that gets each report as JSON on its standard input."""
 
-
-class Command(Sink):
     def __init__(self, own: settings.CommandSink, options: ReportOptions) -> None:
         super().__init__(own.label, own.on, ["json"], options)
         self._own = own
 
-    def deliver(self, report: Report) -> None:
-        own, quiet = self._own, subprocess.DEVNULL  # its output could repeat a secret
+    def deliver(self, report: QueuedReport) -> None:
+        own = self._own
         environment = {**os.environ, "DIFFER_REPORT_ID": report.id}
         with subprocess.Popen(
             own.command,
             cwd=own.folder,
             env=environment,
             stdin=subprocess.PIPE,
-            stdout=quiet,
-            stderr=quiet,
+            stdout=subprocess.DEVNULL,  # its output could repeat a secret
+            stderr=subprocess.DEVNULL,
             start_new_session=True,
         ) as process:
             try:
@@ -119,7 +119,9 @@ class Command(Sink):
             raise OutputError(f"the command exited with {process.returncode}")
 
 
-class Notification(Sink):
+class AppriseSink(Sink):
+    """A chat, a mailbox or a webhook."""
+
     def __init__(self, own: settings.NotifySink, options: ReportOptions) -> None:
         super().__init__(own.label, own.on, ["text"], options)
         try:
@@ -138,8 +140,9 @@ class Notification(Sink):
         if not self._service.add(url):
             raise ConfigError(f"{own.url_env} does not hold a URL that Apprise knows.")
 
-    def deliver(self, report: Report) -> None:
-        lines, size = report.texts["text"].splitlines(), 0
+    def deliver(self, report: QueuedReport) -> None:
+        lines = report.texts["text"].splitlines()
+        size = 0
         for number, line in enumerate(lines):
             if (size := size + len(line) + 1) > _LONGEST_MESSAGE:
                 lines[number:] = [f"... and {len(lines) - number:,} more lines"]
@@ -151,14 +154,14 @@ class Notification(Sink):
 
 
 def configured_sinks(config: Config) -> list[Sink]:
-    """All but the terminal, which the command line sets up."""
+    """Returns the configured sinks but the terminal, which the command line sets up."""
     options = options_for(config)
     sinks: list[Sink] = []
     for own in config.sinks:
         if isinstance(own, settings.FilesSink):
-            sinks.append(Folder(own, config, options))
+            sinks.append(FolderSink(own, config, options))
         elif isinstance(own, settings.CommandSink):
-            sinks.append(Command(own, options))
+            sinks.append(ProgramSink(own, options))
         elif isinstance(own, settings.NotifySink):
-            sinks.append(Notification(own, options))
+            sinks.append(AppriseSink(own, options))
     return sinks

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 
 def notify(*fields: str) -> None:
+    """Sends systemd the fields, each `NAME=VALUE`."""
     if address := os.environ.get("NOTIFY_SOCKET"):
         message = "\n".join(" ".join(field.splitlines()) for field in fields)
         with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
@@ -18,11 +19,12 @@ def notify(*fields: str) -> None:
 
 
 def notify_reloading() -> None:
+    """Tells systemd that a reload has begun."""
     notify("RELOADING=1", f"MONOTONIC_USEC={time.monotonic_ns() // 1000}")
 
 
 def ping_interval() -> float | None:
-    """Seconds between two `WATCHDOG=1`, if systemd expects them of this process."""
+    """Returns the seconds between two `WATCHDOG=1`, if systemd expects them of this process."""
     microseconds = os.environ.get("WATCHDOG_USEC", "")
     is_ours = os.environ.get("WATCHDOG_PID", str(os.getpid())) == str(os.getpid())
     return (

@@ -13,22 +13,36 @@ from differ.errors import DifferError, NoOutputError, SourceError, UnfinishedBui
 from differ.model.carriers import Carrier
 from differ.model.graph import Graph, Inventory
 from differ.watch.footprint import Footprint
-from differ.watch.readiness import Marks, check_marker, check_not_running, marks_of
+from differ.watch.readiness import BuildMarks, check_marker, check_not_running, marks_of
 
 log = logging.getLogger(__name__)
 _PAUSE = 0.2  # seconds between two readings of a folder that keeps changing
 _GRACE = 4.0  # more seconds for a build that is poorer than the last, and may be half there
 
 
-class Build(NamedTuple):
+class SettledBuild(NamedTuple):
+    """A build that is whole, and has stopped changing."""
+
     graph: Graph
-    marks: Marks | None
+    marks: BuildMarks | None
+
+
+class _Candidate(NamedTuple):
+    """A whole build that has not been stored yet."""
+
+    reading: OutputReading
+    marks: BuildMarks | None
 
 
 class Tracker:
-    """`look()` notices changes, `ready` is the build to store, and `accept()` says that it is."""
+    """Follows one folder.
 
-    def __init__(self, folder: Path, settings: WatchSettings, marks: Marks | None = None) -> None:
+    `look()` notices changes, `ready` is the build to store, and `accept()` says that it is stored.
+    """
+
+    def __init__(
+        self, folder: Path, settings: WatchSettings, marks: BuildMarks | None = None
+    ) -> None:
         self.folder = folder
         self.settings = settings
         self.problem: DifferError | None = None
@@ -38,19 +52,19 @@ class Tracker:
         self._marks = marks
         self._cache = ReadCache()
         self._footprint: Footprint | None = None
-        self._recheck = False
+        self._must_read_again = False
         self._next_reading = 0.0
-        self._candidate: tuple[OutputReading, Marks | None] | None = None
+        self._candidate: _Candidate | None = None
         self._accepted: int | None = None  # the hash of the stamps of the last good build
         self._quality: tuple[int, int] | None = None
         self._quiet_at = 0.0
         self._is_settled = False
 
     @property
-    def ready(self) -> Build | None:
+    def ready(self) -> SettledBuild | None:
         if self._candidate is None or not self._is_settled:
             return None
-        return Build(self._candidate[0].graph, self._candidate[1])
+        return SettledBuild(self._candidate.reading.graph, self._candidate.marks)
 
     @property
     def is_settling(self) -> bool:
@@ -58,21 +72,25 @@ class Tracker:
 
     @property
     def due(self) -> float | None:
-        """When to look again even if nothing seems to happen."""
-        if self._footprint is None or self._recheck:
+        """The time to look again, even if nothing seems to happen."""
+        if self._footprint is None or self._must_read_again:
             is_sooner = self.is_settling and time.monotonic() < self._quiet_at < self._next_reading
             return self._quiet_at if is_sooner else self._next_reading
         return self._quiet_at if self.is_settling else None
 
     def accept(self, keep_cache: bool = True) -> None:
+        """Takes the ready build as the last good one."""
         assert self._candidate is not None
-        reading, self._marks = self._candidate
-        self._accepted, self._quality = _hash(reading), _quality(reading.graph)
-        self._candidate, self.allow_empty = None, True
+        self._marks = self._candidate.marks
+        self._accepted = _fingerprint(self._candidate.reading)
+        self._quality = _quality(self._candidate.reading.graph)
+        self._candidate = None
+        self.allow_empty = True
         if not keep_cache:
             self._cache = ReadCache()
 
     def give_up_waiting(self) -> None:
+        """Turns a build that is still settling into a problem."""
         if self.is_settling:
             self._candidate = None
             self.problem = UnfinishedBuildError(
@@ -80,14 +98,17 @@ class Tracker:
             )
 
     def look(self) -> None:
+        """Reads the folder again if it has changed, and notes whether its build has settled."""
         now = time.monotonic()
         is_changed = self._footprint is None or not self._footprint.is_unchanged()
         if is_changed:
-            self.changed_at, self._is_settled, self._recheck = now, False, True
+            self.changed_at = now
+            self._is_settled = False
+            self._must_read_again = True
             self._next_reading = min(self._next_reading, now + _PAUSE)
             if now < self._next_reading:
                 return
-        if self._recheck and now >= self._next_reading:
+        if self._must_read_again and now >= self._next_reading:
             self._read(now)
         self._is_settled = self._candidate is not None and now >= self._quiet_at
 
@@ -97,7 +118,8 @@ class Tracker:
             self._consider(self._whole_build(tree), tree, now)
             self.problem = None
         except DifferError as error:
-            self._candidate, self.problem = None, error
+            self._candidate = None
+            self.problem = error
         except Exception as error:
             # One folder that trips a bug must not take the daemon down.
             log.debug("While reading %s", self.folder, exc_info=True)
@@ -106,9 +128,9 @@ class Tracker:
                 f"Cannot read {self.folder}: {type(error).__name__}: {error}"
             )
         ended = time.monotonic()
-        self._recheck = tree.is_too_recent() or _may_pass(self.problem)
+        self._must_read_again = tree.is_too_recent() or _may_pass(self.problem)
         # A doubt that outlasts the coarsest file times, such as a clock that runs ahead, can wait.
-        is_lasting = self._recheck and now - self.changed_at > _GRACE
+        is_lasting = self._must_read_again and now - self.changed_at > _GRACE
         self._next_reading = ended + (self.settings.rescan if is_lasting else _PAUSE)
 
     def _whole_build(self, tree: Footprint) -> OutputReading:
@@ -117,7 +139,7 @@ class Tracker:
         reading = read_output(tree, cache=self._cache, allow_empty=self.allow_empty)
         self.counts = reading.counts
         log.debug("Read %s; %s", self.folder, self.counts)
-        if _hash(reading) != self._accepted:
+        if _fingerprint(reading) != self._accepted:
             if self.settings.marker:
                 check_marker(tree, self.settings.marker, reading.stamps.values())
             elif self._marks:
@@ -125,25 +147,26 @@ class Tracker:
         return reading
 
     def _consider(self, reading: OutputReading, tree: Footprint, now: float) -> None:
-        earlier = self._candidate[0] if self._candidate else None
-        if earlier is None and _hash(reading) == self._accepted:
+        earlier = self._candidate.reading if self._candidate else None
+        if earlier is None and _fingerprint(reading) == self._accepted:
             return
-        if earlier is None or _hash(earlier) != _hash(reading):
+        if earlier is None or _fingerprint(earlier) != _fingerprint(reading):
             is_poorer = self._quality is not None and _quality(reading.graph) < self._quality
             grace = _GRACE if is_poorer and not self.settings.marker else 0
             self._quiet_at = now + self.settings.settle + grace
-        self._candidate = reading, marks_of(tree, reading)
+        self._candidate = _Candidate(reading, marks_of(tree, reading))
 
 
-def _hash(reading: OutputReading) -> int:
-    """Of the files that the graph rests on. Their content counts too, in case a stamp lies."""
+def _fingerprint(reading: OutputReading) -> int:
+    """Returns a hash of the files' stamps, and of the graph too, in case a stamp lies."""
     return hash((tuple(reading.stamps.items()), tuple(reading.graph.files.values())))
 
 
 def _quality(graph: Graph) -> tuple[int, int]:
+    """Returns a key that is greater for a richer carrier, then for a closed inventory."""
     return -list(Carrier).index(graph.provenance.carrier), graph.inventory is Inventory.CLOSED
 
 
 def _may_pass(problem: DifferError | None) -> bool:
-    """An error of the file system can end without any file changing."""
+    """Returns whether it is an error of the file system, which can end with no file changing."""
     return problem is not None and isinstance(problem.__cause__, OSError)

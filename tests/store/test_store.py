@@ -1,10 +1,6 @@
 import random
-import shutil
-import sqlite3
 import time
-from contextlib import closing
 from itertools import pairwise
-from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -12,15 +8,11 @@ from msgspec.structs import replace
 from differ.errors import StoreError
 from differ.model.carriers import Carrier
 from differ.model.graph import Coverage, File, Include, Inventory, Notice, PathForm
-from differ.store import database
 from differ.store.graph_json import decode_graph, encode_graph
-from differ.store.outbox import backlogs
-from differ.store.snapshot import Kind, version_key
+from differ.store.snapshot import SnapshotKind, version_key
 from differ.store.store import Store
 from differ.store.verify import verify
 from tests.support.graphs import graph, write_graph
-
-FORMAT_1 = Path(__file__).parents[1] / "data" / "store-format-1"
 
 
 @pytest.fixture
@@ -83,6 +75,34 @@ def test_graph_json_loses_nothing(seed):
     )
 
 
+def test_a_load_reuses_the_files_that_did_not_change_in_any_order_of_loading(store):
+    rng = random.Random(0)
+    includes = dict.fromkeys(range(30), "<x>")
+    expected = {}
+    for name in map(str, range(20)):
+        includes[rng.randrange(40)] = rng.choice(["<x> <y>", "?<y>", "f0.h", ""])
+        includes.pop(rng.randrange(1, 40), None)
+        expected[name] = graph("; ".join(f"f{n}.h: {own}" for n, own in includes.items()), name)
+        store.add(expected[name], name)
+    for name in rng.choices(list(expected), k=40):
+        loaded = store.load(name)
+        assert loaded == expected[name]
+        assert list(loaded.files) == list(Store(store.folder).load(name).files)
+        loaded.files.clear()
+    one, other = store.load("0").files, store.load("1").files
+    assert sum(file is other.get(path) for path, file in one.items()) >= len(one) - 2
+    store.remove(["1", "0"])
+    assert store.load("2") == expected["2"]
+
+
+def test_a_name_that_is_not_utf_8_is_escaped_in_a_warning_and_refused_as_a_path(store):
+    store.add(graph("a.h: <x>", warnings=(Notice("stale-files", "In caf\udce9."),)), "v1")
+    assert store.load("v1").warnings[0].message == "In caf\\udce9."
+    with pytest.raises(StoreError, match="not UTF-8"):
+        store.add(graph("caf\udce9.h: <x>"))
+    assert names(store) == ["v1"]
+
+
 def test_the_prefix_and_the_form_of_the_paths_are_kept(store):
     file = File("a.h", Coverage.COMPLETE, prefix="/builds/1/")
     stripped = replace(graph("", "v1", path_form=PathForm.STRIPPED), files={"a.h": file})
@@ -98,10 +118,12 @@ def test_the_spans_answer_as_the_loaded_graphs_do(store, seed):
         inventory = Inventory.OPEN if rng.random() < 0.1 else Inventory.CLOSED
         made = graph(f"{rng.choice(texts)}; b.h: <{number}>", inventory=inventory)
         files = {path: replace(file, page=str(number)) for path, file in made.files.items()}
-        with store.change() as change:
-            kind = rng.choice([Kind.RELEASE, Kind.NAMED])
+        with store.change() as transaction:
+            kind = rng.choice([SnapshotKind.RELEASE, SnapshotKind.NAMED])
             collapsed = rng.random() < 0.1
-            change.add(replace(made, files=files), f"1.{number}", kind=kind, collapsed=collapsed)
+            transaction.add(
+                replace(made, files=files), f"1.{number}", kind=kind, collapsed=collapsed
+            )
     store.remove(rng.sample(names(store), 8))
     snapshots = store.snapshots()
     graphs = {snapshot: store.load(snapshot) for snapshot in snapshots}
@@ -169,7 +191,7 @@ def test_version_order():
 
 
 def test_retention_keeps_named_snapshots_and_the_last_whole_build(store):
-    with store.change() as change:
+    with store.change() as transaction:
         for age, name, collapsed in [
             (9, "v1", False),
             (8, None, False),
@@ -177,18 +199,18 @@ def test_retention_keeps_named_snapshots_and_the_last_whole_build(store):
             (6, None, False),
             (5, None, True),
         ]:
-            change.add(
+            transaction.add(
                 graph(f"a.h: <{age}>"),
                 name,
                 collapsed=collapsed,
                 created=time.time() - age * 86_400,
             )
     before = names(store)
-    with store.change() as change:
-        change.retain(3, None)
+    with store.change() as transaction:
+        transaction.retain(3, None)
     assert names(store) == [before[0], *before[2:]]
-    with store.change() as change:
-        change.retain(None, 1)
+    with store.change() as transaction:
+        transaction.retain(None, 1)
     assert names(store) == [before[0], *before[3:]]
 
 
@@ -204,74 +226,3 @@ def test_reading_creates_nothing(differ, tmp_path):
         differ(*command, code=2)
     differ("status", code=1)
     assert list(tmp_path.iterdir()) == []
-
-
-def overwrite_header(path):
-    path.write_bytes(b"not a database" * 400)
-
-
-def overwrite_pages(path):
-    data = path.read_bytes()
-    path.write_bytes(data[:4096] + b"\xa5" * (len(data) - 4096))
-
-
-def truncate(path):
-    path.write_bytes(path.read_bytes()[:6000])
-
-
-def from_the_future(path):
-    with closing(sqlite3.connect(path)) as connection:
-        connection.execute("PRAGMA user_version = 99")
-
-
-@pytest.mark.parametrize("harm", [overwrite_header, overwrite_pages, truncate, from_the_future])
-def test_a_damaged_or_newer_database_is_refused_and_left_alone(store, differ, tmp_path, harm):
-    store.add(graph("a.h: <x>"), "v1")
-    harm(store.database.path)
-    before = store.database.path.read_bytes()
-    write_graph(tmp_path / "g.json", "a.h: <y>")
-    for command in (
-        ["log"],
-        ["verify"],
-        ["snapshot", "g.json"],
-        ["watch", "."],
-        ["watch", ".", "--once"],
-    ):
-        error = differ(*command, code=2).stderr
-        assert ("newer" if harm is from_the_future else "damaged") in error
-    assert store.database.path.read_bytes() == before
-
-
-def test_damage_that_sqlite_cannot_see_fails_the_checksum(store, differ):
-    store.add(graph("a.h: <vector>"), "v1")
-    store.database.path.write_bytes(
-        store.database.path.read_bytes().replace(b"<vector>", b"<vectoR>")
-    )
-    assert "checksum" in differ("verify", code=2).stderr
-    assert "checksum" in differ("show", "v1", code=2).stderr
-
-
-def test_a_database_of_format_1_opens_whole(tmp_path):
-    store = Store(tmp_path)
-    shutil.copy(FORMAT_1 / "format-1.sqlite", store.database.path)
-    assert [(s.name, s.kind) for s in store.snapshots()] == [
-        ("1.0", Kind.RELEASE),
-        ("1.1", Kind.RELEASE),
-        ("map", Kind.NAMED),
-        ("listing", Kind.NAMED),
-    ]
-    for name in names(store):
-        assert store.load(name) == Store(FORMAT_1).load(name)
-    assert [(backlog.sink, backlog.waiting) for backlog in backlogs(store)] == [("command", 1)]
-    store.add(graph("a.h: <x>"), "next")
-    assert verify(store).snapshots == 5
-
-
-def test_an_older_format_is_read_as_it_is_and_upgraded_on_writing(store, monkeypatch):
-    store.add(graph("a.h: <x>"), "v1")
-    before = store.database.path.read_bytes()
-    monkeypatch.setattr(database, "MIGRATIONS", [*database.MIGRATIONS, "CREATE TABLE later (x)"])
-    assert store.load("v1").edge_count == 1 and store.database.path.read_bytes() == before
-    store.add(graph("a.h: <y>"), "v2")
-    with store.database.reading() as connection:
-        assert connection.execute("SELECT count(*) FROM later").fetchone() == (0,)

@@ -1,6 +1,7 @@
 """The daemon as a service: what it compares with, its store, signals and status."""
 
 import contextlib
+import html
 import json
 import os
 import pty
@@ -16,7 +17,8 @@ from benchmarks.soak import soak
 from differ.config.daemon import WatchSettings
 from differ.config.settings import Config, StoreSettings
 from differ.errors import UnfinishedBuildError
-from differ.watch.daemon import Daemon, Setup
+from differ.store.store import Store
+from differ.watch.daemon import Daemon, DaemonSetup
 from tests.support.daemon import QUICK, eventually
 from tests.support.doxygen import ROOT, build
 from tests.support.process import DIFFER, environment
@@ -61,7 +63,7 @@ def test_once_fails_on_a_folder_that_has_not_settled_in_time(builds, tmp_path, m
     config = Config(
         store=StoreSettings(path=tmp_path / "store"), watch=WatchSettings(settle=settle)
     )
-    daemon = Daemon(lambda: Setup(tmp_path / "docs", config, []))
+    daemon = Daemon(lambda: DaemonSetup(tmp_path / "docs", config, []))
     with pytest.raises(UnfinishedBuildError, match="still being written"):
         daemon.run_once()
     assert not daemon.store.snapshots()
@@ -220,3 +222,31 @@ def test_a_short_soak_stays_flat(tmp_path):
     (early, *_, late) = outcome.usage
     assert outcome.mistakes == [] and late.threads == early.threads
     assert late.open_files <= early.open_files + 2 and late.memory < early.memory * 1.1
+
+
+def test_names_that_are_not_utf_8_reach_the_state_the_store_and_the_sinks(builds, differ, tmp_path):
+    odd = os.fsdecode(b"caf\xe9")
+    (tmp_path / "differ.toml").write_text("[watch]\nsettle = 0")
+    options = ["--once", "--store", f"{odd}.store", "--reports", f"{odd}.reports"]
+    differ("watch", odd, *options, code=2)
+    for number in (1, 2):
+        shutil.copytree(
+            builds(number), tmp_path / odd / odd, dirs_exist_ok=True, copy_function=shutil.copyfile
+        )
+        differ("watch", odd, *options, "-f", "json", "-o", f"{odd}.json")
+    assert len(json.loads((tmp_path / f"{odd}.json").read_text())["edges"]["added"]) == 2
+    assert ">MAY BREAK: " in (tmp_path / f"{odd}.reports" / "index.html").read_text()
+    status = differ("status", "--store", f"{odd}.store", "-f", "json", code=1).json
+    assert status["folder"] == "caf\\udce9" and status["problems"] == []
+    differ("verify", "--store", f"{odd}.store")
+    assert "no release" in differ("watch", odd, "--layout", "releases", *options, code=2).stderr
+
+
+def test_a_report_that_format_1_left_waiting_is_linked_by_its_title(differ, tmp_path):
+    (tmp_path / "snapshots").mkdir()
+    released = ROOT / "tests" / "data" / "releases" / "d9fe33d" / "snapshots" / "differ.sqlite"
+    shutil.copyfile(released, tmp_path / "snapshots" / "differ.db")
+    title = Store(tmp_path / "snapshots").outbox.next_delivery("command").report.title
+    (tmp_path / "differ.toml").write_text('[[sink]]\nkind = "files"\nname = "command"')
+    differ("watch", "missing", "--once", code=2)
+    assert html.escape(title) in (tmp_path / "reports" / "index.html").read_text()

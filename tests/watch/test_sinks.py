@@ -15,8 +15,8 @@ from aiosmtpd.controller import Controller
 
 from differ.config.daemon import NotifySink
 from differ.report.options import ReportOptions
-from differ.store.outbox import Report
-from differ.watch.sinks import Notification
+from differ.store.outbox import QueuedReport
+from differ.watch.sinks import AppriseSink
 from tests.support.doxygen import build
 
 DIRECT = {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
@@ -131,8 +131,10 @@ def test_an_external_arrives_in_slack_as_text(server, monkeypatch):
         DIRECT | {"SLACK": "slack://T1JJ3T3L2/A1BRTD4JD/TIiajkdnlazkcOXrIdevi7FQ"}
     ).items():
         monkeypatch.setenv(name, value)
-    sink = Notification(NotifySink(url_env="SLACK"), ReportOptions())
-    sink.deliver(Report("id", "1.0 -> 1.1", "1.1", 1, {"text": "+ <vector>\n" + "more\n" * 2000}))
+    sink = AppriseSink(NotifySink(url_env="SLACK"), ReportOptions())
+    sink.deliver(
+        QueuedReport("id", "1.0 -> 1.1", "1.1", 1, {"text": "+ <vector>\n" + "more\n" * 2000})
+    )
     sent = json.dumps(server.taken)
     assert "&lt;vector&gt;" in sent and "<vector>" not in sent and "more lines" in sent
 

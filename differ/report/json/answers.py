@@ -8,14 +8,14 @@ from differ.model.graph import Notice
 from differ.report.json.encoding import document
 from differ.report.options import ReportOptions
 from differ.store.outbox import Backlog
-from differ.store.snapshot import Kind, Snapshot, utc_name
+from differ.store.snapshot import Snapshot, SnapshotKind, utc_name
 
 if TYPE_CHECKING:
     from differ.analysis.queries import Dependents, Why
-    from differ.store.health import Health
+    from differ.store.health import DaemonHealth
     from differ.store.history import History
-    from differ.store.snapshot import Stored
-    from differ.store.verify import Verified
+    from differ.store.snapshot import StoredSnapshots
+    from differ.store.verify import VerifiedStore
 
 
 class WhyRecord(Struct):
@@ -50,7 +50,7 @@ class SnapshotRecord(Struct):
     """A baseline file has no time and no counts."""
 
     name: str
-    kind: Kind
+    kind: SnapshotKind
     created: str | None
     files: int | None
     edges: int | None
@@ -104,7 +104,7 @@ def history(answer: "History", options: ReportOptions) -> str:
 
 
 def _snapshot(s: Snapshot) -> SnapshotRecord:
-    created = None if s.kind is Kind.BASELINE else utc_name(s.created)
+    created = None if s.kind is SnapshotKind.BASELINE else utc_name(s.created)
     return SnapshotRecord(s.name, s.kind, created, s.files, s.edges, s.collapsed)
 
 
@@ -113,18 +113,18 @@ def log(snapshots: list[Snapshot], options: ReportOptions) -> str:
     return document(LogRecord("differ.log/1", list(map(_snapshot, snapshots)), []))
 
 
-def snapshot(stored: "Stored", options: ReportOptions) -> str:
+def snapshot(stored: "StoredSnapshots", options: ReportOptions) -> str:
     """Returns the snapshots that were stored, newest first, as JSON."""
     newest_first = list(map(_snapshot, reversed(stored.snapshots)))
     return document(LogRecord("differ.log/1", newest_first, stored.warnings))
 
 
-def verify(verified: "Verified", options: ReportOptions) -> str:
+def verify(verified: "VerifiedStore", options: ReportOptions) -> str:
     """Returns the answer of `differ verify` as JSON."""
     return document(VerifyRecord("differ.verify/1", verified.snapshots))
 
 
-def status(health: "Health", options: ReportOptions) -> str:
+def status(health: "DaemonHealth", options: ReportOptions) -> str:
     """Returns the daemon's health as JSON."""
     state = health.state
     running = state if health.alive else None

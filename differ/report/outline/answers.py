@@ -6,15 +6,15 @@ from rich.cells import cell_len
 
 from differ.report.options import ReportOptions
 from differ.report.outline.model import Code, Item, Node, Outline, Quiet, Section, Sign, first
-from differ.store.snapshot import Kind, Snapshot, utc_name
+from differ.store.snapshot import Snapshot, SnapshotKind, utc_name
 from differ.wording import count, printable
 
 if TYPE_CHECKING:
     from differ.analysis.queries import Dependents, Why
-    from differ.store.health import Health
+    from differ.store.health import DaemonHealth
     from differ.store.history import Event, History
-    from differ.store.snapshot import Stored
-    from differ.store.verify import Verified
+    from differ.store.snapshot import StoredSnapshots
+    from differ.store.verify import VerifiedStore
 
 
 def why(answer: "Why", options: ReportOptions) -> Outline:
@@ -73,7 +73,8 @@ def log(snapshots: list[Snapshot], options: ReportOptions) -> Outline:
     width = max((cell_len(printable(snapshot.name)) for snapshot in snapshots), default=0)
 
     def show(snapshot: Snapshot) -> Item:
-        is_dated = snapshot.kind in (Kind.NAMED, Kind.RELEASE)  # a build's name is its time
+        # A build's name is its time.
+        is_dated = snapshot.kind in (SnapshotKind.NAMED, SnapshotKind.RELEASE)
         time = f"  {utc_name(snapshot.created)}" if is_dated else ""
         padding = " " * (width - cell_len(printable(snapshot.name)))
         return Item([Code(snapshot.name), f"{padding}  {_size(snapshot)}", Quiet(time)])
@@ -82,7 +83,7 @@ def log(snapshots: list[Snapshot], options: ReportOptions) -> Outline:
     return Outline("", verdict, sections=[Section("", list(map(show, snapshots)))])
 
 
-def snapshot(stored: "Stored", options: ReportOptions) -> Outline:
+def snapshot(stored: "StoredSnapshots", options: ReportOptions) -> Outline:
     from differ.report.outline.graph import coverage_of, origin_of
 
     graph, snapshots = stored.graph, stored.snapshots
@@ -101,11 +102,11 @@ def removed(snapshots: list[Snapshot], options: ReportOptions) -> Outline:
     return Outline("", f"Removed {', '.join(snapshot.name for snapshot in snapshots)}")
 
 
-def verify(verified: "Verified", options: ReportOptions) -> Outline:
+def verify(verified: "VerifiedStore", options: ReportOptions) -> Outline:
     return Outline(verified.folder, f"Sound, with {count(verified.snapshots, 'snapshot')}", "good")
 
 
-def status(health: "Health", options: ReportOptions) -> Outline:
+def status(health: "DaemonHealth", options: ReportOptions) -> Outline:
     state = health.state
     waiting = sum(backlog.waiting for backlog in health.deliveries)
     lead = (

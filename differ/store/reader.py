@@ -1,0 +1,149 @@
+"""Reads a snapshot's graph from its rows, and checks it against its digest."""
+
+import sqlite3
+from collections.abc import Collection
+from contextlib import suppress
+from operator import attrgetter
+from typing import NamedTuple
+
+import msgspec
+
+from differ.model.graph import File, Graph, Include
+from differ.store import digests
+from differ.store.records import FileFacts, GraphFacts, IncludeFlag
+from differ.store.seals import MismatchError, SealedTables, TableGroup
+from differ.store.snapshot import Snapshot
+
+_TARGET = attrgetter("target")
+# What rows that are missing, or hold values of the wrong type, lead to.
+_BAD_ROWS = (KeyError, TypeError, ValueError, msgspec.DecodeError)
+
+
+class _SnapshotFiles(NamedTuple):
+    """The files that one snapshot holds."""
+
+    snapshot_id: int
+    by_number: dict[int, File]  # by the number of the path, in rising order
+    checksum: int
+
+
+class GraphReader:
+    """Keeps the files that it read last, since the next snapshot shares most of them."""
+
+    def __init__(self) -> None:
+        self._last: _SnapshotFiles | None = None
+
+    def read(self, connection: sqlite3.Connection, snapshot: Snapshot) -> Graph | None:
+        """Returns the snapshot's graph, or None if it was removed. Raises if it is damaged."""
+        query = """SELECT text, digest FROM snapshots LEFT JOIN texts ON texts.id = about
+            WHERE snapshots.id = ?"""
+        row = connection.execute(query, (snapshot.id,)).fetchone()
+        if row is None:
+            SealedTables(connection).check(TableGroup.SNAPSHOTS)
+            return None
+        about, digest = msgspec.convert(row, tuple[str, bytes])
+        facts = msgspec.json.decode(about, type=GraphFacts)
+        is_format_1 = len(digest) == digests.FORMAT_1_SIZE
+        if is_format_1:
+            SealedTables(connection).check(TableGroup.GRAPHS)  # it covers what the digest does not
+        # If the last snapshot was removed since, its rows may be gone. Then all is read anew.
+        for start in (self._last, None) if self._last else (None,):
+            with suppress(*_BAD_ROWS):
+                files = _files_of(connection, snapshot.id, start)
+                graph = facts.graph({f.path: f for f in files.by_number.values()}, snapshot.name)
+                if is_format_1:
+                    is_sound = _matches_format_1(graph, snapshot, digest)
+                else:
+                    is_sound = digests.digest(facts, files.checksum) == digest
+                if is_sound:
+                    self._last = files
+                    return graph
+        raise MismatchError(f'the snapshot "{snapshot.name}" does not match its checksum')
+
+
+def _matches_format_1(graph: Graph, snapshot: Snapshot, digest: bytes) -> bool:
+    # Only the count of edges shows a possible include that has become a proven one.
+    has_size = (len(graph.files), graph.edge_count) == (snapshot.files, snapshot.edges)
+    return has_size and digests.format_1_digest(graph) == digest
+
+
+def _held_by(snapshot_id: int) -> str:
+    """Returns the SQL condition that a snapshot holds a row."""
+    return f"(first <= {snapshot_id:d} AND (last IS NULL OR last >= {snapshot_id:d}))"
+
+
+def _files_of(
+    connection: sqlite3.Connection, snapshot_id: int, start: _SnapshotFiles | None
+) -> _SnapshotFiles:
+    """Returns a snapshot's files, and reads only those that differ from `start`."""
+    if start is not None:
+        differs = f"{_held_by(snapshot_id)} != {_held_by(start.snapshot_id)}"
+        query = f"""SELECT path FROM files WHERE {differs}
+            UNION SELECT source FROM edges WHERE {differs}"""
+        changed = [number for (number,) in connection.execute(query)]
+        if len(changed) * 2 <= len(start.by_number):
+            files = dict(start.by_number)
+            went = [files.pop(number) for number in changed if number in files]
+            came = _read_files(connection, snapshot_id, changed)
+            files.update(came)
+            gain = digests.sum_of_files(came.values()) - digests.sum_of_files(went)
+            in_order = {number: files[number] for number in sorted(files)}
+            return _SnapshotFiles(snapshot_id, in_order, start.checksum + gain)
+    files = _read_files(connection, snapshot_id, None)
+    return _SnapshotFiles(snapshot_id, files, digests.sum_of_files(files.values()))
+
+
+def _read_files(
+    connection: sqlite3.Connection, snapshot_id: int, only: Collection[int] | None
+) -> dict[int, File]:
+    """Returns the snapshot's files by the number of their path: all, or only those."""
+    files = f"files WHERE {_held_by(snapshot_id)}"
+    edges = f"edges WHERE {_held_by(snapshot_id)}"
+    includes = "includes"
+    texts = "texts"
+    if only is not None:
+        listed = ", ".join(f"{number:d}" for number in only)
+        files += f" AND path IN ({listed})"
+        edges += f" AND source IN ({listed})"
+        includes += f" WHERE id IN (SELECT include FROM {edges})"
+        texts += f""" WHERE id IN (
+            SELECT path FROM {files} UNION SELECT facts FROM {files} UNION SELECT page FROM {files}
+            UNION SELECT target FROM {includes} UNION SELECT spelling FROM {includes})"""
+    text_of: dict[int | None, str] = dict(connection.execute(f"SELECT id, text FROM {texts}"))
+    proven, possible = _read_includes(connection.execute(f"SELECT * FROM {includes}"), text_of)
+    # One row a file is much quicker to fetch than one an edge.
+    query = f"SELECT source, group_concat(include) FROM {edges} GROUP BY source"
+    includes_of: dict[int, str] = dict(connection.execute(query))
+    facts_of: dict[int, FileFacts] = {}
+    read = {}
+    for path, facts, page in connection.execute(f"SELECT path, facts, page FROM {files}"):
+        if facts not in facts_of:
+            facts_of[facts] = msgspec.json.decode(text_of[facts], type=FileFacts)
+        numbers = includes_of.get(path, "").split(",")
+        read[path] = facts_of[facts].file(
+            text_of[path],
+            text_of.get(page),
+            _by_target(numbers, proven),
+            _by_target(numbers, possible) if possible else (),
+        )
+    return read
+
+
+def _read_includes(
+    rows: sqlite3.Cursor, text_of: dict[int | None, str]
+) -> tuple[dict[str, Include], dict[str, Include]]:
+    """Returns the proven and the possible includes, each by its number as text."""
+    proven: dict[str, Include] = {}
+    possible: dict[str, Include] = {}
+    for number, target, spelling, flags in rows:
+        (possible if flags & IncludeFlag.POSSIBLE else proven)[str(number)] = Include(
+            text_of[target],
+            text_of.get(spelling),
+            inferred=bool(flags & IncludeFlag.INFERRED),
+            maybe_hidden=bool(flags & IncludeFlag.MAYBE_HIDDEN),
+        )
+    return proven, possible
+
+
+def _by_target(numbers: list[str], includes: dict[str, Include]) -> tuple[Include, ...]:
+    return tuple(sorted(filter(None, map(includes.get, numbers)), key=_TARGET))
