@@ -17,6 +17,7 @@ from benchmarks.soak import soak
 from differ.config.daemon import WatchSettings
 from differ.config.settings import Config, StoreSettings
 from differ.errors import UnfinishedBuildError
+from differ.store.health import read_state
 from differ.store.store import Store
 from differ.watch.daemon import Daemon, DaemonSetup
 from tests.support.daemon import QUICK, eventually
@@ -237,7 +238,8 @@ def test_names_that_are_not_utf_8_reach_the_state_the_store_and_the_sinks(builds
     assert len(json.loads((tmp_path / f"{odd}.json").read_text())["edges"]["added"]) == 2
     assert ">MAY BREAK: " in (tmp_path / f"{odd}.reports" / "index.html").read_text()
     status = differ("status", "--store", f"{odd}.store", "-f", "json", code=1).json
-    assert status["folder"] == "caf\\udce9" and status["problems"] == []
+    assert status["problems"] == []
+    assert read_state(Store(tmp_path / f"{odd}.store")).folder == "caf\\udce9"
     differ("verify", "--store", f"{odd}.store")
     assert "no release" in differ("watch", odd, "--layout", "releases", *options, code=2).stderr
 
