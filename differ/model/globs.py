@@ -1,27 +1,27 @@
-"""Gitignore-style globs over nodes. Only a glob in angle brackets matches externals."""
+"""The one glob dialect: gitignore's, over nodes and over the leading folders of paths."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
 
 from differ.errors import ConfigError
 from differ.model.nodes import bare, is_external
+from differ.model.standard import is_standard
+
+_WILDCARD = re.compile(r"[*?\[]")
 
 
 class Globs:
-    """A set of nodes given by patterns: ask with `node in globs`."""
+    """A set of nodes given by patterns: ask with `node in globs`.
+
+    Only a pattern in angle brackets matches externals.
+    """
 
     def __init__(self, patterns: Iterable[str] = ()) -> None:
         self.patterns = tuple(patterns)
-        files, externals = [], []
-        for pattern in self.patterns:
-            negation = "!" if pattern.startswith("!") else ""
-            body = pattern.removeprefix(negation)
-            if is_external(body):
-                externals.append(negation + bare(body))
-            else:
-                files.append(pattern)
+        externals = [p for p in self.patterns if is_external(p.removeprefix("!"))]
         self.names_externals = bool(externals)
-        self._matches_file = _compile(files)
-        self._matches_external = _compile(externals)
+        self._matches_file = _matcher([p for p in self.patterns if p not in externals])
+        self._matches_external = _matcher(externals)
         self._answers: dict[str, bool] = {}
 
     def __bool__(self) -> bool:
@@ -35,12 +35,41 @@ class Globs:
         return answer
 
 
-def _compile(patterns: list[str]) -> Callable[[str], bool]:
+class FolderGlobs:
+    """Patterns for the leading folders of a path. A bracket in them is part of a folder's name."""
+
+    def __init__(self, patterns: Sequence[str]) -> None:
+        self._matchers = [_leading_matcher(pattern) for pattern in patterns]
+
+    def leading(self, folder: str) -> str:
+        """Returns the shortest start of the folder that the first fitting pattern matches."""
+        starts = [folder[: slash.end()] for slash in re.finditer("/", folder)]
+        return next((start for fits in self._matchers for start in starts if fits(start)), "")
+
+
+def _leading_matcher(pattern: str) -> Callable[[str], bool]:
+    # Doxygen's file index drops the slash that starts an absolute path, so it is optional.
+    names = pattern.replace("\\", "/").replace("[", "\\[").strip("/").removesuffix("/**")
+    return _matcher([f"/{names}/"]) if names else "/".__eq__
+
+
+def _matcher(patterns: list[str]) -> Callable[[str], bool]:
     if not patterns:
         return lambda _: False
     from pathspec import GitIgnoreSpec
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+    def compiled(pattern: str) -> GitIgnoreSpecPattern:
+        negation = "!" if pattern.startswith("!") else ""
+        node = pattern.removeprefix(negation)
+        if not is_external(node):
+            return GitIgnoreSpecPattern(pattern)
+        if is_standard(node):  # <memory> is a header, and never a folder
+            return GitIgnoreSpecPattern(re.compile(rf"^{re.escape(bare(node))}\Z"), not negation)
+        anchor = "" if _WILDCARD.search(node) else "/"
+        return GitIgnoreSpecPattern(negation + anchor + bare(node).removeprefix(anchor))
 
     try:
-        return GitIgnoreSpec.from_lines(patterns, backend="simple").match_file
-    except ValueError as error:
+        return GitIgnoreSpec(list(map(compiled, patterns)), backend="simple").match_file
+    except (ValueError, re.error) as error:
         raise ConfigError(f"Not a valid glob: {error}", "Globs follow gitignore's rules.") from None

@@ -1,19 +1,18 @@
 """Takes the builder's folder off the paths, by the `strip` setting or by a guess."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from differ.model.globs import FolderGlobs
 from differ.model.graph import Graph, Notice
 from differ.model.nodes import project_node
-from differ.model.paths import basename, common_folder, differing_folders, is_absolute
+from differ.model.paths import basename, common_folder, differing_folders, folder, is_absolute
 from differ.model.rename import rename
 from differ.wording import some
-
-_WILDCARDS = {"**/": "(?:.*?/)?", "*": "[^/]*", "?": "[^/]"}
 
 
 class Guess(NamedTuple):
@@ -50,16 +49,8 @@ def strip(graph: Graph, patterns: Sequence[str]) -> Graph:
     """The first pattern that matches the leading folders of a path takes them off."""
     if not patterns:
         return graph
-    prefix = re.compile("|".join(map(_as_regex, patterns)))
-    matches = ((path, prefix.match(path)) for path in graph.files)
-    return rename(graph, {path: project_node(path[m.end() :]) for path, m in matches if m})
-
-
-def _as_regex(pattern: str) -> str:
-    folders = pattern.replace("\\", "/").strip("/") + "/"
-    pieces = re.split(r"(\*\*/|\*|\?)", folders)
-    # Doxygen's file index drops the slash that starts an absolute path.
-    return "/?" + "".join(_WILDCARDS.get(piece) or re.escape(piece) for piece in pieces)
+    leading = cache(FolderGlobs(patterns).leading)
+    return rename(graph, {p: project_node(p[len(leading(folder(p))) :]) for p in graph.files})
 
 
 def without_prefix(graph: Graph, patterns: Sequence[str]) -> Graph:
