@@ -11,12 +11,12 @@ from differ.compare.changes import CycleChanges, EdgeChanges, FileChanges, Move,
 from differ.compare.edges import compare_edges, fold_moves
 from differ.compare.moves import find_moves
 from differ.compare.pairing import confused_names, pair_files
+from differ.compare.prefixes import Guess, without_prefixes
 from differ.model.carriers import DRAWN
 from differ.model.globs import Globs
 from differ.model.graph import Coverage, File, Graph, Inventory, Notice
 from differ.model.nodes import is_external
 from differ.model.paths import basename
-from differ.model.prefix import Guess, without_prefixes
 from differ.model.side import Side, provably_lacked
 from differ.wording import count
 

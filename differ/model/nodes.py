@@ -28,3 +28,8 @@ def bare(node: str) -> str:
 def project_node(path: str) -> str:
     """Returns the node of a project file. One named like an external gets `./` to stay distinct."""
     return f"./{path}" if is_external(path) else path
+
+
+def project_path(node: str) -> str:
+    """Returns the path that `project_node` made the node from."""
+    return node[2:] if node.startswith("./") and is_external(node[2:]) else node

@@ -9,7 +9,7 @@ from differ.model.graph import File, Graph, Include, by_target
 
 
 def rename(graph: Graph, paths: Mapping[str, str]) -> Graph:
-    """Files that would come to share a path keep their own, so that none is merged."""
+    """Renames files, and keeps their order. Those that would share a path keep their own."""
     paths = {old: new for old, new in paths.items() if old != new}
     while paths:
         uses = Counter(paths.get(path, path) for path in graph.files)
@@ -20,6 +20,11 @@ def rename(graph: Graph, paths: Mapping[str, str]) -> Graph:
         for old in clashing:
             del paths[old]
     return graph
+
+
+def renamed_paths(original: Graph, renamed: Graph) -> dict[str, str]:
+    """Returns the path that each file has after any number of `rename`s."""
+    return dict(zip(original.files, renamed.files, strict=True))
 
 
 def rename_file(file: File, paths: Mapping[str, str]) -> File:

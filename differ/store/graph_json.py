@@ -1,25 +1,36 @@
 """The portable snapshot: a graph as JSON, one include a line so that git diffs it well."""
 
+from collections import Counter
 from collections.abc import Iterable
-from typing import Any
+from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from differ.decoding import decode
 from differ.encoding import encode_json
 from differ.errors import SourceError
 from differ.model.carriers import Carrier
-from differ.model.graph import Coverage, File, Graph, Include, Inventory, Notice, Provenance
+from differ.model.graph import (
+    Coverage,
+    File,
+    Graph,
+    Include,
+    Inventory,
+    Notice,
+    PathForm,
+    Provenance,
+)
 from differ.model.nodes import bare, external, is_external, project_node
 
 SCHEMA = "differ.graph/1"
+_Name = Annotated[str, Meta(min_length=1)]
 
 
 class IncludeRecord(Struct, omit_defaults=True, gc=False):
     """A proven include. An external's target is its spelling."""
 
-    target: str
+    target: _Name
     external: bool
     spelling: str | None = None
     line: int | None = None
@@ -27,52 +38,66 @@ class IncludeRecord(Struct, omit_defaults=True, gc=False):
     maybe_hidden: bool = False
 
 
-class FileRecord(Struct, omit_defaults=True, gc=False):
-    """A file, and what the input says of its includes."""
-
-    path: str
+class _FileHead(Struct, omit_defaults=True, kw_only=True, gc=False):
+    path: _Name
     coverage: Coverage
     carrier: Carrier | None = None  # the graph's, unless given
+    prefix: str | None = None  # likewise
     ending: bool = False
     unbounded: bool = False
     collides: bool = False
     page: str | None = None
     nameless: int = 0
     nameless_direct: bool = False
-    includes: list[IncludeRecord] = []
-    possible: list[str] = []
-    possible_spellings: dict[str, str] = {}
-    reaches: list[str] = []
+
+
+class FileRecord(_FileHead, kw_only=True, gc=False):
+    """A file, and what the input says of its includes."""
+
+    includes: list[IncludeRecord]
+    possible: list[_Name] = msgspec.field(default_factory=list)
+    possible_spellings: dict[str, str] = msgspec.field(default_factory=dict)
+    possible_inferred: list[str] = msgspec.field(default_factory=list)
+    reaches: list[_Name] = msgspec.field(default_factory=list)
 
 
 class GraphRecord(Struct):
-    """The output of `differ show --format json`, and a SOURCE."""
+    """The output of `differ show --format json`, and a SOURCE.
+
+    `prefix` is the builder's folder, where it has been taken off the paths.
+    """
 
     schema: str
-    files: list[FileRecord]
+    files: Annotated[list[FileRecord], Meta(min_length=1)]
     inventory: Inventory = Inventory.CLOSED
     provenance: Provenance = Provenance()
+    path_form: PathForm = PathForm.UNSTATED
+    prefix: str = ""
     warnings: list[Notice] = []
 
 
 class _Header(Struct):
-    schema: str = ""
+    schema: str
 
 
 def encode_graph(graph: Graph, *, lines: bool = False) -> str:
-    """The same graph gives the same text. Lines and pages shift often, so they are optional."""
+    """Returns the same text for the same graph. Lines and pages shift often, so are optional."""
+    prefixes = Counter(sorted(file.prefix for file in graph.files.values()))
+    prefix = max(prefixes, key=prefixes.__getitem__, default="")
     carrier = graph.provenance.carrier
-    files = (_encode_file(graph.files[path], carrier, lines) for path in sorted(graph.files))
+    files = (_encode_file(graph.files[p], carrier, prefix, lines) for p in sorted(graph.files))
     return (
         f'{{"schema": "{SCHEMA}",\n'
         f' "inventory": "{graph.inventory}",\n'
         f' "provenance": {_inline(graph.provenance, "deterministic")},\n'
+        f' "path_form": "{graph.path_form}",\n'
+        f' "prefix": {_inline(prefix)},\n'
         f' "files": {_block(files, 2)},\n'
         f' "warnings": {_block(map(_inline, sorted(graph.warnings)), 2)}}}\n'
     )
 
 
-def _inline(value: object, order: Any = None) -> str:
+def _inline(value: object, order: Literal["deterministic"] | None = None) -> str:
     return msgspec.json.format(encode_json(value, order=order), indent=0).decode()
 
 
@@ -81,17 +106,18 @@ def _block(items: Iterable[str], indent: int) -> str:
     return f"[\n{' ' * indent}{body}\n{' ' * (indent - 1)}]" if body else "[]"
 
 
-def _encode_file(file: File, carrier: Carrier, lines: bool) -> str:
-    head = FileRecord(
-        file.path,
-        file.coverage,
-        None if file.carrier is carrier else file.carrier,
-        file.ending,
-        file.unbounded,
-        file.collides,
-        file.page if lines else None,
-        file.nameless,
-        file.nameless_direct,
+def _encode_file(file: File, carrier: Carrier, prefix: str, lines: bool) -> str:
+    head = _FileHead(
+        path=file.path,
+        coverage=file.coverage,
+        carrier=None if file.carrier is carrier else file.carrier,
+        prefix=None if file.prefix == prefix else file.prefix,
+        ending=file.ending,
+        unbounded=file.unbounded,
+        collides=file.collides,
+        page=file.page if lines else None,
+        nameless=file.nameless,
+        nameless_direct=file.nameless_direct,
     )
     includes = (_inline(_include_record(include, lines)) for include in file.includes)
     text = f'{_inline(head)[:-1]}, "includes": {_block(includes, 4)}'
@@ -99,18 +125,19 @@ def _encode_file(file: File, carrier: Carrier, lines: bool) -> str:
         text += f', "possible": {_block((_inline(i.target) for i in file.possible), 4)}'
     if spellings := {i.target: i.spelling for i in file.possible if i.spelling}:
         text += f', "possible_spellings": {_inline(spellings)}'
+    if inferred := [i.target for i in file.possible if i.inferred]:
+        text += f', "possible_inferred": {_inline(inferred)}'
     if file.reaches:
         text += f', "reaches": {_block(map(_inline, file.reaches), 4)}'
     return text + "}"
 
 
 def _include_record(include: Include, lines: bool) -> IncludeRecord:
-    target, line = include.target, include.line if lines else None
     return IncludeRecord(
-        bare(target),
-        is_external(target),
+        bare(include.target),
+        is_external(include.target),
         include.spelling,
-        line,
+        include.line if lines else None,
         include.inferred,
         include.maybe_hidden,
     )
@@ -129,23 +156,22 @@ def decode_graph(data: bytes, label: str) -> Graph:
         record = msgspec.json.decode(text, type=GraphRecord)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise SourceError(f"{label} is not a valid graph JSON file: {error}", hint) from None
-    carrier = record.provenance.carrier
     files: dict[str, File] = {}
-    nodes: dict[str, str] = {}
-    for entry in record.files:
-        file = _decode_file(entry, carrier, nodes)
+    nodes: dict[str, str] = {}  # each name once, so that its many uses share one string
+    for file_record in record.files:
+        file = _decode_file(file_record, record, nodes)
         if problem := _contradiction(file, files):
             raise SourceError(f'{label}: the file "{file.path}" {problem}.', hint)
         files[file.path] = file
+    carrier = record.provenance.carrier
     for node in nodes:
         if node not in files and not is_external(node):
-            files[node] = File(node, Coverage.UNKNOWN, carrier=carrier)
-    return Graph(files, record.inventory, record.provenance, tuple(record.warnings))
+            files[node] = File(node, Coverage.UNKNOWN, carrier=carrier, prefix=record.prefix)
+    warnings = tuple(record.warnings)
+    return Graph(files, record.inventory, record.provenance, warnings, path_form=record.path_form)
 
 
 def _contradiction(file: File, earlier: dict[str, File]) -> str | None:
-    if not file.path:
-        return "has no path"
     if file.path in earlier:
         return "is listed twice"
     if file.possible and file.coverage is not Coverage.PARTIAL:
@@ -153,24 +179,29 @@ def _contradiction(file: File, earlier: dict[str, File]) -> str | None:
     return None
 
 
-def _decode_file(record: FileRecord, carrier: Carrier, nodes: dict[str, str]) -> File:
+def _decode_file(record: FileRecord, graph: GraphRecord, nodes: dict[str, str]) -> File:
     proven = {}
-    for entry in record.includes:
-        node = external(entry.target) if entry.external else project_node(entry.target)
+    for line in record.includes:
+        node = external(line.target) if line.external else project_node(line.target)
         node = nodes.setdefault(node, node)
-        proven[node] = Include(node, entry.spelling, entry.line, entry.inferred, entry.maybe_hidden)
+        proven[node] = Include(node, line.spelling, line.line, line.inferred, line.maybe_hidden)
     possible = sorted({nodes.setdefault(node, node) for node in record.possible} - proven.keys())
+    inferred = set(record.possible_inferred)
     return File(
         project_node(record.path),
         record.coverage,
-        tuple(proven[node] for node in sorted(proven)),
-        tuple(Include(node, record.possible_spellings.get(node)) for node in possible),
-        record.carrier or carrier,
-        record.ending,
-        record.unbounded,
-        record.collides,
-        record.page,
-        tuple(sorted({nodes.setdefault(node, node) for node in record.reaches})),
-        record.nameless,
-        record.nameless_direct,
+        includes=tuple(proven[node] for node in sorted(proven)),
+        possible=tuple(
+            Include(node, record.possible_spellings.get(node), inferred=node in inferred)
+            for node in possible
+        ),
+        carrier=record.carrier or graph.provenance.carrier,
+        ending=record.ending,
+        unbounded=record.unbounded,
+        collides=record.collides,
+        page=record.page,
+        reaches=tuple(sorted({nodes.setdefault(node, node) for node in record.reaches})),
+        nameless=record.nameless,
+        nameless_direct=record.nameless_direct,
+        prefix=graph.prefix if record.prefix is None else record.prefix,
     )
