@@ -5,10 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from differ.analysis.diff import Diff
+from differ.model.extent import Extent
 from differ.model.globs import Globs
-from differ.model.graph import Graph
 from differ.model.nodes import is_external
 from differ.model.paths import folder
+from differ.model.side import Side
+
+DependencyStatus = Literal["new", "gone", "changed"]
 
 
 class Components:
@@ -19,7 +22,7 @@ class Components:
         self._answers: dict[str, str | None] = {}
 
     def of(self, node: str) -> str | None:
-        """An external belongs to none, unless a glob in angle brackets names it."""
+        """Returns a node's component. An external has none, unless a glob names it."""
         if node not in self._answers:
             default = None if is_external(node) else folder(node) or "./"
             matches = (name for name, globs in self._named.items() if node in globs)
@@ -34,7 +37,7 @@ class Dependency(NamedTuple):
     target: str
     added: int
     removed: int
-    status: Literal["new", "gone", "changed"]
+    status: DependencyStatus
 
 
 def changed_dependencies(diff: Diff, components: Components) -> list[Dependency]:
@@ -45,27 +48,39 @@ def changed_dependencies(diff: Diff, components: Components) -> list[Dependency]
     edges = diff.real.unfolded().only(diff.shows)
     added, removed = crossing(edges.added), crossing(edges.removed)
     changed = added.keys() | removed.keys()
-    before = _possible(diff.old, components, changed)
-    after = _possible(diff.new, components, changed)
-    unsure = crossing([(edge.source, edge.target) for edge in edges.undecided])
+    sources = {source for source, _ in changed}
+    before, after = (
+        _possible_targets(side, diff.comparison.widest(side), components, sources)
+        for side in (diff.before, diff.after)
+    )
     dependencies = []
     for pair in sorted(changed):
-        is_new = pair not in before and pair not in unsure
-        is_gone = pair not in after and pair not in unsure
-        status: Literal["new", "gone", "changed"] = (
-            "new" if is_new else "gone" if is_gone else "changed"
-        )
-        dependencies.append(Dependency(*pair, added[pair], removed[pair], status))
+        source, target = pair
+        status: DependencyStatus = "changed"
+        if not before.may_depend(source, target):
+            status = "new"
+        elif not after.may_depend(source, target):
+            status = "gone"
+        dependencies.append(Dependency(source, target, added[pair], removed[pair], status))
     return dependencies
 
 
-def _possible(
-    graph: Graph, components: Components, pairs: set[tuple[str, str]]
-) -> set[tuple[str, str | None]]:
-    sources = {source for source, _ in pairs}
-    return {
-        (source, components.of(include.target))
-        for path, file in graph.files.items()
-        if (source := components.of(path)) in sources
-        for include in file.includes + file.possible
-    }
+class _PossibleTargets(NamedTuple):
+    named: set[tuple[str, str | None]]
+    unbounded: set[str]  # the components with a file that may include anything
+
+    def may_depend(self, source: str, target: str) -> bool:
+        return source in self.unbounded or (source, target) in self.named
+
+
+def _possible_targets(
+    side: Side, widest: Extent, components: Components, sources: set[str]
+) -> _PossibleTargets:
+    found = _PossibleTargets(set(), set())
+    for path, targets in widest.edges.items():
+        source = components.of(path)
+        if source is not None and source in sources and path not in side.lacked:
+            found.named.update((source, components.of(target)) for target in targets)
+            if widest.is_unbounded(path):
+                found.unbounded.add(source)
+    return found

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from differ.analysis.reach import BLOCK, Bits, Reach, blocks, marks, positions, shortest_chain
+from differ.analysis.chains import shortest_chain
+from differ.analysis.reach import BLOCK, Bits, Reach, blocks, marks, positions
 from differ.model.nodes import Edge
 
 # Cutting an edge that a cycle depends on changes the condensation, and so costs a pass of its own.

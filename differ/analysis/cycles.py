@@ -1,45 +1,46 @@
 """Which include cycles are new, have grown, or are gone."""
 
-from collections.abc import Sequence
+from msgspec import Struct
 
-from differ.analysis.reach import Reach, reach_of
-from differ.compare.changes import CycleChanges, EdgeChanges, Move
-from differ.model.side import Side
+from differ.analysis.novelty import Novelty
+from differ.analysis.tangles import Precedents, Tangles
+from differ.compare.comparison import Comparison
 
 
-def compare_cycles(
-    before: Side, after: Side, folded: EdgeChanges, moves: Sequence[Move]
-) -> CycleChanges:
-    """A cycle is new only through an edge that the old side rules out, and gone likewise."""
-    edges = folded.unfolded()
+class CycleChanges(Struct, frozen=True):
+    """Strongly connected sets of files."""
+
+    new: list[list[str]] = []
+    grown: list[list[str]] = []
+    gone: list[list[str]] = []
+
+
+def compare_cycles(comparison: Comparison) -> CycleChanges:
+    """Calls a cycle new only if the old side rules it out, and gone only if the new side does."""
     changes = CycleChanges()
+    edges = comparison.edges.unfolded()
     if not edges.added and not edges.removed:
         return changes
-    paths = {move.old: move.new for move in moves}
-    old_cycles = [(c, {paths.get(path, path) for path in c}) for c in reach_of(before).cycles()]
-    old_cycle_of = {path: members for _, members in old_cycles for path in members}
-    component = reach_of(after).component
-    gained = {component[s] for s, t in edges.added if component[s] == component[t]}
-    new_cycles = reach_of(after).cycles()
-    for cycle in new_cycles:
-        members = {paths.get(path, path) for path in cycle}
-        earlier = next((old_cycle_of[path] for path in members if path in old_cycle_of), None)
-        if component[cycle[0]] in gained and not (earlier and members <= earlier):
-            (changes.grown if earlier else changes.new).append(cycle)
-    still_cyclic = {path for cycle in new_cycles for path in cycle}
-    removed: set[tuple[str, str]] = set(edges.removed)
-    for cycle, members in old_cycles:
-        if members.isdisjoint(still_cyclic) and _is_broken(cycle, before, paths, removed):
+    before, after = comparison.before, comparison.after
+    old, new = Tangles(before.proven), Tangles(after.proven)
+    new_paths = {move.old: move.new for move in comparison.moves}
+
+    def as_now(members: list[str]) -> set[str]:
+        return {new_paths.get(path, path) for path in members}
+
+    earlier_sets = {path: members for members in map(as_now, old.members) for path in members}
+    in_old = Precedents(comparison, before)
+    gained = {new.tangle_of[j.start] for j in new.joins if in_old.novelty(j) is Novelty.NEW}
+    for cycle in (new.members[number] for number in sorted(gained)):
+        members = as_now(cycle)
+        earlier = next((earlier_sets[p] for p in sorted(members) if p in earlier_sets), None)
+        if earlier is None:
+            changes.new.append(cycle)
+        elif not members <= earlier:
+            changes.grown.append(cycle)
+    in_new = Precedents(comparison, after)
+    lasting = {old.tangle_of[j.start] for j in old.joins if in_new.novelty(j) is not Novelty.NEW}
+    for number, cycle in enumerate(old.members):
+        if number not in lasting and as_now(cycle).isdisjoint(new.tangle_of):
             changes.gone.append(cycle)
     return changes
-
-
-def _is_broken(
-    cycle: list[str], before: Side, paths: dict[str, str], removed: set[tuple[str, str]]
-) -> bool:
-    def remains(source: str, target: str) -> bool:
-        source = paths.get(source, source)
-        return removed.isdisjoint([(source, target), (source, paths.get(target, target))])
-
-    remaining = {path: [t for t in before.proven[path] if remains(path, t)] for path in cycle}
-    return not Reach(remaining).cycles()

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from differ.analysis.components import Components, Dependency, changed_dependencies
 from differ.analysis.costs import Cost, edge_costs
 from differ.analysis.diff import Diff
-from differ.analysis.public import Notes
+from differ.analysis.interface import Notes
 from differ.analysis.reach import reach_of
 from differ.model.nodes import Edge
 
@@ -28,29 +28,29 @@ class Impact:
 
     @cached_property
     def fates(self) -> dict[Edge, Fate]:
-        """For each removed edge whose source is still there."""
+        """The fate of each removed edge whose source is still there."""
         diff = self.diff
         edges = [edge for edge in diff.edges.removed if edge.source in diff.new.files]
         if not edges:
             return {}
         fates = {}
-        for edge, chain in zip(edges, reach_of(diff.after).chains(edges), strict=True):
+        for edge, chain in zip(edges, reach_of(diff.after.proven).chains(edges), strict=True):
             fates[edge] = Fate("reached", chain) if chain else Fate("undecided")
         unreached = [edge for edge in edges if fates[edge].chain is None]
-        return fates | dict.fromkeys(self.notes.losing.unbridged(unreached), Fate("lost"))
+        return fates | dict.fromkeys(self.notes.losing.gap.unbridged(unreached), Fate("lost"))
 
     @cached_property
     def costs(self) -> dict[Edge, Cost]:
-        """For each added edge."""
+        """The cost of each added edge."""
         added = self.diff.edges.added
-        return edge_costs(reach_of(self.diff.after), added) if added else {}
+        return edge_costs(reach_of(self.diff.after.proven), added) if added else {}
 
     @cached_property
     def edit_costs(self) -> dict[Edge, Cost]:
-        """For the added edges of files that are not new, which are the ones that people read."""
+        """The costs of the edges added to files that are not new, which people read first."""
         new_files = set(self.diff.files.added)
         added = [edge for edge in self.diff.edges.added if edge.source not in new_files]
-        return edge_costs(reach_of(self.diff.after), added) if added else {}
+        return edge_costs(reach_of(self.diff.after.proven), added) if added else {}
 
     @cached_property
     def dependencies(self) -> list[Dependency]:

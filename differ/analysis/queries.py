@@ -3,9 +3,13 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from differ.analysis.chains import Search, shortest_chain
+from differ.analysis.reach_gap import StandIns
+from differ.model.answers import Doubt
 from differ.model.graph import Graph, Include
 from differ.model.lookup import find_node
 from differ.model.nodes import is_external
+from differ.model.side import Side
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -25,7 +29,10 @@ class Dependents(NamedTuple):
 
 
 def to_networkx(graph: Graph, *, possible: bool = False) -> "nx.DiGraph[str]":
-    """Nodes have `external`, and files `coverage`. Edges have `proven`, and `spelling` if known."""
+    """Exports a graph.
+
+    Nodes have `external`, and files `coverage`. Edges have `proven`, and `spelling` if known.
+    """
     import networkx as nx
 
     result: nx.DiGraph[str] = nx.DiGraph()
@@ -49,36 +56,23 @@ def _add_edges(
 
 
 def why(graph: Graph, file: str, target: str) -> Why:
-    """The shortest chain of includes, or the certainty that there is none."""
-    import networkx as nx
-
-    widest = to_networkx(graph, possible=True)
-    file, target = (find_node(name, widest.nodes, graph.name) for name in (file, target))
-    if chain := _chain(to_networkx(graph), file, target):
+    """Returns the shortest chain of includes, or whether there can be one."""
+    side = Side(graph)
+    named = side.possible.edges
+    nodes = {*named, *(node for targets in named.values() for node in targets)}
+    file, target = (find_node(name, nodes, graph.name) for name in (file, target))
+    if chain := shortest_chain(side.proven.edges, file, target):
         return Why(file, target, "proven", chain)
-    if chain := _chain(widest, file, target):
+    if chain := shortest_chain(named, file, target):
         return Why(file, target, "possible", chain)
-    reached = [graph.files[n] for n in {file, *nx.descendants(widest, file)} if n in graph.files]
-    is_open = any(
-        f.may_include_anything or (is_external(target) and not f.names_externals) for f in reached
-    )
-    return Why(file, target, "undecided" if is_open else "none", [])
-
-
-def _chain(graph: "nx.DiGraph[str]", file: str, target: str) -> list[str]:
-    import networkx as nx
-
-    if file not in graph or target not in graph:
-        return []
-    starts = sorted(graph.successors(file)) if file == target else [file]
-    chains = [nx.shortest_path(graph, s, target) for s in starts if nx.has_path(graph, s, target)]
-    if not chains:
-        return []
-    return [file, *min(chains, key=len)] if file == target else chains[0]
+    reached = list(Search(named, [file]))
+    is_open = any(isinstance(side.answer(node, target), Doubt) for node in reached)
+    has_stand_in = StandIns(filter(is_external, reached)).of(target)
+    return Why(file, target, "undecided" if is_open or has_stand_in else "none", [])
 
 
 def dependents(graph: Graph, header: str) -> Dependents:
-    """The files that include a header, directly or through others, by proven edges."""
+    """Returns the files that include a header, directly or through others, by proven edges."""
     import networkx as nx
 
     edges = to_networkx(graph)

@@ -4,14 +4,14 @@ networkx answers the same questions, and is the oracle in the tests. It takes lo
 than a whole diff may take, and its graphs need too much memory for a million edges.
 """
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
+from differ.analysis.chains import shortest_chain
+from differ.model.extent import Extent
 from differ.model.nodes import Adjacency
-from differ.model.side import Side
 
 Item = TypeVar("Item")
 
@@ -23,7 +23,7 @@ def blocks(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
 
 
 def marks(nodes: Iterable[str]) -> dict[str, int]:
-    """Bit `n` on the `n`th node. A node that comes twice gets both bits."""
+    """Puts bit `n` on the `n`th node. A node that comes twice gets both bits."""
     marked: dict[str, int] = {}
     for position, node in enumerate(nodes):
         marked[node] = marked.get(node, 0) | 1 << position
@@ -31,8 +31,9 @@ def marks(nodes: Iterable[str]) -> dict[str, int]:
 
 
 def positions(bits: int) -> list[int]:
-    """Those of the bits that are set."""
-    digits, found = f"{bits:b}"[::-1], []
+    """Returns the positions of the bits that are set."""
+    digits = f"{bits:b}"[::-1]
+    found = []
     position = digits.find("1")
     while position >= 0:
         found.append(position)
@@ -41,7 +42,7 @@ def positions(bits: int) -> list[int]:
 
 
 def strong_components(adjacency: Adjacency) -> list[list[str]]:
-    """Tarjan's algorithm, without recursion. Each set comes after all those that it reaches."""
+    """Runs Tarjan's algorithm without recursion. Each set comes after all that it reaches."""
     done = len(adjacency) + sum(map(len, adjacency.values())) + 1  # above every index
     low: dict[str, int] = {}
     pending: list[str] = []
@@ -81,11 +82,16 @@ class Bits:
     """The bits that flowed to each node."""
 
     def __init__(self, component: dict[str, int], values: list[int], own: dict[str, int]) -> None:
-        self._component, self._values, self._own = component, values, own
+        self._component = component
+        self._values = values
+        self._own = own
 
     def __getitem__(self, node: str) -> int:
         number = self._component.get(node)
         return self._own.get(node, 0) if number is None else self._values[number]
+
+    def has(self, position: int, node: str) -> bool:
+        return self[node] >> position & 1 == 1
 
 
 class Reach:
@@ -100,12 +106,12 @@ class Reach:
         return {node: number for number, nodes in enumerate(self.members) for node in nodes}
 
     def cycles(self) -> list[list[str]]:
-        """The strongly connected sets that hold an edge."""
+        """Returns the strongly connected sets that hold an edge."""
         sets = (m for m in self.members if len(m) > 1 or m[0] in self.adjacency.get(m[0], ()))
         return sorted(map(sorted, sets))
 
     def gather(self, marked: dict[str, int], cuts: Mapping[tuple[str, str], int] = {}) -> Bits:
-        """For each node, the marks of the nodes that it reaches.
+        """Returns, for each node, the marks of the nodes that it reaches.
 
         `cuts` has, for an edge that alone joins two components, the bits that do not cross it.
         """
@@ -113,7 +119,7 @@ class Reach:
         return self._flow(marked, range(len(self.members)), self._predecessors, steps)
 
     def spread(self, marked: dict[str, int], cuts: Mapping[tuple[str, str], int] = {}) -> Bits:
-        """For each node, the marks of the nodes that reach it."""
+        """Returns, for each node, the marks of the nodes that reach it."""
         return self._flow(marked, range(len(self.members) - 1, -1, -1), self._successors, cuts)
 
     def _flow(
@@ -123,7 +129,8 @@ class Reach:
         onward: Sequence[Iterable[int]],
         cuts: Mapping[tuple[str, str], int],
     ) -> Bits:
-        component, values = self.component, [0] * len(self.members)
+        component = self.component
+        values = [0] * len(self.members)
         for node, bits in marked.items():
             if node in component:
                 values[component[node]] |= bits
@@ -143,7 +150,8 @@ class Reach:
 
     @cached_property
     def _successors(self) -> list[list[int]]:
-        component, targets = self.component, self.adjacency.get
+        component = self.component
+        targets = self.adjacency.get
         return [
             [component[target] for target in targets(nodes[0], ())]
             if len(nodes) == 1
@@ -160,77 +168,29 @@ class Reach:
         return predecessors
 
     def chains(self, pairs: Sequence[tuple[str, str]]) -> Iterator[list[str] | None]:
-        """The shortest chain between each pair. The search enters only nodes that lead there."""
+        """Yields each pair's shortest chain. The search enters only nodes that lead there."""
         for block in blocks(pairs):
             leading = self.gather(marks(target for _, target in block))
             for position, (source, target) in enumerate(block):
-                bit = 1 << position
-
-                def leads_there(node: str, bit: int = bit, leading: Bits = leading) -> bool:
-                    return leading[node] & bit != 0
-
-                is_reached = leads_there(source)
-                yield (
-                    shortest_chain(self.adjacency, source, target, leads_there)
-                    if is_reached
-                    else None
-                )
+                leads_there = partial(leading.has, position)
+                yield shortest_chain(self.adjacency, source, target, leads_there)
 
 
-_reaches: WeakKeyDictionary[Side, Reach] = WeakKeyDictionary()
+_reaches: WeakKeyDictionary[Extent, Reach] = WeakKeyDictionary()
 
 
-def reach_of(side: Side) -> Reach:
-    if side not in _reaches:
-        _reaches[side] = Reach(side.proven)
-    return _reaches[side]
-
-
-def shortest_chain(
-    adjacency: Adjacency, source: str, target: str, enters: Callable[[str], bool] | None = None
-) -> list[str] | None:
-    """A chain of at least one edge, so from a node to itself it is a cycle."""
-    parents: dict[str, str] = {source: source}
-    queue = deque([source])
-    while queue:
-        node = queue.popleft()
-        if target in adjacency.get(node, ()):
-            return [*chain_to(node, parents), target]
-        for other in adjacency.get(node, ()):
-            if other not in parents:
-                parents[other] = node
-                if enters is None or enters(other):
-                    queue.append(other)
-    return None
-
-
-def search(
-    adjacency: Adjacency, sources: Iterable[str], enters: Callable[[str], bool] | None = None
-) -> dict[str, str]:
-    """Each node that the sources reach, nearest first, with the one before it on its chain."""
-    parents = {source: source for source in sources}
-    queue = deque(parents)
-    while queue:
-        node = queue.popleft()
-        for other in adjacency.get(node, ()):
-            if other not in parents and (enters is None or enters(other)):
-                parents[other] = node
-                queue.append(other)
-    return parents
-
-
-def chain_to(node: str, parents: Mapping[str, str]) -> list[str]:
-    chain = [node]
-    while parents[chain[-1]] != chain[-1]:
-        chain.append(parents[chain[-1]])
-    return chain[::-1]
+def reach_of(extent: Extent) -> Reach:
+    """Returns the reach along an extent's named edges, which all who ask then share."""
+    if extent not in _reaches:
+        _reaches[extent] = Reach(extent.edges)
+    return _reaches[extent]
 
 
 def reach_sizes(reach: Reach, sources: Sequence[str]) -> dict[str, int]:
-    """How many other files and externals each source reaches."""
+    """Returns how many other files and externals each source reaches."""
     sizes = dict.fromkeys(sources, -1)
     below = reach.spread(dict.fromkeys(sources, 1))
-    for block in blocks([node for node in reach.component if below[node] and node[0] != "\0"]):
+    for block in blocks([node for node in reach.component if below[node]]):
         reached = reach.gather(marks(block))
         for source in sizes:
             sizes[source] += reached[source].bit_count()

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from differ.analysis.components import Components
-from differ.analysis.diff import Diff, DiffOptions, diff_graphs
+from differ.analysis.diff import Diff, diff_of
 from differ.analysis.impact import Impact
-from differ.analysis.public import Notes
+from differ.analysis.interface import Notes
+from differ.compare.comparison import compare
 from differ.config.settings import Config
 from differ.doxygen.progress import ProgressCallback
 from differ.model.graph import Graph
@@ -22,23 +23,23 @@ def diff(
     accept_scope: bool = False,
     progress: ProgressCallback | None = None,
 ) -> Diff:
-    """The changes from one graph or SOURCE to another."""
+    """Returns the changes from one graph or SOURCE to another."""
     config = config or Config()
     with open_pair(old, new, config, progress) as (before, after):
         old, new = before.graph, after.graph
     source = config.source
-    options = DiffOptions(
-        strip=source.strip, ignore=source.ignore, paths=paths, raw=raw, accept_scope=accept_scope
+    comparison = compare(
+        old, new, strip=source.strip, ignore=source.ignore, accept_scope=accept_scope
     )
-    return diff_graphs(old, new, options)
+    return diff_of(comparison, raw=raw, paths=paths)
 
 
 def notes(changes: Diff, config: Config | None = None, public: Sequence[str] = ()) -> Notes:
-    """What a diff means for those who include the public headers."""
+    """Returns what a diff means for those who include the public headers."""
     return Notes(changes, public or (config or Config()).source.public)
 
 
 def impact(changes: Diff, config: Config | None = None) -> Impact:
-    """What a diff's edges mean: which are still reached, what they cost, whom they couple."""
+    """Returns which of a diff's edges are still reached, what they cost, and whom they couple."""
     config = config or Config()
     return Impact(changes, notes(changes, config), Components(config.components))

@@ -1,5 +1,7 @@
 """Checking a release against a baseline."""
 
+import posixpath
+from collections.abc import Mapping
 from datetime import date
 
 from msgspec.structs import replace
@@ -10,8 +12,11 @@ from differ.config.settings import Config
 from differ.doxygen.progress import ProgressCallback
 from differ.errors import GateError
 from differ.model.graph import Graph
+from differ.report.outline.findings import sentence
 from differ.rules.finding import CheckResult, Finding
-from differ.rules.gate import run_gate
+from differ.rules.gate import Policy, Ruling, run_gate
+from differ.rules.kinds import default_rules
+from differ.rules.rule import Rule
 from differ.sources import Source, open_pair
 
 
@@ -53,4 +58,41 @@ def judge(
     changes: Diff, config: Config, *, strict: bool = False, today: date | None = None
 ) -> CheckResult:
     """Runs the configured rules on a diff that is already made."""
-    return run_gate(changes, config, strict=strict, today=today)
+    rules: list[Rule] = list(config.rules or default_rules(has_public=bool(config.source.public)))
+    strict = strict or config.check.strict
+    policy = Policy(rules, config.waivers, config.source.public, config.components, strict)
+    rulings, upkeep = run_gate(changes.comparison, policy, today or date.today())
+    findings = [_finding(ruling, config.check.repository) for ruling in rulings]
+    return CheckResult(
+        changes,
+        rules,
+        findings=[finding for finding in findings if finding.status.is_active],
+        accepted=[finding for finding in findings if not finding.status.is_active],
+        warnings=[*changes.warnings, *upkeep],
+        failing_warnings=upkeep if strict else [],
+    )
+
+
+def _finding(ruling: Ruling, repository: Mapping[str, str]) -> Finding:
+    violation = ruling.violation
+    finding = Finding(
+        rule=ruling.rule.name,
+        severity=ruling.severity,
+        status=violation.status,
+        source=violation.source,
+        target=violation.target,
+        message="",
+        why=ruling.rule.why,
+        chain=violation.chain,
+        path=_repository_path(violation.source, repository),
+        breach=violation.breach,
+        waiver=ruling.waiver,
+    )
+    return replace(finding, message="".join(sentence(finding)))
+
+
+def _repository_path(path: str, repository: Mapping[str, str]) -> str:
+    prefix = max(filter(path.startswith, repository), key=len, default=None)
+    if prefix is not None:
+        path = posixpath.join(repository[prefix], path[len(prefix) :].lstrip("/"))
+    return posixpath.normpath(path)

@@ -1,11 +1,13 @@
-"""The result of comparing two graphs."""
+"""The kinds of change between two graphs."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct
 
+from differ.model.answers import Doubt
 from differ.model.nodes import Edge
+from differ.model.side import SideLabel
 
 
 class Undecided(NamedTuple):
@@ -13,8 +15,8 @@ class Undecided(NamedTuple):
 
     source: str
     target: str
-    proven_in: Literal["old", "new"]
-    reason: str
+    proven_in: SideLabel
+    reason: Doubt
 
 
 class Retarget(NamedTuple):
@@ -32,15 +34,7 @@ class Move(NamedTuple):
     forwarder: bool = False  # the old path stays, and includes only the new one
 
 
-class ReachChange(NamedTuple):
-    """The boxes that a file's own map gained and lost. They are not edges."""
-
-    file: str
-    gained: list[str]
-    lost: list[str]
-
-
-class EdgeChanges(Struct):
+class EdgeChanges(Struct, frozen=True):
     added: list[Edge] = []
     removed: list[Edge] = []
     undecided: list[Undecided] = []
@@ -49,7 +43,7 @@ class EdgeChanges(Struct):
     respelled: list[Retarget] = []
 
     def unfolded(self) -> "EdgeChanges":
-        """With each retargeted line as one edge removed and one added."""
+        """Returns the changes with each retargeted line as one edge removed and one added."""
         added = self.added + [Edge(line.source, line.new) for line in self.retargeted]
         removed = self.removed + [Edge(line.source, line.old) for line in self.retargeted]
         return EdgeChanges(sorted(added), sorted(removed), self.undecided, [], self.respelled)
@@ -63,17 +57,8 @@ class EdgeChanges(Struct):
             self.respelled,
         )
 
-
-class FileChanges(Struct):
-    added: list[str] = []
-    removed: list[str] = []
-    moved: list[Move] = []
-    undecided: list[str] = []  # on one side only, where the other may not list every file
-
-
-class CycleChanges(Struct):
-    """Strongly connected sets of files."""
-
-    new: list[list[str]] = []
-    grown: list[list[str]] = []
-    gone: list[list[str]] = []
+    @property
+    def sources(self) -> set[str]:
+        """The files that have a change of any kind."""
+        kinds = self.added, self.removed, self.undecided, self.retargeted, self.respelled
+        return {change.source for changes in kinds for change in changes}

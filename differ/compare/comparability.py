@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from differ.compare.changes import EdgeChanges
-from differ.model.carriers import Carrier, Listed
+from differ.model.carriers import Listed
 from differ.model.graph import Graph, Notice
 from differ.model.nodes import is_external
 from differ.wording import count, some
@@ -21,7 +21,7 @@ def provenance_notices(old: Graph, new: Graph) -> Iterator[Notice]:
     differences = []
     if before.doxygen and after.doxygen and before.doxygen != after.doxygen:
         differences.append(f"Doxygen {before.doxygen} -> {after.doxygen}")
-    if Carrier.UNSTATED not in (before.carrier, after.carrier):
+    if not before.carrier.sight.is_unstated and not after.carrier.sight.is_unstated:
         if before.carrier is not after.carrier:
             differences.append(f"read from {before.carrier.words} -> {after.carrier.words}")
         elif before.listed is not after.listed:
@@ -48,15 +48,16 @@ def _setting_change(was: str, now: str) -> str:
 
 
 def own_notices(old: Graph, new: Graph) -> Iterator[Notice]:
-    """What the readers had to say of each side."""
+    """Yields what the readers had to say of each side."""
     for notice in dict.fromkeys((*new.warnings, *old.warnings)):
-        in_old, in_new = notice in old.warnings, notice in new.warnings
-        side = "Both sides" if in_old and in_new else "Old side" if in_old else "New side"
+        side = "New side" if notice in new.warnings else "Old side"
+        if notice in old.warnings and notice in new.warnings:
+            side = "Both sides"
         yield Notice(notice.code, f"{side}: {notice.message}")
 
 
 def nameless_notices(old: Graph, new: Graph, edges: EdgeChanges) -> Iterator[Notice]:
-    """A map draws a file that is not in the docs as a nameless box."""
+    """Warns of edges that may be unchanged: a map draws a file outside the docs as nameless."""
     targets = [
         edge.target
         for graph, changes in ((old, edges.added), (new, edges.removed))

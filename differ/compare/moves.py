@@ -1,20 +1,26 @@
 """Pairs files that left with files that came. There is no content to compare, so doubt wins."""
 
-import math
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import product
+from typing import NamedTuple
 
 from differ.compare.changes import Move
+from differ.compare.names import FileNames, name_words
 from differ.model.graph import Coverage, Graph
 from differ.model.paths import basename, differing_folders, is_header
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\x00-\x7f]+")
 _CROWD = 2_500  # more candidate pairs than this under one clue, and the clue says nothing
 _CLEAR_LEAD = 0.2  # of the best candidate's score over the next
 _ROUNDS = 4  # each move found is evidence for the files that include it, and those it includes
+
+
+class _Unpaired(NamedTuple):
+    name: str
+
+
+_Neighbour = str | _Unpaired
 
 
 def find_moves(old: Graph, new: Graph, left: Collection[str], came: Collection[str]) -> list[Move]:
@@ -43,19 +49,17 @@ def _clear_winners(scores: dict[tuple[str, str], float]) -> Iterator[tuple[str, 
             yield pair
 
 
-def _overlap(one: set[str], other: set[str]) -> float:
+def _overlap(one: set[_Neighbour], other: set[_Neighbour]) -> float:
     return len(one & other) / len(one | other) if one and other else 0.0
 
 
-def _words(path: str) -> set[str]:
-    name = basename(path)
-    return {word.lower() for word in _WORD.findall(name.rpartition(".")[0] or name)}
-
-
 class _Evidence:
+    """What speaks for each pair of files. It grows with each move that is accepted."""
+
     def __init__(self, old: Graph, new: Graph, left: set[str], came: set[str]) -> None:
         self.old, self.new = old, new
-        self.left, self.came = left, came
+        self.left, self.came = left, came  # those that are not paired yet
+        self.names = FileNames(old, new)
         self.moved: dict[str, str] = {}
         self.folder_moves: Counter[tuple[str, str]] = Counter()
         self.forwarded = dict(self._forwarders())
@@ -77,16 +81,17 @@ class _Evidence:
                 self.folder_moves[differing_folders(before, after)] += 1
 
     def candidates(self) -> set[tuple[str, str]]:
-        """The pairs that have a name, a word or an includer in common."""
+        """Returns the pairs that have a name, a word or an includer in common."""
         pairs = {pair for pair in self.forwarded.items() if pair[1] in self.came}
         if not self.left:
             return pairs
-        clues: dict[tuple[str, str], tuple[list[str], list[str]]] = {}
+        clues: dict[tuple[str, _Neighbour], tuple[list[str], list[str]]] = {}
         for side, paths in enumerate((self.left, self.came)):
             for path in paths:
                 includers = self._old_includers(path) if side == 0 else self._new_includers(path)
-                found = [("name", basename(path)), ("ending", "/".join(path.split("/")[-2:]))]
-                found += [("word", word) for word in _words(path)]
+                found: list[tuple[str, _Neighbour]] = [("name", basename(path))]
+                found += [("ending", "/".join(path.split("/")[-2:]))]
+                found += [("word", word) for word in name_words(path)]
                 found += [("includer", includer) for includer in includers]
                 for clue in found:
                     clues.setdefault(clue, ([], []))[side].append(path)
@@ -96,7 +101,7 @@ class _Evidence:
         return pairs
 
     def score(self, before: str, after: str) -> float:
-        """Zero unless two kinds of evidence agree."""
+        """Returns how likely the move is, or zero unless two kinds of evidence agree."""
         if is_header(before) != is_header(after):
             return 0.0
         includers, new_includers = self._old_includers(before), self._new_includers(after)
@@ -105,24 +110,25 @@ class _Evidence:
         followers = len(includers & new_includers)
         if basename(before) == basename(after):
             with_folder = self.folder_moves[differing_folders(before, after)] >= 2
-            is_common = self._name_uses[basename(before)] > 2
-            is_alike = shared >= (0.75 if is_common else 0.5)
+            is_alike = shared >= (0.75 if self.names.is_common(before) else 0.5)
             if before in self.forwarded or with_folder or switched >= 0.3 or is_alike:
                 return 2 + switched + shared + with_folder + self._same_folder_name(before, after)
             return 0.0
-        name = self._likeness(before, after)
+        is_named_alike = self.names.are_alike(before, after)
         if before in self.forwarded:
-            is_move = name >= 0.5 or followers > 0 or (shared >= 0.75 and len(includes) > 1)
+            is_move = is_named_alike or followers > 0 or (shared >= 0.75 and len(includes) > 1)
             is_move = is_move and (shared >= 0.5 or not includes)
-        elif name >= 0.5:
+        elif is_named_alike:
             is_move = switched >= 0.5 or (shared >= 0.75 and not (includers or new_includers))
             is_move = is_move and (shared >= 0.3 or followers > 1 or includes == new_includes)
         else:
             is_move = switched >= 0.75 and self._is_telling(includes, new_includes, followers)
-        return 2 * name + switched + shared if is_move else 0.0
+        return 2 * self.names.likeness(before, after) + switched + shared if is_move else 0.0
 
-    def _is_telling(self, includes: set[str], new_includes: set[str], followers: int) -> bool:
-        """Whether includes alone can vouch for a file that has a wholly new name.
+    def _is_telling(
+        self, includes: set[_Neighbour], new_includes: set[_Neighbour], followers: int
+    ) -> bool:
+        """Tells whether includes alone can vouch for a file that has a wholly new name.
 
         One umbrella header that swaps a member for a similar one shows no move.
         """
@@ -136,36 +142,28 @@ class _Evidence:
     def _same_folder_name(before: str, after: str) -> float:
         return 0.5 if before.split("/")[-2:] == after.split("/")[-2:] else 0.0
 
-    def _likeness(self, before: str, after: str) -> float:
-        """The share of words that two names have in common. Rare words count for more."""
-        one, other = _words(before), _words(after)
-        files = len(self.old.files) + len(self.new.files)
-        weight = {word: math.log(1 + files / self._word_uses[word]) for word in sorted(one | other)}
-        shared = sum(value for word, value in weight.items() if word in one and word in other)
-        return shared / sum(weight.values()) if weight else 0.0
-
-    def _includes(self, graph: Graph, path: str) -> set[str]:
+    def _includes(self, graph: Graph, path: str) -> set[_Neighbour]:
         targets = (include.target for include in graph.files[path].includes)
         return {self._provisional(self.moved.get(target, target)) for target in targets}
 
-    def _old_includers(self, path: str) -> set[str]:
+    def _old_includers(self, path: str) -> set[_Neighbour]:
         includers = (self.moved.get(p, p) for p in self._includers[0].get(path, ()))
         return self._lasting(includers)
 
-    def _new_includers(self, path: str) -> set[str]:
+    def _new_includers(self, path: str) -> set[_Neighbour]:
         return self._lasting(self._includers[1].get(path, ()))
 
-    def _lasting(self, includers: Iterable[str]) -> set[str]:
-        """The includers that could have switched: those that both sides seem to have."""
+    def _lasting(self, includers: Iterable[str]) -> set[_Neighbour]:
+        """Returns the includers that could have switched: those that both sides seem to have."""
         named = ((path, self._provisional(path)) for path in includers)
         return {name for path, name in named if name == path or name in self._unpaired_names}
 
-    def _provisional(self, path: str) -> str:
-        """Files that move together are not paired yet, so they go by their names."""
-        return "\0" + basename(path) if path in self.left or path in self.came else path
+    def _provisional(self, path: str) -> _Neighbour:
+        """Returns what a file goes by. Files that move together have only their names so far."""
+        return _Unpaired(basename(path)) if path in self.left or path in self.came else path
 
     @cached_property
-    def _unpaired_names(self) -> set[str]:
+    def _unpaired_names(self) -> set[_Neighbour]:
         return set(map(self._provisional, self.left)) & set(map(self._provisional, self.came))
 
     @cached_property
@@ -173,15 +171,6 @@ class _Evidence:
         return self.old.includers(), self.new.includers()
 
     @cached_property
-    def _name_uses(self) -> Counter[str]:
-        return Counter(map(basename, self.old.files.keys() | self.new.files.keys()))
-
-    @cached_property
-    def _word_uses(self) -> Counter[str]:
-        paths = self.old.files.keys() | self.new.files.keys()
-        return Counter(word for path in paths for word in _words(path))
-
-    @cached_property
-    def _include_sets(self) -> Counter[frozenset[str]]:
+    def _include_sets(self) -> Counter[frozenset[_Neighbour]]:
         files = self.old.files.values()
         return Counter(frozenset(include.target for include in file.includes) for file in files)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from differ.model.carriers import Listed
 from differ.model.graph import Graph
-from differ.model.nodes import bare
 from differ.model.paths import basename, share_ending
 from differ.model.rename import rename
 
@@ -16,10 +15,11 @@ class Paired(NamedTuple):
     old: Graph
     new: Graph
     ambiguous: set[str]  # on one side only, but perhaps one of the other side's files
+    confused_names: set[str]  # in lower case
 
 
 def pair_files(old: Graph, new: Graph) -> Paired:
-    """A pair takes the path that is whole, or else the longer one."""
+    """Gives both files of a pair the path that is whole, or else the longer one."""
     only_new: dict[str, list[str]] = {}
     for path in new.files.keys() - old.files.keys():
         only_new.setdefault(basename(path), []).append(path)
@@ -46,12 +46,16 @@ def pair_files(old: Graph, new: Graph) -> Paired:
         for before, after in pairs
         if (not new.files[after].ending, len(after)) > (not old.files[before].ending, len(before))
     }
-    renamed_new = rename(new, {after: before for before, after in pairs - keep_new})
-    return Paired(rename(old, dict(keep_new)), renamed_new, ambiguous)
+    old = rename(old, dict(keep_new))
+    new = rename(new, {after: before for before, after in pairs - keep_new})
+    confused = _confused_names(old, new)
+    if confused:
+        ambiguous.update(p for p in (*old.files, *new.files) if basename(p).lower() in confused)
+    return Paired(old, new, ambiguous, confused)
 
 
 def _longest(candidates: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """Of two endings of one path, the longer is the one that is that file."""
+    """Keeps, of two endings of one path, the longer, since that is the file."""
     best: dict[str, int] = {}
     for pair in candidates:
         short, long = sorted(pair, key=len)
@@ -65,7 +69,7 @@ def _unrivalled(candidates: list[tuple[str, str]]) -> set[tuple[str, str]]:
 
 
 def _spelled_alike(old: Graph, new: Graph, pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """The pairs that some includer reaches by the same `#include` line on both sides."""
+    """Returns the pairs that some includer reaches by the same `#include` line on both sides."""
     before, after = _lines_by_target(old), _lines_by_target(new)
     return [(a, b) for a, b in pairs if not before.get(a, set()).isdisjoint(after.get(b, ()))]
 
@@ -79,15 +83,8 @@ def _lines_by_target(graph: Graph) -> dict[str, set[tuple[str, str]]]:
     return lines
 
 
-class Names(frozenset[str]):
-    """File names without regard to case. Ask with a node: `node in names`."""
-
-    def __contains__(self, node: object) -> bool:
-        return super().__contains__(basename(bare(str(node))).lower())
-
-
-def confused_names(old: Graph, new: Graph) -> Names:
-    """The names that Doxygen let collide on either side."""
+def _confused_names(old: Graph, new: Graph) -> set[str]:
+    """Returns, in lower case, the names that Doxygen let collide on either side."""
     paths = [path for graph in (old, new) for path, file in graph.files.items() if file.collides]
     for graph, other in ((old, new), (new, old)):
         # Without an index a collision leaves no trace, but for the twin that the other side has.
@@ -96,4 +93,4 @@ def confused_names(old: Graph, new: Graph) -> Names:
             cases = Counter(name.lower() for name in set(map(basename, other.files)))
             here = Counter(basename(path).lower() for path in graph.files)
             paths += [name for name in cases if cases[name] > 1 and 0 < here[name] < twins[name]]
-    return Names(basename(path).lower() for path in paths)
+    return {basename(path).lower() for path in paths}

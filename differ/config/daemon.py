@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
-from differ.config.section import Name, Section
+from differ.tables import Mistake, Name, RawTable, Table, text_at
 
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 
 
-class StoreSettings(Section, frozen=True):
+class StoreSettings(Table, frozen=True):
     """Where snapshots are kept, and for how long. Named ones and releases are kept for ever."""
 
     path: Path = field(default_factory=lambda: Path("snapshots"))
@@ -19,7 +19,7 @@ class StoreSettings(Section, frozen=True):
     keep_days: Annotated[float, Meta(gt=0)] | None = None
 
 
-class WatchSettings(Section, frozen=True):
+class WatchSettings(Table, frozen=True):
     """When the daemon takes a build for whole, and how often it looks without being told to."""
 
     settle: Annotated[float, Meta(ge=0, le=86_400)] = 1.0
@@ -28,18 +28,20 @@ class WatchSettings(Section, frozen=True):
     poll: bool = False
     poll_interval: Seconds = 1.0
 
-    def problems(self) -> Iterator[tuple[str, str]]:
-        if self.marker and (self.marker.startswith("/") or ".." in self.marker.split("/")):
-            yield "marker", "must be a path inside the watched folder"
+    @classmethod
+    def problems(cls, table: RawTable) -> Iterator[Mistake]:
+        marker = text_at(table, "marker")
+        if marker.startswith("/") or ".." in marker.split("/"):
+            yield Mistake("marker", "must be a path inside the watched folder")
 
 
-class _Sink(Section, frozen=True, kw_only=True, tag_field="kind"):
+class _Sink(Table, frozen=True, kw_only=True, tag_field="kind"):
     name: Name | None = None
     on: Literal["all", "changes", "violations"] = "all"
 
     @property
     def label(self) -> str:
-        """What its waiting deliveries are kept under."""
+        """The name that its waiting deliveries are kept under."""
         return self.name or str(self.__struct_config__.tag)
 
 
@@ -69,9 +71,12 @@ class NotifySink(_Sink, frozen=True, tag="notify"):
 
     url_env: Name
 
-    def problems(self) -> Iterator[tuple[str, str]]:
-        if not self.url_env.isidentifier():
-            yield "url_env", "must be the name of an environment variable, not the URL itself"
+    @classmethod
+    def problems(cls, table: RawTable) -> Iterator[Mistake]:
+        name = text_at(table, "url_env")
+        if name.strip() and not name.isidentifier():
+            message = "must be the name of an environment variable, not the URL itself"
+            yield Mistake("url_env", message)
 
 
 SinkSettings = TerminalSink | FilesSink | CommandSink | NotifySink

@@ -7,11 +7,13 @@ from typing import Literal
 from msgspec import field
 
 from differ.config.daemon import SinkSettings, StoreSettings, WatchSettings
-from differ.config.gate import CheckSettings, RuleSettings, Waiver, gate_problems
-from differ.config.section import Glob, Name, Section
+from differ.config.gate import CheckSettings, gate_problems
+from differ.rules.kinds import AnyRule
+from differ.rules.waivers import Waiver
+from differ.tables import Glob, Mistake, Name, RawTable, Table, list_at, text_at
 
 
-class SourceSettings(Section, frozen=True):
+class SourceSettings(Table, frozen=True):
     """Where the Doxygen output is, and how to read its paths."""
 
     path: Path | None = None
@@ -21,13 +23,14 @@ class SourceSettings(Section, frozen=True):
     ignore: tuple[Glob, ...] = ()
     url: str | None = None
 
-    def problems(self) -> Iterator[tuple[str, str]]:
-        scheme, colon, _ = (self.url or "").partition("/")[0].partition(":")
+    @classmethod
+    def problems(cls, table: RawTable) -> Iterator[Mistake]:
+        scheme, colon, _ = text_at(table, "url").partition("/")[0].partition(":")
         if colon and scheme not in ("http", "https", "file"):
-            yield "url", "must start with https://, http:// or file://, or be relative"
+            yield Mistake("url", "must start with https://, http:// or file://, or be relative")
 
 
-class Config(Section, frozen=True):
+class Config(Table, frozen=True):
     """A whole configuration file. `Config()` is what differ uses without one."""
 
     differ: Literal[1] = 1
@@ -36,13 +39,15 @@ class Config(Section, frozen=True):
     watch: WatchSettings = WatchSettings()
     check: CheckSettings = CheckSettings()
     components: dict[str, tuple[Glob, ...]] = field(default_factory=dict)
-    rules: tuple[RuleSettings, ...] = field(default=(), name="rule")
+    rules: tuple[AnyRule, ...] = field(default=(), name="rule")
     waivers: tuple[Waiver, ...] = field(default=(), name="waiver")
     sinks: tuple[SinkSettings, ...] = field(default=(), name="sink")
 
-    def problems(self) -> Iterator[tuple[str, str]]:
-        yield from gate_problems(self.rules, self.waivers)
-        labels = [sink.label for sink in self.sinks]
+    @classmethod
+    def problems(cls, table: RawTable) -> Iterator[Mistake]:
+        yield from gate_problems(table)
+        labels = [text_at(sink, "name") or text_at(sink, "kind") for sink in list_at(table, "sink")]
         for number, label in enumerate(labels, 1):
-            if label in labels[: number - 1]:
-                yield f"sink[{number}].name", f'another sink is called "{label}"; give it a name'
+            if label and label in labels[: number - 1]:
+                message = f'another sink is called "{label}"; give it a name'
+                yield Mistake(f"sink[{number}].name", message)

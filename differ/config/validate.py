@@ -8,6 +8,7 @@ from msgspec import inspect
 
 from differ.errors import ConfigError
 from differ.model.globs import Globs
+from differ.tables import Table
 from differ.wording import suggest
 
 _INVALID = object()
@@ -76,12 +77,12 @@ class Validator:
                 values[field.name] = self.folder / field.default_factory()
             elif isinstance(field.type, inspect.StructType):
                 values[field.name] = self._table({}, field.type, prefix + name)
+        assert issubclass(kind.cls, Table)
+        for mistake in kind.cls.problems(value):
+            self._fail(prefix + mistake.key, mistake.message)
         if any(converted is _INVALID for converted in values.values()):
             return _INVALID
-        section = kind.cls(**values)
-        for name, message in section.problems():  # type: ignore[attr-defined]
-            self._fail(prefix + name, message)
-        return section
+        return kind.cls(**values)
 
     def _union(self, value: Any, kind: inspect.UnionType, key: str) -> Any:
         options = [option for option in kind.types if not isinstance(option, inspect.NoneType)]

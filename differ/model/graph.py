@@ -1,7 +1,9 @@
 """What one Doxygen output proves about who includes whom."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
+from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -62,6 +64,12 @@ class File(Struct, frozen=True, gc=False):
     nameless: int = 0  # boxes without a name, the root apart; kept in open inventories
     nameless_direct: bool = False  # a nameless or undrawn box may be a direct include
     prefix: str = ""  # the builder's folder, if it has been taken off `path`
+
+    def include(self, target: str) -> Include | None:
+        """Returns the proven include of a target."""
+        position = bisect_left(self.includes, target, key=attrgetter("target"))
+        found = self.includes[position : position + 1]
+        return found[0] if found and found[0].target == target else None
 
     @property
     def may_include_anything(self) -> bool:
@@ -132,7 +140,7 @@ class Graph(Struct, frozen=True):
     def include(self, source: str, target: str) -> Include | None:
         """The proven include behind an edge, for its spelling and line."""
         file = self.files.get(source)
-        return next((i for i in file.includes if i.target == target), None) if file else None
+        return file.include(target) if file else None
 
 
 def by_target(includes: Iterable[Include]) -> tuple[Include, ...]:

@@ -3,8 +3,9 @@
 import posixpath
 from collections.abc import Collection
 
-from differ.model.nodes import external
-from differ.model.paths import basename, ends_with, folder, is_absolute
+from differ.model.nodes import bare, external, is_external
+from differ.model.paths import basename, ends_with, folder, is_absolute, share_ending
+from differ.model.standard import is_standard
 
 
 class Resolver:
@@ -49,3 +50,10 @@ def spelled_ending(spelling: str) -> str:
     while ending.startswith("../"):
         ending = ending[3:]
     return ending.lstrip("/") if is_absolute(ending) else ending
+
+
+def may_name_one_file(one: str, other: str) -> bool:
+    """Tells whether two nodes could be a longer and a shorter way to write one header."""
+    if is_external(one) and is_external(other) and (is_standard(one) or is_standard(other)):
+        return False  # <sys/time.h> is no way to write <time.h>
+    return share_ending(spelled_ending(bare(one)), spelled_ending(bare(other)))

@@ -1,94 +1,163 @@
-"""What one side of a diff rules out. Whatever it cannot rule out is never called a change."""
+"""Whether a side has an edge, lacks it, or leaves it open. Every command asks here."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import Literal, NamedTuple
 
-from differ.model.carriers import DRAWN, Carrier, Listed
+from msgspec import Struct, field
+
+from differ.model.answers import Answer, Certainty, Doubt
+from differ.model.extent import Extent, Wildcard
 from differ.model.graph import Coverage, File, Graph, Include, Inventory
-from differ.model.nodes import is_external
-from differ.model.paths import extension
+from differ.model.nodes import Edge, bare, is_external
+from differ.model.paths import basename
+from differ.model.resolve import may_name_one_file
 from differ.model.standard import is_standard
 
-# Nodes of `Side.widest` that stand for includes which the input does not name. No path has a NUL.
-ANYTHING, ANY_EXTERNAL = "\0anything", "\0any external"
-
-_ALWAYS_LISTED = frozenset({"h", "hh", "hpp", "hxx", "h++"})
-_USE_XML = "XML output (GENERATE_XML = YES) would decide it"
+SideLabel = Literal["old", "new"]
 
 
-def is_wildcard(node: str) -> bool:
-    return node in (ANYTHING, ANY_EXTERNAL)
+class Witness(NamedTuple):
+    """How the other side proves an edge. It may have seen what this side's carrier cannot."""
+
+    file: File
+    include: Include
+    unmatched: Sequence[Include] = ()  # this side's lines that the other side's file lacks
 
 
-def provably_lacked(graph: Graph, other: Graph, ambiguous: Collection[str]) -> set[str]:
-    """The files of `other` that `graph` would list if it had them, and does not."""
-    if graph.inventory is Inventory.OPEN:
-        return set()
-    missing = (other.files.keys() - graph.files.keys()).difference(ambiguous)
-    listed = graph.provenance.listed
-    if listed in (Listed.ALL, other.provenance.listed):
-        return missing
-    if listed is Listed.HEADERS:
-        return {path for path in missing if extension(path) in _ALWAYS_LISTED}
-    return set()
+class Side(Struct, frozen=True, eq=False, dict=True):
+    """A graph, and what follows from the graph that it is compared with, if there is one."""
 
+    graph: Graph
+    label: SideLabel = "new"
+    lacked: frozenset[str] = frozenset()  # the other side's files that this one is known to lack
+    unplaced: Mapping[str, Doubt] = field(default_factory=dict)  # those that it may have or lack
+    unpaired: Collection[str] = ()  # its own files that the other side cannot place
+    confused_names: Collection[str] = ()  # in lower case; Doxygen let them collide on some side
+    lost_every_edge: bool = False
 
-class Side:
-    def __init__(self, label: str, graph: Graph, lacked: set[str]) -> None:
-        self.label = label  # "old" or "new"
-        self.graph = graph
-        self.lacked = lacked
-
-    def cannot_place(self, node: str) -> bool:
-        """Whether a file of the other side is neither known here nor known to be absent."""
-        return node not in self.graph.files and node not in self.lacked and not is_external(node)
-
-    def doubt(self, file: File | None, prover: File, include: Include) -> str | None:
-        """Why `file` here might have an include that `prover` has on the other side.
-
-        None means that the include is ruled out.
-        """
-        side = f"the {self.label} side"
+    def answer(self, source: str, target: str, witness: Witness | None = None) -> Answer:
+        """Says whether `source` directly includes `target` here, or why that is open."""
+        file = self.graph.files.get(source)
+        if file and file.include(target):
+            return Certainty.PROVEN
+        if self._is_mixed_up(source, target, witness):
+            return Doubt.NAME_COLLISION
         if file is None:
-            if prover.path in self.lacked:
-                return None
-            return f"{side} does not list the file, and may not list every file; {_USE_XML}"
+            return self.unplaced.get(source, Certainty.RULED_OUT)
+        witness = witness or Witness(file, Include(target))
+        doubt = self._stated_doubt(file, target) or self._blind_spot(file, witness)
+        return doubt or self._namesake_doubt(file, witness) or Certainty.RULED_OUT
+
+    def wildcard_doubt(self, path: str) -> Doubt:
+        """Says why a file may include what the input does not name."""
+        file = self.graph.files.get(path)
+        if file is None:
+            return self.unplaced[path]
+        if file.collides:
+            return Doubt.NAME_COLLISION
         if file.coverage is Coverage.UNKNOWN:
-            return f"{side} has nothing on the file's includes; {_USE_XML}"
-        if any(possible.target == include.target for possible in file.possible):
-            if file.carrier is Carrier.LISTINGS:
-                return f"it is under an #if in {side}'s listing; {_USE_XML}"
-            return f"{side} leaves it possible; the file pages or the XML would decide it"
-        if file.unbounded:
-            return f"{side} has only some of the file's includes; {_USE_XML}"
-        if include.maybe_hidden and file.carrier is not Carrier.LISTINGS:
-            return f"only a listing shows it, and \\cond may hide it from {side}; {_USE_XML}"
-        if file.coverage is Coverage.COMPLETE or file.carrier is Carrier.LISTINGS:
-            return None
-        if is_external(include.target):
-            if self._rules_out_external(file, prover, include):
-                return None
-            return f"{side} does not name external headers; the file pages or XML would decide it"
-        if self._rules_out_file(file, prover, include):
-            return None
-        return f"{side} may not be able to link the target; the same carrier would decide it"
+            return Doubt.SCOPE_COLLAPSED if self.lost_every_edge else Doubt.UNKNOWN_FILE
+        return Doubt.PARTLY_KNOWN_FILE if file.unbounded else Doubt.NAMELESS_EXTERNALS
 
-    def _rules_out_external(self, file: File, prover: File, include: Include) -> bool:
-        # What a page leaves unlinked may be an undocumented file, which graphs drop.
-        may_be_dropped = prover.carrier in (Carrier.PAGES, Carrier.LISTINGS)
-        return file.names_externals and (not may_be_dropped or is_standard(include.target))
+    def is_vague(self, node: str) -> bool:
+        """Tells whether the two sides may have this one file under different names."""
+        return node in self.unplaced or node in self.unpaired or self._is_confused(node)
 
-    def _rules_out_file(self, file: File, prover: File, include: Include) -> bool:
-        if file.carrier is Carrier.TAGFILE and include.target not in self._tagged:
+    @cached_property
+    def proven(self) -> Extent:
+        return Extent(self.graph.adjacency())
+
+    @cached_property
+    def possible(self) -> Extent:
+        """All that this side has or leaves open by itself. If nothing is open, it is `proven`."""
+        wildcards = dict.fromkeys(self.unplaced, Wildcard.ANYTHING)
+        for path, file in self.graph.files.items():
+            if file.may_include_anything:
+                wildcards[path] = Wildcard.ANYTHING
+            elif not file.names_externals:
+                wildcards[path] = Wildcard.ANY_EXTERNAL
+        return self.proven.widened(self._open_edges(), wildcards)
+
+    @property
+    def may_hide_files(self) -> bool:
+        """Tells whether it may have files that neither side lists."""
+        return self.graph.inventory is Inventory.OPEN
+
+    @property
+    def is_exact(self) -> bool:
+        return self.possible is self.proven and not self.may_hide_files
+
+    @cached_property
+    def names_any_external(self) -> bool:
+        return any(file.names_externals for file in self.graph.files.values())
+
+    def _open_edges(self) -> Iterator[Edge]:
+        for path, file in self.graph.files.items():
+            for include in file.possible:
+                yield Edge(path, include.target)
+            if file.carrier.sight.names_only_documented:
+                yield from (Edge(path, target) for target in self._undocumented)
+
+    def _is_confused(self, node: str) -> bool:
+        return bool(self.confused_names) and basename(bare(node)).lower() in self.confused_names
+
+    def _is_mixed_up(self, source: str, target: str, witness: Witness | None) -> bool:
+        if self._is_confused(source):
+            files = self.graph.files.get(source), witness and witness.file
+            if not all(file and file.coverage is Coverage.COMPLETE for file in files):
+                return True
+        return self._is_confused(target)
+
+    def _stated_doubt(self, file: File, target: str) -> Doubt | None:
+        """Returns the doubt that the file's own coverage states."""
+        if any(include.target == target for include in file.possible):
+            return Doubt.CONDITIONAL if file.carrier.sight.shows_source_text else Doubt.POSSIBLE
+        if file.may_include_anything or (is_external(target) and not file.names_externals):
+            return self.wildcard_doubt(file.path)
+        return None
+
+    def _blind_spot(self, file: File, witness: Witness) -> Doubt | None:
+        """Returns why the file's carrier would not show the line even if it were there."""
+        if file.carrier.sight.shows_source_text:
+            return None
+        if witness.include.maybe_hidden:
+            return Doubt.MAYBE_HIDDEN
+        if file.coverage is Coverage.COMPLETE:
+            return None
+        target = witness.include.target
+        if is_external(target):
+            # What looks external to the witness may be an undocumented file, which graphs drop.
+            may_be_a_file = witness.file.carrier.sight.unlinks_undocumented
+            return Doubt.UNLINKABLE if may_be_a_file and not is_standard(target) else None
+        return None if self._would_link(file, witness) else Doubt.UNLINKABLE
+
+    def _would_link(self, file: File, witness: Witness) -> bool:
+        sight = file.carrier.sight
+        include = witness.include
+        if sight.names_only_documented and include.target not in self._documented:
             return False
-        if file.carrier is Carrier.MAPS and include.target == prover.path:
-            return False  # an include of itself adds no box
-        if file.carrier is prover.carrier or (file.carrier in DRAWN and prover.carrier in DRAWN):
+        if sight.hides_self_include and include.target == file.path:
+            return False
+        if file.carrier.links_like(witness.file.carrier):
             return not include.inferred or file.names_externals
         # Doxygen itself did not resolve an inferred include, so it has no link to draw or tag.
-        if include.inferred and (file.nameless_direct or file.carrier is Carrier.TAGFILE):
+        if include.inferred and (file.nameless_direct or sight.names_only_documented):
             return False
         return include.target in self._linked
+
+    def _namesake_doubt(self, file: File, witness: Witness) -> Doubt | None:
+        """Returns the doubt that arises when the file may have the line under another name."""
+        include = witness.include
+        for rival in (*witness.unmatched, *file.possible):
+            if include.spelling and rival.spelling:
+                if include.spelling == rival.spelling:
+                    return Doubt.NAMESAKE
+            elif may_name_one_file(include.target, rival.target):
+                nodes = include.target, rival.target
+                if any(is_external(node) or self.is_vague(node) for node in nodes):
+                    return Doubt.NAMESAKE
+        return None
 
     @cached_property
     def _linked(self) -> set[str]:
@@ -99,29 +168,11 @@ class Side:
         return linked
 
     @cached_property
-    def _tagged(self) -> set[str]:
-        """The files that are documented, and so can be named by the tag file."""
-        files = [file for file in self.graph.files.values() if file.carrier is Carrier.TAGFILE]
+    def _documented(self) -> set[str]:
+        """The files that a carrier which names only documented ones has named."""
+        files = (f for f in self.graph.files.values() if f.carrier.sight.names_only_documented)
         return {node for f in files for node in (f.path, *(i.target for i in f.includes))}
 
     @cached_property
-    def proven(self) -> dict[str, list[str]]:
-        return self.graph.adjacency()
-
-    def widest(self, undecided: Collection[tuple[str, str]]) -> dict[str, list[str]]:
-        """Every edge that this side might have. It is `proven` itself if there are no others."""
-        more: dict[str, list[str]] = {}
-        for path, file in self.graph.files.items():
-            if file.may_include_anything:
-                more[path] = [ANYTHING]
-            elif file.coverage is not Coverage.COMPLETE:
-                more[path] = [include.target for include in file.possible]
-                if not file.names_externals:
-                    more[path].append(ANY_EXTERNAL)
-        for source, target in undecided:
-            more.setdefault(source, []).append(target)
-            if target not in self.graph.files and not is_external(target):
-                more.setdefault(target, []).append(ANYTHING)
-        if not more:
-            return self.proven
-        return self.proven | {path: self.proven.get(path, []) + more[path] for path in more}
+    def _undocumented(self) -> list[str]:
+        return sorted(self.graph.files.keys() - self._documented)

@@ -1,161 +1,154 @@
-"""`acyclic`: no cycle among files, or among components."""
-
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import pairwise
+from typing import Literal
 
+from msgspec import field
 from msgspec.structs import replace
 
-from differ.analysis.reach import Reach, reach_of, shortest_chain
-from differ.config.gate import Acyclic
+from differ.analysis.chains import Search, chain_between
+from differ.analysis.novelty import OpenFile, newly_open
+from differ.analysis.tangles import Join, Precedents, Tangles
+from differ.model.extent import Extent
 from differ.model.globs import Globs
-from differ.model.nodes import Adjacency
-from differ.model.side import is_wildcard
-from differ.rules.context import Context, Pair, status_of
-from differ.rules.finding import Status, Violation
-from differ.wording import count
+from differ.model.nodes import Edge
+from differ.model.paths import is_header
+from differ.rules.rule import Context, NamedGlobs, Rule
+from differ.rules.violation import Breach, Status, Violation
+from differ.tables import Glob
+
+Level = Literal["files", "components"]
 
 
-class _Cycles:
-    """The edges that lie inside a strongly connected set, by the pair of units that they join."""
+class ClosedCycle(Breach, frozen=True):
+    """An edge lies on a cycle."""
 
-    def __init__(
-        self,
-        adjacency: Adjacency,
-        unit: Callable[[str], str | None] | None,
-        reach: Reach | None = None,
-    ) -> None:
-        self.unit = unit or (lambda path: path)
-        self.edges: dict[Pair, list[Pair]] = {}
-        if unit is None:
-            sets = (reach or Reach(adjacency)).cycles()
-            self.set_of = {path: n for n, members in enumerate(sets) for path in members}
-            joins = {(s, t): [(s, t)] for s in self.set_of for t in adjacency[s]}
-        else:
-            joins = self._joins(adjacency, unit)
-            sets = Reach(_adjacency(joins)).cycles()
-            self.set_of = {name: n for n, members in enumerate(sets) for name in members}
-        self.sizes = [len(members) for members in sets]
-        for (start, end), edges in sorted(joins.items()):
-            if start in self.set_of and self.set_of[start] == self.set_of.get(end):
-                self.edges[start, end] = edges
-        self.inner = _adjacency(self.edges)
-
-    @staticmethod
-    def _joins(adjacency: Adjacency, unit: Callable[[str], str | None]) -> dict[Pair, list[Pair]]:
-        joins: dict[Pair, list[Pair]] = {}
-        for source in sorted(adjacency):
-            for target in adjacency[source]:
-                start, end = unit(source), unit(target)
-                if start is not None and end is not None and start != end:
-                    joins.setdefault((start, end), []).append((source, target))
-        return joins
-
-    def file_edges(self) -> Iterator[Pair]:
-        return (edge for edges in self.edges.values() for edge in edges)
+    level: Level
+    length: int  # of the shortest cycle through the edge
+    tangle: int  # the size of its strongly connected set
 
 
-def _adjacency(pairs: dict[Pair, list[Pair]]) -> dict[str, list[str]]:
-    adjacency: dict[str, list[str]] = {}
-    for start, end in pairs:
-        adjacency.setdefault(start, []).append(end)
-    return adjacency
+class Acyclic(Rule, frozen=True, tag="acyclic"):
+    """No cycle among files, or among components."""
+
+    level: Level = "files"
+    sources: tuple[Glob, ...] = field(default=(), name="from")
+
+    def violations(self, context: Context) -> Iterable[Violation]:
+        return _CycleJudge(self, context).violations()
+
+    def globs(self, context: Context) -> NamedGlobs:
+        named = context.named_components.values() if self.level == "components" else ()
+        return {"from": self.sources, "components": [glob for globs in named for glob in globs]}
 
 
-def violations(rule: Acyclic, context: Context) -> Iterator[Violation]:
-    return _Judge(rule, context).violations()
-
-
-class _Judge:
+class _CycleJudge:
     def __init__(self, rule: Acyclic, context: Context) -> None:
-        self.rule, self.context, self.diff = rule, context, context.diff
+        self.rule = rule
+        self.context = context
+        self.comparison = context.comparison
         self.sources = Globs(rule.sources)
-        self.unit = self._component if rule.level == "components" else None
-        self.added = set(self.diff.folded.unfolded().added)
-
-    def _component(self, node: str) -> str | None:
-        is_judged = not is_wildcard(node) and self._is_judged(node)
-        return self.context.components.of(node) if is_judged else None
-
-    def _is_judged(self, node: str) -> bool:
-        return node not in self.diff.ignored and (not self.sources or node in self.sources)
-
-    def _cycles(self, adjacency: Adjacency) -> _Cycles:
-        sides = (self.diff.before, self.diff.after)
-        same = (reach_of(side) for side in sides if side.proven is adjacency and self.unit is None)
-        return _Cycles(adjacency, self.unit, next(same, None))
-
-    def _had(self, adjacency: Adjacency) -> set[Pair]:
-        """The pairs of units that lay inside a cycle of the baseline, under today's names."""
-        cycles = self._cycles(adjacency)
-        edges = self.context.carried(cycles.file_edges())
-        edges.update((m.old, m.new) for m in self.diff.moves if m.old in cycles.set_of)
-        return {(cycles.unit(source) or "", cycles.unit(target) or "") for source, target in edges}
+        self.component_of = self._component if rule.level == "components" else None
+        self.precedents = Precedents(self.comparison, self.comparison.before, self.component_of)
 
     def violations(self) -> Iterator[Violation]:
-        context, before, after = self.context, self.diff.before.proven, self.diff.after.proven
-        now = self._cycles(after)
-        if not now.edges and context.new_widest is after:
-            return
-        known = self._had(before)
-        perhaps = known if context.old_widest is before else self._had(context.old_widest)
-        # A waived edge excuses the cycles through it, so the rest is judged without it.
-        waived = {pair: edges for pair, edges in now.edges.items() if self._is_waived(pair, edges)}
-        yield from (self._violation(now, pair, Status.KNOWN) for pair in waived)
-        cut = {edge for edges in waived.values() for edge in edges}
-        rest = (
-            self._cycles({s: [t for t in ts if (s, t) not in cut] for s, ts in after.items()})
-            if cut
-            else now
-        )
-        statuses = {pair: status_of(pair, known, perhaps) for pair in rest.edges}
-        yield from self._one_for_each_cycle(rest, statuses)
-        if context.new_widest is not after:
-            wide = self._cycles(context.new_widest)
-            unsure = wide.edges.keys() - now.edges.keys() - perhaps
+        after = self.comparison.after
+        waived, proven = self._without_waived(after.proven)
+        statuses = {join: Status.of(self.precedents.novelty(join)) for join in proven.joins}
+        yield from self._one_for_each_cycle(proven, statuses)
+        if (widest := self.comparison.widest(after)) is not after.proven:
+            perhaps_waived, wide = self._without_waived(widest)
+            waived = perhaps_waived | waived
+            unsure = wide.joins.keys() - proven.joins.keys() - self.precedents.possible
             yield from self._one_for_each_cycle(wide, dict.fromkeys(unsure, Status.UNDECIDED))
+            yield from map(Violation.unseen, self._open_files(widest))
+        yield from waived.values()
 
-    def _is_waived(self, pair: Pair, edges: list[Pair]) -> bool:
-        waived, name = self.context.is_waived, self.rule.name
-        return waived(name, *pair) or all(waived(name, *edge) for edge in edges)
+    def _is_judged(self, node: str) -> bool:
+        return node not in self.comparison.ignored and (not self.sources or node in self.sources)
+
+    def _component(self, node: str) -> str | None:
+        return self.context.components.of(node) if self._is_judged(node) else None
+
+    @cached_property
+    def _added(self) -> set[Edge]:
+        return set(self.comparison.folded.unfolded().added)
+
+    def _without_waived(self, extent: Extent) -> tuple[dict[Join, Violation], Tangles]:
+        """Takes out the waived edges, since each excuses the cycles through it and no others."""
+        tangles = Tangles(extent, self.component_of)
+        waived: dict[Join, Violation] = {}
+        cut: set[Edge] = set()
+        for join, edges in tangles.joins.items():
+            if named := [edge for edge in edges if self._is_waived(edge) or self._is_waived(join)]:
+                violation = self._violation(tangles, join, named, Status.KNOWN)
+                waived[join] = replace(violation, aliases=(join, *named))
+                cut.update(named)
+        if not cut:
+            return waived, tangles
+        rest = {s: [t for t in targets if (s, t) not in cut] for s, targets in extent.edges.items()}
+        return waived, Tangles(Extent(rest), self.component_of)
+
+    def _is_waived(self, pair: tuple[str, str]) -> bool:
+        return self.context.waivers.excuses(self.rule.name, *pair)
 
     def _one_for_each_cycle(
-        self, cycles: _Cycles, statuses: dict[Pair, Status]
+        self, tangles: Tangles, statuses: dict[Join, Status]
     ) -> Iterator[Violation]:
-        """An added edge is blamed for the cycle that it closes, and for all that this drags in."""
+        """Blames an added edge for the cycle that it closes, and for all that this drags in."""
         ranks = list(Status)
+        among_files = self.component_of is None
 
-        def is_added(pair: Pair) -> bool:
-            return self.added.issuperset(cycles.edges[pair])
+        def is_added(join: Join) -> bool:
+            return self._added.issuperset(tangles.joins[join])
 
-        covered: set[Pair] = set()
+        alike: dict[tuple[int, Status], list[Join]] = {}
+        for join, status in statuses.items():
+            alike.setdefault((tangles.tangle_of[join.start], status), []).append(join)
+        covered: set[tuple[str, str]] = set()
         reported: set[tuple[int, Status]] = set()
-        for pair in sorted(statuses, key=lambda p: (ranks.index(statuses[p]), not is_added(p), p)):
-            status, number = statuses[pair], cycles.set_of[pair[0]]
-            is_explained = (number, status) in reported or (
-                status is Status.UNDECIDED and (number, Status.NEW) in reported
+        for join in sorted(statuses, key=lambda j: (ranks.index(statuses[j]), not is_added(j), j)):
+            status = statuses[join]
+            tangle = tangles.tangle_of[join.start]
+            is_explained = (tangle, status) in reported or (
+                status is Status.UNDECIDED and (tangle, Status.NEW) in reported
             )
-            if pair in covered or (is_explained and not is_added(pair)):
+            is_aside = among_files and not any(map(self._is_judged, join))
+            if join in covered or ((is_explained or is_aside) and not is_added(join)):
                 continue
-            if self.unit is None and not all(map(self._is_judged, pair)) and not is_added(pair):
-                continue
-            violation = self._violation(cycles, pair, status)
-            if self.unit is None and not any(map(self._is_judged, violation.chain)):
+            violation = self._violation(tangles, join, tangles.joins[join], status)
+            if among_files and not any(map(self._is_judged, violation.chain)):
                 continue
             covered.update(pairwise(violation.chain))
-            reported.add((number, status))
+            reported.add((tangle, status))
             if status is Status.KNOWN:
-                others = (
-                    p for p in statuses if cycles.set_of[p[0]] == number and statuses[p] is status
-                )
-                violation = replace(violation, aliases=(*violation.aliases, *others))
+                # One finding stands for the tangle, so a waiver that expires anywhere in it counts.
+                pairs = (p for j in alike[tangle, status] for p in (j, *tangles.joins[j]))
+                violation = replace(violation, aliases=tuple(pairs))
             yield violation
 
-    def _violation(self, cycles: _Cycles, pair: Pair, status: Status) -> Violation:
-        start, end = pair
-        back = [start] if start == end else shortest_chain(cycles.inner, end, start) or []
-        source, target = min(cycles.edges[pair], key=lambda edge: edge not in self.added)
-        units = "component" if self.unit else "file"
-        message = f"{source} includes {target}, closing a cycle of {count(len(back), units)}"
-        if (size := cycles.sizes[cycles.set_of[start]]) > len(back):
-            message += f" in a tangle of {size:,}"
-        return Violation(source, target, status, message, (start, *back), (pair,))
+    def _violation(
+        self, tangles: Tangles, join: Join, edges: list[Edge], status: Status
+    ) -> Violation:
+        way_back = chain_between(tangles.adjacency, join.end, join.start)
+        tangle = tangles.members[tangles.tangle_of[join.start]]
+        breach = ClosedCycle(self.rule.level, len(way_back), len(tangle))
+        edge = min(edges, key=lambda edge: edge not in self._added)
+        return Violation(*edge, status, breach, (join.start, *way_back), (join,))
+
+    def _open_files(self, widest: Extent) -> Iterator[OpenFile]:
+        """Yields the files through which a cycle may close unseen."""
+        before, after = self.comparison.before, self.comparison.after
+
+        def suspects(extent: Extent) -> dict[str, None]:
+            judged = sorted(filter(self._is_judged, extent.edges))
+            if self.component_of:
+                return dict.fromkeys(judged)
+            # A source file that nothing includes is on no cycle.
+            included = {target for targets in extent.edges.values() for target in targets}
+            starts = (path for path in judged if is_header(path) or path in included)
+            return dict.fromkeys(Search(extent.edges, starts))
+
+        if any(map(widest.is_unbounded, after.possible.wildcards)):
+            here, there = suspects(widest), suspects(before.possible)
+            yield from newly_open(self.comparison, after, here, there, externals_matter=False)

@@ -1,30 +1,32 @@
-"""`allowed`: some files include nothing but certain others."""
+from collections.abc import Iterable
 
-from collections.abc import Iterator
+from msgspec import field
 
-from differ.config.gate import Allowed
+from differ.analysis.boundaries import Boundary
 from differ.model.globs import Globs
-from differ.model.nodes import Adjacency, is_external
-from differ.rules.context import Breach, Context, Pair
-from differ.rules.finding import Violation
+from differ.model.nodes import is_external
+from differ.rules.rule import Context, NamedGlobs, Rule
+from differ.rules.violation import Breach, Violation
+from differ.tables import SomeGlobs
 
 
-def violations(rule: Allowed, context: Context) -> Iterator[Violation]:
-    sources, targets = Globs(rule.sources), Globs(rule.targets)
+class Allowed(Rule, frozen=True, tag="allowed"):
+    """The files of `from` include only what is in `to`."""
 
-    def is_allowed(target: str) -> bool:
-        # A rule that names no external is about the project's own files.
-        is_unjudged = is_external(target) and not targets.names_externals
-        return is_unjudged or target in targets or target in context.diff.ignored
+    sources: SomeGlobs = field(name="from")
+    targets: SomeGlobs = field(name="to")
 
-    def breaches(adjacency: Adjacency) -> dict[Pair, Breach]:
-        return {
-            (source, target): Breach(
-                f"{source} includes {target}, which is not allowed", (source, target)
-            )
-            for source in context.files(adjacency, sources)
-            for target in adjacency[source]
-            if not is_allowed(target)
-        }
+    def violations(self, context: Context) -> Iterable[Violation]:
+        targets = Globs(self.targets)
 
-    return context.judge(breaches)
+        def is_barred(node: str) -> bool:
+            # A rule that names no external is about the project's own files.
+            is_judged = targets.names_externals or not is_external(node)
+            return is_judged and node not in targets and node not in context.comparison.ignored
+
+        is_source = context.judged(Globs(self.sources))
+        boundary = Boundary(is_source, is_barred, None, targets.names_externals)
+        return context.crossings([boundary], lambda _: Breach())
+
+    def globs(self, context: Context) -> NamedGlobs:
+        return {"from": self.sources, "to": self.targets}

@@ -1,38 +1,17 @@
-"""What rules find. None of it knows how it is shown."""
-
-from enum import StrEnum
+"""The result of a check, as the Python API and the reports have it."""
 
 from msgspec import Struct
 
 from differ.analysis.diff import Diff
-from differ.config.gate import Rule, Severity
 from differ.model.graph import Notice
-
-
-class Status(StrEnum):
-    NEW = "new"
-    EXPIRED = "expired"  # its waiver has run out, so it fails even if the baseline has it
-    UNDECIDED = "undecided"  # it would be new if an edge that the input leaves open were settled
-    KNOWN = "known"  # the baseline has it too
-    WAIVED = "waived"
-
-    @property
-    def is_active(self) -> bool:
-        return self not in (Status.KNOWN, Status.WAIVED)
-
-
-class Violation(Struct, frozen=True):
-    """One edge that breaks a rule, or one file, with no target."""
-
-    source: str
-    target: str
-    status: Status
-    message: str
-    chain: tuple[str, ...] = ()
-    aliases: tuple[tuple[str, str], ...] = ()  # other pairs by which a waiver may name it
+from differ.rules.rule import Rule
+from differ.rules.violation import Breach, Severity, Status
+from differ.rules.waivers import Waiver
 
 
 class Finding(Struct, frozen=True):
+    """A violation with its rule, its place and its message. `breach` has the message's facts."""
+
     rule: str
     severity: Severity
     status: Status
@@ -43,6 +22,8 @@ class Finding(Struct, frozen=True):
     chain: tuple[str, ...]
     path: str  # of the source, in the repository
     line: int = 1
+    breach: Breach = Breach()
+    waiver: Waiver | None = None
 
 
 class CheckResult(Struct):

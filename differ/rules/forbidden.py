@@ -1,35 +1,36 @@
-"""`forbidden`: some files never include certain others, directly or at all."""
+from collections.abc import Iterable
 
-from collections.abc import Iterator
+from msgspec import field
 
-from differ.analysis.reach import chain_to, search
-from differ.config.gate import Forbidden
+from differ.analysis.boundaries import Boundary
 from differ.model.globs import Globs
-from differ.model.nodes import Adjacency
-from differ.model.side import ANYTHING
-from differ.rules.context import Breach, Context, Pair
-from differ.rules.finding import Violation
+from differ.rules.rule import Context, NamedGlobs, Rule
+from differ.rules.violation import Breach, Violation
+from differ.tables import SomeGlobs
 
 
-def violations(rule: Forbidden, context: Context) -> Iterator[Violation]:
-    sources, targets, ignored = Globs(rule.sources), Globs(rule.targets), context.diff.ignored
+class ForbiddenInclude(Breach, frozen=True):
+    """An edge leads into `to`."""
 
-    def breaches(adjacency: Adjacency) -> dict[Pair, Breach]:
-        starts = context.files(adjacency, sources)
-        parents = {start: start for start in starts}
-        if rule.transitive:
+
+class Forbidden(Rule, frozen=True, tag="forbidden"):
+    """No file of `from` includes anything in `to`."""
+
+    sources: SomeGlobs = field(name="from")
+    targets: SomeGlobs = field(name="to")
+    transitive: bool = False
+
+    def violations(self, context: Context) -> Iterable[Violation]:
+        targets = Globs(self.targets)
+        is_source = context.judged(Globs(self.sources))
+        boundary = Boundary(is_source, context.judged(targets), None, targets.names_externals)
+        if self.transitive:
             # One leak is the edge that crosses over, however many headers lead to it.
-            outside = [start for start in starts if start not in targets]
-            parents = search(adjacency, outside, lambda node: node not in targets)
-            if ANYTHING in parents and adjacency is context.old_widest:
-                parents = {path: path for path in adjacency if path not in targets}
-        found = {}
-        for source in parents:
-            for target in adjacency.get(source, ()):
-                if target in targets and target not in ignored:
-                    chain = (*chain_to(source, parents), target)
-                    through = f", and {chain[0]} reaches it that way" if len(chain) > 2 else ""
-                    found[source, target] = Breach(f"{source} includes {target}{through}", chain)
-        return found
+            boundary = boundary._replace(
+                starts=lambda path: is_source(path) and path not in targets,
+                passes=lambda node: node not in targets,
+            )
+        return context.crossings([boundary], lambda _: ForbiddenInclude())
 
-    return context.judge(breaches)
+    def globs(self, context: Context) -> NamedGlobs:
+        return {"from": self.sources, "to": self.targets}

@@ -1,131 +1,107 @@
-"""Runs the rules on a diff. Only what the baseline does not have fails."""
+"""Runs the rules on a comparison. Only what the baseline does not have fails."""
 
-import posixpath
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
-from typing import Any
+from typing import NamedTuple
 
-from differ.analysis.diff import Diff
-from differ.config import gate as kinds
-from differ.config.gate import Rule, Severity, default_rules
-from differ.config.settings import Config
+from differ.compare.comparison import Comparison
 from differ.errors import GateError
 from differ.model.globs import Globs
 from differ.model.graph import Notice
-from differ.rules import (
-    acyclic,
-    allowed,
-    budget,
-    forbidden,
-    keeps_includes,
-    keeps_paths,
-    layers,
-    no_new_externals,
-)
-from differ.rules.context import Context
-from differ.rules.finding import CheckResult, Finding, Status, Violation
-from differ.rules.waivers import Waivers
-
-_KINDS: dict[type[Rule], Callable[[Any, Context], Iterable[Violation]]] = {
-    kinds.Forbidden: forbidden.violations,
-    kinds.Allowed: allowed.violations,
-    kinds.Layers: layers.violations,
-    kinds.Acyclic: acyclic.violations,
-    kinds.KeepsPaths: keeps_paths.violations,
-    kinds.KeepsIncludes: keeps_includes.violations,
-    kinds.NoNewExternals: no_new_externals.violations,
-    kinds.Budget: budget.violations,
-}
+from differ.rules.rule import Context, Rule
+from differ.rules.violation import Severity, Status, UnseenIncludes, Violation
+from differ.rules.waivers import Waiver, Waivers
 
 
-def run_gate(
-    diff: Diff, config: Config, *, strict: bool = False, today: date | None = None
-) -> CheckResult:
-    strict = strict or config.check.strict
-    rules: list[Rule] = list(config.rules or default_rules(bool(config.source.public)))
-    context = Context(diff, config.source.public, config.components)
-    _refuse_unsound(diff, config, rules, context)
-    waivers = Waivers(config.waivers, today or date.today())
-    context.is_waived = waivers.is_waived
-    findings = [
-        _finding(rule, waivers.apply(rule.name, violation), strict, config.check.repository)
-        for rule in rules
-        for violation in sorted(
-            _KINDS[type(rule)](rule, context), key=lambda v: (v.source, v.target)
-        )
+class Policy(NamedTuple):
+    """All of the configuration that the gate needs."""
+
+    rules: Sequence[Rule]
+    waivers: Sequence[Waiver]
+    public: Sequence[str]
+    components: Mapping[str, Sequence[str]]
+    strict: bool
+
+
+class Ruling(NamedTuple):
+    rule: Rule
+    violation: Violation
+    severity: Severity
+    waiver: Waiver | None
+
+
+class GateOutcome(NamedTuple):
+    rulings: list[Ruling]  # errors first
+    upkeep: list[Notice]  # the warnings that fail a strict check
+
+
+def run_gate(comparison: Comparison, policy: Policy, today: date) -> GateOutcome:
+    """Judges the new side by each rule, or raises if no verdict would be sound."""
+    waivers = Waivers(policy.waivers, today)
+    context = Context(comparison, policy.public, policy.components, waivers)
+    _refuse_unsound(context, policy)
+    rulings = [ruling for rule in policy.rules for ruling in _rule_on(rule, context, policy.strict)]
+    rulings.sort(key=lambda ruling: ruling.severity != "error")
+    upkeep = [
+        *map(_stale_waiver, waivers.unused()),
+        *(notice for rule in policy.rules for notice in _empty_globs(rule, context)),
+        *_unlisted_files(comparison),
     ]
-    findings.sort(key=lambda finding: finding.severity != "error")
-    upkeep = [*waivers.stale(), *(n for rule in rules for n in _empty_globs(rule, context))]
-    return CheckResult(
-        diff,
-        rules,
-        [finding for finding in findings if finding.status.is_active],
-        [finding for finding in findings if not finding.status.is_active],
-        [*diff.warnings, *upkeep],
-        upkeep if strict else [],
+    return GateOutcome(rulings, upkeep)
+
+
+def _rule_on(rule: Rule, context: Context, strict: bool) -> Iterator[Ruling]:
+    found = sorted(rule.violations(context), key=lambda v: (v.source, v.target))
+    judged = [context.waivers.apply(rule.name, violation) for violation in found]
+    blamed = {v.source for v, _ in judged if v.target and v.status.is_active}
+    for violation, waiver in judged:
+        if isinstance(violation.breach, UnseenIncludes) and violation.source in blamed:
+            continue  # the file has a finding that says more
+        is_lenient = violation.status is Status.UNDECIDED and not strict
+        yield Ruling(rule, violation, "warning" if is_lenient else rule.severity, waiver)
+
+
+def _refuse_unsound(context: Context, policy: Policy) -> None:
+    comparison = context.comparison
+    if comparison.collapse:
+        raise GateError(f"Cannot check. {comparison.collapse.message}")
+    matches_paths = (
+        bool(comparison.ignored)
+        or any(any(rule.globs(context).values()) for rule in policy.rules)
+        or any(waiver.source or waiver.target for waiver in policy.waivers)
     )
-
-
-def _refuse_unsound(diff: Diff, config: Config, rules: list[Rule], context: Context) -> None:
-    if diff.collapsed:
-        raise GateError(f"Cannot check. {diff.warnings[0].message}")
-    uses_paths = config.source.ignore or any(_globs(rule, context) for rule in rules)
-    if diff.guess and (uses_paths or any(w.source or w.target for w in config.waivers)):
+    if comparison.guess and matches_paths:
         raise GateError(
             "The rules match paths, and the paths start with the folder that the docs were built "
             "in. A gate does not guess where that ends.",
-            f"Add this under [source] in the configuration: {diff.guess.setting}",
+            f"Add this under [source] in the configuration: {comparison.guess.setting}",
         )
 
 
-def _globs(rule: Rule, context: Context) -> dict[str, Globs]:
-    """Each list of globs that the rule depends on, by what the configuration calls it."""
-    if isinstance(rule, kinds.Layers):
-        return {f"layer {name}": globs for name, globs in layers.layer_globs(rule, context).items()}
-    lists = {"from": getattr(rule, "sources", ()), "to": getattr(rule, "targets", ())}
-    if isinstance(rule, kinds.Acyclic):
-        if rule.level == "components":
-            lists["components"] = [p for globs in context.named_components.values() for p in globs]
-    elif not lists["from"]:
-        lists["source.public"] = context.public
-    return {key: Globs(patterns) for key, patterns in lists.items() if patterns}
+def _stale_waiver(waiver: Waiver) -> Notice:
+    pair = f"{waiver.source or '*'} -> {waiver.target or '*'}"
+    message = f"The waiver of {waiver.rule} for {pair} matches no violation. Remove it."
+    return Notice("stale-waiver", message)
 
 
 def _empty_globs(rule: Rule, context: Context) -> Iterator[Notice]:
-    paths = context.diff.old.files.keys() | context.diff.new.files.keys()
-    for key, globs in _globs(rule, context).items():
+    paths = [*context.comparison.before.graph.files, *context.comparison.after.graph.files]
+    for key, patterns in rule.globs(context).items():
+        globs = Globs(patterns)
         # To forbid an external that nobody includes is the point of such a rule.
-        if not globs.names_externals and not any(path in globs for path in paths):
+        if globs and not globs.names_externals and not any(path in globs for path in paths):
             message = (
-                f"In the rule {rule.name}, {key} ({', '.join(globs.patterns)}) matches no file. "
+                f"In the rule {rule.name}, {key} ({', '.join(patterns)}) matches no file. "
                 f"Paths look like {min(paths, default='nothing')}."
             )
             yield Notice("empty-rule", message)
 
 
-def _finding(
-    rule: Rule, violation: Violation, strict: bool, repository: Mapping[str, str]
-) -> Finding:
-    severity: Severity = rule.severity
-    message = violation.message
-    if violation.status is Status.UNDECIDED:
-        severity = rule.severity if strict else "warning"
-        message = f"Undecided, since the input leaves an edge open: {message}"
-    source = violation.source
-    prefix = max((p for p in repository if source.startswith(p)), key=len, default=None)
-    path = (
-        source
-        if prefix is None
-        else posixpath.join(repository[prefix], source[len(prefix) :].lstrip("/"))
-    )
-    return Finding(
-        rule.name,
-        severity,
-        violation.status,
-        source,
-        violation.target,
-        message,
-        rule.why,
-        violation.chain,
-        posixpath.normpath(path),
-    )
+def _unlisted_files(comparison: Comparison) -> Iterator[Notice]:
+    for side in (comparison.before, comparison.after):
+        if side.may_hide_files and not comparison.other(side).may_hide_files:
+            yield Notice(
+                "unlisted-files",
+                f"The {side.label} side may not list every file, so a file that only it has can "
+                "break a rule unseen. Give its whole site, or its XML.",
+            )

@@ -1,28 +1,50 @@
-"""`keeps-includes`: public headers go on providing all that they did."""
-
 from collections.abc import Iterator
 
-from differ.analysis.public import narrowed
-from differ.config.gate import KeepsIncludes
+from msgspec import field
+
+from differ.analysis.reach_gap import Cause, merged, narrowed
 from differ.model.globs import Globs
-from differ.rules.context import Context
-from differ.rules.finding import Status, Violation
-from differ.wording import count, some
+from differ.rules.rule import Context, InterfaceRule, NamedGlobs
+from differ.rules.violation import Breach, Severity, Status, Violation
+from differ.tables import Glob
 
 
-def violations(rule: KeepsIncludes, context: Context) -> Iterator[Violation]:
-    notes, targets = context.notes(rule.sources), Globs(rule.targets)
-    for cause in narrowed(notes.may_break, lambda node: not targets or node in targets):
-        source, target = cause.edge
-        file, lost = cause.example
-        message = (
-            f"{source} no longer includes {target}, which may break users: "
-            f"{count(len(cause.files), 'public header')} lost {some(cause.targets, 3)}"
-        )
-        chain = tuple(notes.old_chain(cause, file, lost))
-        yield Violation(source, target, Status.NEW, message, chain)
-    unsure = set(notes.undecided)
-    for edge in context.diff.real.undecided:
-        if (edge.source, edge.target) in unsure and (not targets or edge.target in targets):
-            message = f"{edge.source} may no longer provide {edge.target}"
-            yield Violation(edge.source, edge.target, Status.UNDECIDED, message, edge[:2])
+class LostIncludes(Breach, frozen=True):
+    """Without an edge, some public headers provide less."""
+
+    headers: int
+    lost: tuple[str, ...]
+
+
+class KeepsIncludes(InterfaceRule, frozen=True, kw_only=True, tag="keeps-includes"):
+    """Public headers go on providing all that they did."""
+
+    severity: Severity = "warning"
+    targets: tuple[Glob, ...] = field(default=(), name="to")
+
+    def violations(self, context: Context) -> Iterator[Violation]:
+        comparison = context.comparison
+        interface = self.interface(context)
+        targets = Globs(self.targets)
+
+        def is_counted(node: str) -> bool:
+            return interface.is_mendable(node) and (not targets or node in targets)
+
+        def may_have_left(node: str) -> bool:
+            names = comparison.possible_names_on(comparison.after, node)
+            return node in comparison.after.unplaced or names != [node]
+
+        def violation(cause: Cause, status: Status) -> Violation:
+            breach = LostIncludes(len(cause.files), tuple(cause.targets))
+            return Violation(*cause.edge, status, breach, losses.example_chain(cause))
+
+        losses = interface.losses(is_counted)
+        proven = {c.edge: c for c in narrowed(losses.proven, lambda n: not may_have_left(n))}
+        yield from (violation(cause, Status.NEW) for cause in proven.values())
+        for cause in merged([*narrowed(losses.proven, may_have_left), *losses.possible]):
+            if cause.edge not in proven:
+                yield violation(cause, Status.UNDECIDED)
+        yield from map(Violation.unseen, losses.open_files(not targets or targets.names_externals))
+
+    def globs(self, context: Context) -> NamedGlobs:
+        return super().globs(context) | {"to": self.targets}

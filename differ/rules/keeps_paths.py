@@ -1,22 +1,34 @@
-"""`keeps-paths`: no public path vanishes."""
-
 from collections.abc import Iterator
 
-from differ.config.gate import KeepsPaths
-from differ.rules.context import Context
-from differ.rules.finding import Status, Violation
+from differ.model.answers import Doubt
+from differ.rules.rule import Context, InterfaceRule
+from differ.rules.violation import Breach, Status, Violation
 
 
-def violations(rule: KeepsPaths, context: Context) -> Iterator[Violation]:
-    notes = context.notes(rule.sources)
-    for path, moved_to in notes.gone:
-        message = f"{path} left the docs, so users who include it may break"
-        if moved_to:
-            line = notes.include_line(moved_to)
-            message = (
-                f"{path} moved to {moved_to} with no forwarding header; users must write {line}"
-            )
-        yield Violation(path, moved_to or "", Status.NEW, message)
-    for path in context.diff.files.undecided:
-        if path in context.diff.old.files and notes.is_public(path):
-            yield Violation(path, "", Status.UNDECIDED, f"{path} is not in the new output")
+class PathGone(Breach, frozen=True):
+    """A public header left the docs."""
+
+
+class PathMoved(Breach, frozen=True):
+    """A public header moved, and left no forwarder."""
+
+    include_line: str
+
+
+class PathUnlisted(Breach, frozen=True):
+    """The new side neither lists a public header nor rules it out."""
+
+    doubt: Doubt
+
+
+class KeepsPaths(InterfaceRule, frozen=True, tag="keeps-paths"):
+    """No public path vanishes."""
+
+    def violations(self, context: Context) -> Iterator[Violation]:
+        interface = self.interface(context)
+        for path, moved_to in interface.gone:
+            breach = PathMoved(interface.include_line(moved_to)) if moved_to else PathGone()
+            yield Violation(path, moved_to or "", Status.NEW, breach)
+        for path, doubt in context.comparison.after.unplaced.items():
+            if interface.is_public(path):
+                yield Violation(path, "", Status.UNDECIDED, PathUnlisted(doubt))

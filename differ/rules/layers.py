@@ -1,47 +1,57 @@
-"""`layers`: includes lead down, never up."""
-
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import cache
+from typing import Annotated
 
-from differ.analysis.reach import chain_to, search
-from differ.config.gate import Layers
+from msgspec import Meta
+
+from differ.analysis.boundaries import Boundary, Crossing
 from differ.model.globs import Globs
-from differ.model.nodes import Adjacency
-from differ.rules.context import Breach, Context, Pair
-from differ.rules.finding import Violation
+from differ.rules.rule import Context, NamedGlobs, Rule
+from differ.rules.violation import Breach, Violation
+from differ.tables import Glob
 
 
-def layer_globs(rule: Layers, context: Context) -> dict[str, Globs]:
-    return {layer: Globs(context.named_components.get(layer, [layer])) for layer in rule.layers}
+class UpwardInclude(Breach, frozen=True):
+    """A chain leads from one layer into a higher one."""
+
+    lower: str
+    higher: str
 
 
-def violations(rule: Layers, context: Context) -> Iterator[Violation]:
-    globs, ignored = layer_globs(rule, context), context.diff.ignored
+class Layers(Rule, frozen=True, tag="layers"):
+    """No layer includes one above it. Each is a component or a glob, the highest first."""
 
-    @cache
-    def depth(node: str) -> int | None:
-        """0 for the highest layer, and None outside the layers."""
-        for number, layer in enumerate(rule.layers):
-            is_component = layer in context.named_components
-            if context.components.of(node) == layer if is_component else node in globs[layer]:
-                return None if node in ignored else number
-        return None
+    layers: Annotated[tuple[Glob, ...], Meta(min_length=2)]
 
-    def breaches(adjacency: Adjacency) -> dict[Pair, Breach]:
-        found = {}
-        for number, layer in enumerate(rule.layers[1:], 1):
-            # A file outside the layers is no way round them.
-            members = sorted(path for path in adjacency if depth(path) == number)
-            parents = search(adjacency, members, lambda node: depth(node) is None)
-            for source in parents:
-                for target in adjacency.get(source, ()):
-                    if (above := depth(target)) is not None and above < number:
-                        message = (
-                            f"{source} includes {target}, from {layer} up to {rule.layers[above]}"
-                        )
-                        found[source, target] = Breach(
-                            message, (*chain_to(source, parents), target)
-                        )
-        return found
+    def violations(self, context: Context) -> Iterable[Violation]:
+        globs = [Globs(self._patterns(layer, context)) for layer in self.layers]
+        outside = len(self.layers)
 
-    return context.judge(breaches)
+        @cache
+        def depth(node: str) -> int:
+            for number, layer in enumerate(self.layers):
+                is_component = layer in context.named_components
+                if context.components.of(node) == layer if is_component else node in globs[number]:
+                    return outside if node in context.comparison.ignored else number
+            return outside
+
+        def boundary(number: int) -> Boundary:
+            return Boundary(
+                starts=lambda path: depth(path) == number,
+                bars=lambda node: depth(node) < number,
+                passes=lambda node: depth(node) == outside,  # such a file is no way round
+                bars_externals=any(higher.names_externals for higher in globs[:number]),
+            )
+
+        def breach(crossing: Crossing) -> Breach:
+            lower, higher = depth(crossing.chain[0]), depth(crossing.edge.target)
+            return UpwardInclude(self.layers[lower], self.layers[higher])
+
+        return context.crossings([boundary(number) for number in range(1, outside)], breach)
+
+    def globs(self, context: Context) -> NamedGlobs:
+        return {f"layer {layer}": self._patterns(layer, context) for layer in self.layers}
+
+    @staticmethod
+    def _patterns(layer: str, context: Context) -> list[str]:
+        return list(context.named_components.get(layer, [layer]))

@@ -1,14 +1,23 @@
-"""Matches waivers with violations."""
+"""Waivers, and the violations that they name."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
 
 from msgspec.structs import replace
 
-from differ.config.gate import Waiver
 from differ.model.globs import Globs
-from differ.model.graph import Notice
-from differ.rules.finding import Status, Violation
+from differ.rules.violation import Status, Violation
+from differ.tables import Glob, Name, Table
+
+
+class Waiver(Table, frozen=True):
+    """Lets a rule's violations between `source` and `target` pass, through the day it expires."""
+
+    rule: Name
+    reason: Name
+    source: Glob | None = None
+    target: Glob | None = None
+    expires: date | None = None
 
 
 class Waivers:
@@ -19,41 +28,32 @@ class Waivers:
         }
         self._used: set[Waiver] = set()
 
-    def _matching(self, rule: str, source: str, target: str) -> Iterator[Waiver]:
+    def excuses(self, rule: str, source: str, target: str) -> bool:
+        """Tells whether a waiver that still holds names the pair."""
+        return any(map(self._holds, self._naming(rule, source, target)))
+
+    def apply(self, rule: str, violation: Violation) -> tuple[Violation, Waiver | None]:
+        """Returns the violation with the status that its longest waiver gives it, if it has one."""
+        pairs = [(violation.source, violation.target), *violation.aliases]
+        naming = [waiver for pair in pairs for waiver in self._naming(rule, *pair)]
+        if not naming:
+            return violation, None
+        self._used.update(naming)
+        waiver = max(naming, key=lambda waiver: waiver.expires or date.max)
+        if self._holds(waiver):
+            return replace(violation, status=Status.WAIVED), waiver
+        if violation.status is Status.UNDECIDED:
+            return violation, waiver
+        return replace(violation, status=Status.EXPIRED), waiver
+
+    def unused(self) -> list[Waiver]:
+        return [waiver for waiver in self._globs if waiver not in self._used]
+
+    def _naming(self, rule: str, source: str, target: str) -> Iterator[Waiver]:
         for waiver, (sources, targets) in self._globs.items():
-            is_source = waiver.rule == rule and (not sources or source in sources)
-            if is_source and (not targets or (target and target in targets)):
+            names_source = waiver.rule == rule and (not sources or source in sources)
+            if names_source and (not targets or (target and target in targets)):
                 yield waiver
 
     def _holds(self, waiver: Waiver) -> bool:
         return waiver.expires is None or self._today <= waiver.expires
-
-    def is_waived(self, rule: str, source: str, target: str) -> bool:
-        return any(map(self._holds, self._matching(rule, source, target)))
-
-    def apply(self, rule: str, violation: Violation) -> Violation:
-        pairs = [(violation.source, violation.target), *violation.aliases]
-        matching = [waiver for pair in pairs for waiver in self._matching(rule, *pair)]
-        if not matching:
-            return violation
-        self._used.update(matching)
-        waiver = max(matching, key=lambda waiver: waiver.expires or date.max)
-        if self._holds(waiver):
-            return replace(
-                violation,
-                status=Status.WAIVED,
-                message=f"{violation.message} (waived: {waiver.reason})",
-            )
-        status = Status.UNDECIDED if violation.status is Status.UNDECIDED else Status.EXPIRED
-        return replace(
-            violation,
-            status=status,
-            message=f"{violation.message}; its waiver expired on {waiver.expires}",
-        )
-
-    def stale(self) -> Iterator[Notice]:
-        for waiver in self._globs:
-            if waiver not in self._used:
-                pair = f"{waiver.source or '*'} -> {waiver.target or '*'}"
-                message = f"The waiver of {waiver.rule} for {pair} matches no violation. Remove it."
-                yield Notice("stale-waiver", message)

@@ -3,7 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
-from differ.analysis.diff import DiffOptions, diff_graphs
+import differ
+from differ.config.settings import SourceSettings
 from differ.model.carriers import Carrier, Listed
 from differ.model.graph import Inventory, Provenance
 from tests.support.graphs import graph
@@ -11,9 +12,11 @@ from tests.support.graphs import graph
 KEEP = "; keep.h: <keep>"  # so that no case loses every edge
 
 
-def compare(old, new, **options):
+def compare(old, new, strip=(), ignore=(), **options):
     sides = (graph(side + KEEP) if isinstance(side, str) else side for side in (old, new))
-    return diff_graphs(*sides, DiffOptions(**options))
+    return differ.diff(
+        *sides, differ.Config(source=SourceSettings(strip=strip, ignore=ignore)), **options
+    )
 
 
 def said(diff):

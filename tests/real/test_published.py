@@ -6,9 +6,9 @@ import pytest
 from lxml import html
 
 import differ as api
-from differ.config.gate import Forbidden
 from differ.config.settings import SourceSettings
 from differ.model.nodes import is_external
+from differ.rules.forbidden import Forbidden
 from scripts.accuracy import scores
 from tests.support.daemon import Watcher
 from tests.support.graphs import read_edges

@@ -14,12 +14,12 @@ from lxml import etree
 from markdown_it import MarkdownIt
 
 import differ as api
-from differ.config.gate import Forbidden
 from differ.report.formats.check import CHECK_FORMATS
 from differ.report.formats.diff import DIFF_FORMATS
 from differ.report.formats.graph import GRAPH_FORMATS
 from differ.report.formats.notes import NOTES_FORMATS
 from differ.report.options import ReportOptions
+from differ.rules.forbidden import Forbidden
 from tests.support.graphs import HOSTILE_NAMES, graph, hostile_graphs
 
 RULE = Forbidden(

@@ -3,9 +3,9 @@
 from hashlib import sha256
 from typing import NamedTuple
 
-from differ.config.gate import Severity
 from differ.model.graph import Notice
 from differ.rules.finding import CheckResult, Finding
+from differ.rules.violation import Severity
 from differ.wording import printable
 
 _CONFIGURATION = "differ.toml"  # where a warning about the rules is pinned, as it needs some file

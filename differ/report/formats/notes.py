@@ -1,6 +1,6 @@
 """The formats of `differ notes`."""
 
-from differ.analysis.public import Notes
+from differ.analysis.interface import Notes
 from differ.report import markdown, text
 from differ.report.formats import FormatTable, via_outline
 from differ.report.json.notes import render as render_json

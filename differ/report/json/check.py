@@ -2,13 +2,29 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
 from differ.model.graph import Notice
 from differ.report.json.diff import SideRecord, side_record
 from differ.report.json.encoding import document
 from differ.report.options import ReportOptions
-from differ.rules.finding import CheckResult, Finding
+from differ.rules.finding import CheckResult
+from differ.rules.violation import Severity, Status
+
+
+class FindingRecord(Struct):
+    """`path` is that of the source in the repository."""
+
+    rule: str
+    severity: Severity
+    status: Status
+    source: str
+    target: str
+    message: str
+    why: str
+    chain: tuple[str, ...]
+    path: str
+    line: int
 
 
 class CheckRecord(Struct):
@@ -18,7 +34,7 @@ class CheckRecord(Struct):
     passed: bool
     old: SideRecord
     new: SideRecord
-    findings: list[Finding]
+    findings: list[FindingRecord]
     warnings: list[Notice]
 
 
@@ -29,5 +45,6 @@ def render(result: CheckResult, options: ReportOptions) -> str:
 def check_record(result: CheckResult, options: ReportOptions) -> CheckRecord:
     findings = result.findings + (result.accepted if options.everything else [])
     findings.sort(key=lambda finding: (finding.rule, finding.source, finding.target))
+    records = [convert(finding, FindingRecord, from_attributes=True) for finding in findings]
     sides = side_record(result.diff.old), side_record(result.diff.new)
-    return CheckRecord("differ.check/1", result.passed, *sides, findings, result.warnings)
+    return CheckRecord("differ.check/1", result.passed, *sides, records, result.warnings)

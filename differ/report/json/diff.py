@@ -4,9 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from differ.analysis.cycles import CycleChanges
 from differ.analysis.diff import Diff
 from differ.analysis.impact import Impact
-from differ.compare.changes import CycleChanges
 from differ.model.carriers import Carrier
 from differ.model.graph import Graph, Inventory, Notice
 from differ.model.nodes import bare, is_external
@@ -164,7 +164,10 @@ def _edges(diff: Diff) -> EdgesRecord:
     return EdgesRecord(
         sorted((EdgeRecord.of(*edge) for edge in edges.added), key=edge_order),
         sorted((EdgeRecord.of(*edge) for edge in edges.removed), key=edge_order),
-        sorted((UndecidedRecord.of(*edge) for edge in edges.undecided), key=edge_order),
+        sorted(
+            (UndecidedRecord.of(*edge[:3], edge.reason.value) for edge in edges.undecided),
+            key=edge_order,
+        ),
         [
             RetargetRecord(e.source, e.spelling, target(e.old), target(e.new))
             for e in edges.retargeted

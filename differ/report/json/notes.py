@@ -4,8 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from differ.analysis.losses import Cause
-from differ.analysis.public import Notes
+from differ.analysis.interface import Notes
+from differ.analysis.reach_gap import Cause
 from differ.model.graph import Notice
 from differ.report.json.diff import SideRecord, side_record
 from differ.report.json.encoding import document

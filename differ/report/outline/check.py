@@ -1,14 +1,12 @@
 """The report of a release check."""
 
-import re
 from collections import Counter
 
-from differ.config.gate import Rule
 from differ.report.options import ReportOptions
 from differ.report.outline.diff import counts
+from differ.report.outline.findings import sentence
 from differ.report.outline.model import (
     Item,
-    Node,
     Outline,
     Quiet,
     Section,
@@ -18,7 +16,9 @@ from differ.report.outline.model import (
     first,
     subject_of,
 )
-from differ.rules.finding import CheckResult, Finding, Status
+from differ.rules.finding import CheckResult, Finding
+from differ.rules.rule import Rule
+from differ.rules.violation import Status
 from differ.wording import count
 
 _SIGNS: dict[Status, Sign] = {Status.NEW: "!", Status.EXPIRED: "!", Status.UNDECIDED: "?"}
@@ -83,20 +83,8 @@ def rule_sections(result: CheckResult, options: ReportOptions) -> list[Section]:
 
 
 def _finding(finding: Finding) -> Item:
-    parts: list[str] = [finding.message]
-    for node in sorted(
-        {finding.source, finding.target, *finding.chain[:1]} - {""}, key=len, reverse=True
-    ):
-        parts = [piece for part in parts for piece in _marked(part, node)]
+    parts = sentence(finding)
     if finding.line > 1:
         parts.append(Quiet(f"  ({finding.path}:{finding.line})"))
     children = [Item(chain(finding.chain))] if len(finding.chain) > 2 else []
     return Item(parts, _SIGNS.get(finding.status, ""), children)
-
-
-def _marked(text: str, node: str) -> list[str]:
-    """The text, with each mention of the node made a part of its own."""
-    if isinstance(text, Node):
-        return [text]
-    pieces = re.split(rf"(?<!\S){re.escape(node)}(?![^\s,:;])", text)
-    return [part for piece in pieces for part in (Node(node), piece)][1:]

@@ -4,11 +4,12 @@ import shlex
 from collections import Counter
 from collections.abc import Sized
 
+from differ.analysis.chains import chain_between
 from differ.analysis.components import Dependency
-from differ.analysis.diff import Diff
+from differ.analysis.diff import Diff, ReachChange
 from differ.analysis.impact import Impact
-from differ.analysis.reach import BLOCK, reach_of, reach_sizes, shortest_chain
-from differ.compare.changes import ReachChange, Retarget, Undecided
+from differ.analysis.reach import BLOCK, reach_of, reach_sizes
+from differ.compare.changes import Retarget, Undecided
 from differ.model.nodes import Edge, is_external
 from differ.report.options import ReportOptions
 from differ.report.outline import notes as public
@@ -115,7 +116,7 @@ def _all_clear(impact: Impact) -> list[str]:
     if not diff.changed or diff.edges.undecided:
         return []
     said = [] if diff.cycles.new or diff.cycles.grown else ["No new cycle."]
-    if notes.public and not notes.new_leaks:
+    if notes.public and notes.rules_out_new_leaks:
         known = f" ({len(notes.leaks):,} known)" if notes.leaks else ""
         said.append(f"No public header newly includes a private one{known}.")
     return [" ".join(said)] if said else []
@@ -124,14 +125,11 @@ def _all_clear(impact: Impact) -> list[str]:
 def cycle_chain(diff: Diff, members: list[str]) -> list[str]:
     """One way round a new or grown cycle, starting with an edge that was added."""
     inside = set(members)
-    added = (e for e in diff.folded.unfolded().added if e.source in inside and e.target in inside)
-    source, target = next(added)
-    back = (
-        [source]
-        if source == target
-        else shortest_chain(diff.after.proven, target, source, inside.__contains__)
-    )
-    return [source, *(back or ())]
+    added = set(diff.folded.unfolded().added)
+    proven = diff.after.proven.edges
+    edges = (Edge(path, target) for path in members for target in proven[path] if target in inside)
+    source, target = min(edges, key=lambda edge: edge not in added)
+    return [source, *chain_between({path: proven[path] for path in members}, target, source)]
 
 
 def _cycles(diff: Diff, options: ReportOptions) -> Section:
@@ -177,7 +175,9 @@ def _heavier(impact: Impact, changes: Changes, options: ReportOptions) -> Sectio
     headers = [path for path in sorted(touched) if path in diff.old.files and notes.is_public(path)]
     detail = ""
     if headers and notes.public and len(diff.new.files) <= BLOCK:  # else too dear for a remark
-        before, after = (reach_sizes(reach_of(side), headers) for side in (diff.before, diff.after))
+        before, after = (
+            reach_sizes(reach_of(side.proven), headers) for side in (diff.before, diff.after)
+        )
         worst = max(headers, key=lambda path: (after[path] - before[path], after[path]))
         if after[worst] > before[worst]:
             detail = f"{worst} reaches {before[worst]:,} -> {after[worst]:,} headers"

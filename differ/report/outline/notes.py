@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from differ.analysis.losses import Cause
-from differ.analysis.public import Gone, Notes, narrowed
+from differ.analysis.interface import Gone, Notes
+from differ.analysis.reach_gap import Cause, narrowed
 from differ.model.nodes import is_external
 from differ.model.paths import basename, folder
 from differ.model.standard import is_third_party

@@ -1,0 +1,143 @@
+"""What a release changes for those who include its public headers."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from differ.analysis.boundaries import Boundary, Crossing, Crossings
+from differ.analysis.diff import Diff
+from differ.analysis.losses import Losses
+from differ.analysis.novelty import Novelty
+from differ.analysis.reach_gap import Cause, narrowed
+from differ.analysis.spelling import Spellings
+from differ.compare.comparison import Comparison
+from differ.model.globs import Globs
+from differ.model.graph import Graph
+from differ.model.nodes import Edge, is_external
+from differ.model.paths import is_header
+from differ.model.standard import is_third_party
+
+
+class Gone(NamedTuple):
+    """A public path that can no longer be included."""
+
+    file: str
+    moved_to: str | None
+
+
+class Interface:
+    """The public headers of both sides. Each part is computed when it is first asked for."""
+
+    def __init__(self, comparison: Comparison, public: Sequence[str] = ()) -> None:
+        self.comparison = comparison
+        self.public = Globs(public)
+        self._moved_to = {move.old: move.new for move in comparison.moves}
+        self._spellings = Spellings(comparison.after.graph)
+
+    def is_public(self, node: str) -> bool:
+        """Tells whether users include a node. Without globs, every header is public."""
+        if is_external(node) or not is_header(node) or node in self.comparison.ignored:
+            return False
+        return not self.public or node in self.public
+
+    def headers(self, graph: Graph) -> list[str]:
+        return sorted(filter(self.is_public, graph.files))
+
+    def include_line(self, node: str) -> str:
+        return self._spellings.include_line(node)
+
+    @cached_property
+    def gone(self) -> list[Gone]:
+        paths = sorted(filter(self.is_public, self.comparison.after.lacked))
+        return [Gone(path, self._moved_to.get(path)) for path in paths]
+
+    def losses(self, counted: Callable[[str], bool]) -> Losses:
+        """Returns what public headers no longer provide, of the `counted` nodes."""
+        return Losses(self.comparison, self.comparison.before, self.is_public, self._seen(counted))
+
+    def gains(self, counted: Callable[[str], bool]) -> Losses:
+        """Returns what they newly provide, which is what going back would lose."""
+        return Losses(self.comparison, self.comparison.after, self.is_public, self._seen(counted))
+
+    def is_mendable(self, node: str) -> bool:
+        """Tells whether users may make up for the loss of a node by including it.
+
+        A file that left is under `gone` if it was public, and one that moved comes by its new path.
+        """
+        return node not in self.comparison.after.lacked and node not in self._moved_to
+
+    def _seen(self, counted: Callable[[str], bool]) -> Callable[[str], bool]:
+        return lambda node: counted(node) and node not in self.comparison.ignored
+
+
+class Notes(Interface):
+    """The interface as a diff shows it."""
+
+    def __init__(self, diff: Diff, public: Sequence[str] = ()) -> None:
+        super().__init__(diff.comparison, public)
+        self.diff = diff
+        self.losing = self.losses(lambda _: True)
+
+    def is_public(self, node: str) -> bool:
+        return super().is_public(node) and self.diff.shows(node, node)
+
+    @property
+    def lost(self) -> list[Cause]:
+        """What public headers no longer provide, by the removed edge."""
+        return self.losing.proven
+
+    @cached_property
+    def undecided(self) -> list[tuple[str, str]]:
+        """A public header and something that it provided, which the new side may or may not."""
+        pairs = self.losing.undecided
+        return [(path, target) for path in sorted(pairs) for target in pairs[path]]
+
+    @cached_property
+    def may_break(self) -> list[Cause]:
+        """The losses that users can mend with an `#include`, the widest first."""
+        unplaced = self.comparison.after.unplaced
+        return narrowed(self.lost, lambda node: self.is_mendable(node) and node not in unplaced)
+
+    def old_chain(self, cause: Cause, file: str, target: str) -> list[str]:
+        """Returns how the file reached the target, through the edge that was removed."""
+        return self.losing.chain(cause, file, target)
+
+    @cached_property
+    def exposed(self) -> list[Cause]:
+        """What public headers newly provide, by the added edge."""
+        return self.gains(lambda _: True).proven
+
+    @cached_property
+    def newly_exposed(self) -> list[Cause]:
+        """The part of `exposed` that is not the new path of a moved file."""
+        moved = set(self._moved_to.values())
+        return narrowed(self.exposed, lambda node: node not in moved)
+
+    @cached_property
+    def new_third_party(self) -> list[Cause]:
+        """The part of `exposed` that is external, and no standard header."""
+        return narrowed(self.gains(is_third_party).proven, is_third_party)
+
+    @property
+    def leaks(self) -> list[Edge]:
+        """The edges from a public header to a project file that is not public."""
+        return [crossing.edge for crossing in self._leaks if crossing.is_proven]
+
+    @property
+    def new_leaks(self) -> list[Edge]:
+        """The leaks that the old side rules out, be it the edge that is new or a file's place."""
+        return [crossing.edge for crossing in self._leaks if crossing.novelty is Novelty.NEW]
+
+    @property
+    def rules_out_new_leaks(self) -> bool:
+        possible = self.comparison.after.possible
+        is_open = any(map(self.is_public, filter(possible.is_unbounded, possible.wildcards)))
+        return not is_open and all(leak.novelty is Novelty.KNOWN for leak in self._leaks)
+
+    @cached_property
+    def _leaks(self) -> list[Crossing]:
+        def is_private(node: str) -> bool:
+            return not (is_external(node) or node in self.public or node in self.diff.ignored)
+
+        boundaries = [Boundary(self.is_public, is_private)] if self.public else []
+        return Crossings(self.comparison, boundaries).edges()

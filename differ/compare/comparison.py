@@ -1,0 +1,159 @@
+"""What changed between two graphs, as they really are. Rules and analyses ask this."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import product
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from differ.compare.changes import EdgeChanges, Move
+from differ.compare.edges import compare_edges, fold_moves
+from differ.compare.moves import find_moves
+from differ.compare.pairing import pair_files
+from differ.compare.possible_moves import PossibleMoves
+from differ.compare.prefixes import Guess, without_prefixes
+from differ.compare.scope import find_collapse, has_no_edges, provably_lacked
+from differ.model.answers import Doubt
+from differ.model.extent import Extent, Wildcard
+from differ.model.globs import Globs
+from differ.model.graph import Coverage, Graph, Notice
+from differ.model.nodes import Edge, is_external
+from differ.model.side import Side
+
+
+class Comparison(Struct, frozen=True, eq=False, dict=True):
+    """Two sides in which equal paths mean the same file. Edges are compared when first asked."""
+
+    before: Side
+    after: Side
+    moves: list[Move]
+    ambiguous: Collection[str]  # on one side only, but perhaps one of the other side's files
+    collapse: Notice | None
+    guess: Guess | None
+    ignored: Globs
+
+    @cached_property
+    def edges(self) -> EdgeChanges:
+        """The changes between the graphs as they are, whatever moved."""
+        paths = self.before.graph.files.keys() | self.after.graph.files.keys()
+        return compare_edges(self.before, self.after, paths)
+
+    @cached_property
+    def folded(self) -> EdgeChanges:
+        """The changes that remain with each moved file under its new path."""
+        return fold_moves(self.before, self.after, self.edges, self.moves)
+
+    @property
+    def is_exact(self) -> bool:
+        """Tells whether neither side leaves anything open."""
+        sides = self.before, self.after
+        return all(side.is_exact and self.widest(side) is side.proven for side in sides)
+
+    def other(self, side: Side) -> Side:
+        return self.after if side is self.before else self.before
+
+    def widest(self, side: Side) -> Extent:
+        """Returns every edge that a side might have, in the light of what the other proves."""
+        return self._widest[side]
+
+    def names_on(self, side: Side, node: str) -> list[str]:
+        """Returns what a side calls a node of the other side: the same, or the path it moved."""
+        moved = self._moved_paths[side].get(node)
+        return [node] if moved is None else [node, moved]
+
+    def possible_names_on(self, side: Side, node: str) -> list[str]:
+        """Returns those names, and the paths that a move could have if more edges were known."""
+        if self.before.is_exact and self.after.is_exact:
+            return self.names_on(side, node)
+        moves = self._possible_moves
+        unproven = moves.origins(node) if side is self.before else moves.destinations(node)
+        return list(dict.fromkeys([*self.names_on(side, node), *unproven]))
+
+    def carried_to(self, side: Side, edges: Iterable[tuple[str, str]]) -> set[Edge]:
+        """Returns the other side's edges under every name that this side has for their ends."""
+        return {
+            Edge(*ends)
+            for source, target in edges
+            for ends in product(self.names_on(side, source), self.names_on(side, target))
+        }
+
+    @cached_property
+    def _moved_paths(self) -> dict[Side, dict[str, str]]:
+        return {
+            self.before: {move.new: move.old for move in self.moves},
+            self.after: {move.old: move.new for move in self.moves},
+        }
+
+    @cached_property
+    def _possible_moves(self) -> PossibleMoves:
+        return PossibleMoves(self.before, self.after)
+
+    @cached_property
+    def _widest(self) -> dict[Side, Extent]:
+        extents = {}
+        for side in (self.before, self.after):
+            edges = sorted(self._witnessed(side))
+            absent = (t for _, t in edges if t not in side.graph.files and not is_external(t))
+            extents[side] = side.possible.widened(edges, dict.fromkeys(absent, Wildcard.ANYTHING))
+        return extents
+
+    def _witnessed(self, side: Side) -> set[Edge]:
+        """Returns the edges that the other side proves, and that this one cannot rule out."""
+        edges = set(_open_on(side, self.edges))
+        if self.moves:
+            folded = self.carried_to(side, _open_on(side, self.folded))
+            edges.update(edge for edge in folded if self._fits(side, edge))
+        return edges
+
+    def _fits(self, side: Side, edge: Edge) -> bool:
+        """Tells whether an edge has, of the two paths of a moved file, only those of the side."""
+        return not any(node in side.lacked and node in self._moved_paths[side] for node in edge)
+
+
+def _open_on(side: Side, changes: EdgeChanges) -> Iterator[Edge]:
+    is_old = side.label == "old"
+    for edge in changes.undecided:
+        if edge.proven_in != side.label:
+            yield Edge(edge.source, edge.target)
+    for line in changes.respelled:
+        yield Edge(line.source, line.new if is_old else line.old)
+    for line in changes.retargeted:
+        # The line is unchanged, and all that this side shows is that Doxygen lost track of it.
+        if is_external(line.old if is_old else line.new):
+            yield Edge(line.source, line.new if is_old else line.old)
+
+
+def compare(
+    old: Graph,
+    new: Graph,
+    *,
+    strip: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    accept_scope: bool = False,
+) -> Comparison:
+    """Pairs the files of two graphs, and settles which came, left and moved."""
+    ignored = Globs(ignore)
+    old, new, guess = without_prefixes(old, new, strip)
+    old, new, ambiguous, confused_names = pair_files(old, new)
+    came, left = provably_lacked(old, new, ambiguous), provably_lacked(new, old, ambiguous)
+    moves = find_moves(old, new, left, came)
+    collapse = None if accept_scope else find_collapse(old, new, left, moves, ignored)
+    doubts = dict.fromkeys(ambiguous, Doubt.AMBIGUOUS_PATH)
+    lost_every_edge = collapse is not None and has_no_edges(new)
+    if collapse:
+        set_aside = left.difference(move.old for move in moves)
+        doubts |= dict.fromkeys(set_aside, Doubt.SCOPE_COLLAPSED)
+        left -= set_aside
+    if lost_every_edge:
+        unknown = {p: replace(file, coverage=Coverage.UNKNOWN) for p, file in new.files.items()}
+        new = replace(new, files=unknown)
+
+    def unplaced(graph: Graph, other: Graph, lacked: frozenset[str]) -> dict[str, Doubt]:
+        paths = sorted(other.files.keys() - graph.files.keys() - lacked)
+        return {path: doubts.get(path, Doubt.UNLISTED_FILE) for path in paths}
+
+    in_old, in_new = unplaced(old, new, came), unplaced(new, old, left)
+    before = Side(old, "old", came, in_old, in_new, confused_names)
+    after = Side(new, "new", left, in_new, in_old, confused_names, lost_every_edge)
+    return Comparison(before, after, moves, ambiguous, collapse, guess, ignored)

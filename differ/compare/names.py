@@ -1,0 +1,51 @@
+"""How alike the names of two files are."""
+
+import math
+import re
+from collections import Counter
+from functools import cached_property
+
+from differ.model.graph import Graph
+from differ.model.paths import basename
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\x00-\x7f]+")
+_ALIKE = 0.5
+
+
+def name_words(path: str) -> set[str]:
+    name = basename(path)
+    return {word.lower() for word in _WORD.findall(name.rpartition(".")[0] or name)}
+
+
+class FileNames:
+    """The names of two graphs' files."""
+
+    def __init__(self, old: Graph, new: Graph) -> None:
+        self._old = old
+        self._new = new
+
+    def likeness(self, one: str, other: str) -> float:
+        """Returns the share of words that two names have in common. Rare words count for more."""
+        words, other_words = name_words(one), name_words(other)
+        if words.isdisjoint(other_words):
+            return 0.0
+        files = len(self._old.files) + len(self._new.files)
+        weights = {w: math.log(1 + files / self._word_uses[w]) for w in sorted(words | other_words)}
+        shared = sum(weights[word] for word in sorted(words & other_words))
+        return shared / sum(weights.values())
+
+    def are_alike(self, one: str, other: str) -> bool:
+        return self.likeness(one, other) >= _ALIKE
+
+    def is_common(self, path: str) -> bool:
+        """Tells whether more files have this name than the two of one move."""
+        return self._name_uses[basename(path)] > 2
+
+    @cached_property
+    def _name_uses(self) -> Counter[str]:
+        return Counter(map(basename, self._old.files.keys() | self._new.files.keys()))
+
+    @cached_property
+    def _word_uses(self) -> Counter[str]:
+        paths = self._old.files.keys() | self._new.files.keys()
+        return Counter(word for path in paths for word in name_words(path))

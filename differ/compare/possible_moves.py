@@ -1,0 +1,136 @@
+"""The moves that `moves.py` might find if the edges that are open fell their way.
+
+A violation stays known across a move. Where the evidence for a move is among what a side leaves
+open, the violation is therefore undecided, and not new.
+"""
+
+from collections.abc import Callable, Collection
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from differ.compare.names import FileNames
+from differ.model.nodes import is_external
+from differ.model.paths import basename, is_header
+from differ.model.side import Side
+
+_CROWD = 2_000  # among more candidates than this, only a namesake is tried
+
+
+class _Overlap(NamedTuple):
+    """How many neighbours two files can have in common at best, and how many they then have."""
+
+    common: int
+    total: int
+
+    @property
+    def share(self) -> float:
+        return self.common / self.total if self.total else 0.0
+
+
+class PossibleMoves:
+    def __init__(self, before: Side, after: Side) -> None:
+        self._before = before
+        self._after = after
+        self._names = FileNames(before.graph, after.graph)
+        self._left = before.graph.files.keys() - after.graph.files.keys()
+        self._came = after.graph.files.keys() - before.graph.files.keys()
+        self.origins = cache(self._origins)
+        self.destinations = cache(self._destinations)
+
+    def _origins(self, path: str) -> list[str]:
+        """Returns the old paths from which a file may have come."""
+        if path not in self._came:
+            return []
+        forwarders = {old for old in self._forwarders if self._may_forward(old, path)}
+        return [old for old in _worth_trying(self._left | forwarders, path) if self._fit(old, path)]
+
+    def _destinations(self, path: str) -> list[str]:
+        """Returns the new paths to which a file may have gone."""
+        if path in self._left:
+            candidates = self._came
+        elif path in self._forwarders:
+            candidates = {new for new in self._came if self._may_forward(path, new)}
+        else:
+            return []
+        return [new for new in _worth_trying(candidates, path) if self._fit(path, new)]
+
+    @cached_property
+    def _forwarders(self) -> set[str]:
+        """The headers of both sides that include nothing else but, perhaps, one new file."""
+        possible = self._after.possible
+        return {
+            path
+            for path, targets in self._after.proven.edges.items()
+            if len(targets) <= 1 and path not in self._came and is_header(path)
+            if possible.is_unbounded(path) or not self._came.isdisjoint(possible.edges[path])
+        }
+
+    def _may_forward(self, old: str, new: str) -> bool:
+        return self._after.possible.has(old, new) and {*self._after.proven.edges[old]} <= {new}
+
+    def _fit(self, old: str, new: str) -> bool:
+        if is_header(old) != is_header(new):
+            return False
+        if basename(old) == basename(new):
+            return True
+        includes, includers = self._includes(old, new), self._includers(old, new)
+        is_named_alike = self._names.are_alike(old, new)
+        if old not in self._left:
+            return is_named_alike or includers.common > 0 or includes.share >= 0.75
+        if is_named_alike:
+            return includers.share >= 0.5 or includes.share >= 0.75
+        is_telling = includers.common > 1 or includes.common > 1
+        return (
+            is_telling and includers.share >= 0.75 and (includes.share >= 0.5 or not includes.total)
+        )
+
+    def _includes(self, old: str, new: str) -> _Overlap:
+        before, after = self._before.possible, self._after.possible
+        proven = {*self._before.proven.edges[old], *self._after.proven.edges[new]}
+        overlap = self._overlap(
+            proven,
+            {*before.edges[old], *after.edges[new]},
+            lambda target: before.has(old, target) and after.has(new, target),
+        )
+        if old in before.wildcards and new in after.wildcards:
+            unnamed = 4 * overlap.total + 2  # enough of them to outweigh any difference
+            return _Overlap(overlap.common + unnamed, overlap.total + unnamed)
+        return overlap
+
+    def _includers(self, old: str, new: str) -> _Overlap:
+        before, after = self._before.possible, self._after.possible
+        in_old, in_new = self._proven_includers
+        return self._overlap(
+            {*in_old.get(old, ()), *in_new.get(new, ())},
+            self._open_files if is_header(old) else (),
+            lambda source: before.has(source, old) and after.has(source, new),
+        )
+
+    def _overlap(
+        self, proven: set[str], possible: Collection[str], may_be_common: Callable[[str], bool]
+    ) -> _Overlap:
+        # A neighbour that only one side has may have moved along.
+        common = sum(may_be_common(n) or n in self._left or n in self._came for n in proven)
+        extra = sum(may_be_common(node) for node in possible if node not in proven)
+        return _Overlap(common + extra, len(proven) + extra)
+
+    @cached_property
+    def _proven_includers(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        return self._before.graph.includers(), self._after.graph.includers()
+
+    @cached_property
+    def _open_files(self) -> list[str]:
+        """The files that, on both sides, may include a project file that is not proven."""
+
+        def is_open(side: Side, path: str) -> bool:
+            unproven = side.possible.edges.get(path, ())[len(side.proven.edges.get(path, ())) :]
+            return side.possible.is_unbounded(path) or not all(map(is_external, unproven))
+
+        paths = self._before.possible.edges
+        return [p for p in paths if is_open(self._before, p) and is_open(self._after, p)]
+
+
+def _worth_trying(candidates: set[str], path: str) -> list[str]:
+    if len(candidates) > _CROWD:
+        return sorted(other for other in candidates if basename(other) == basename(path))
+    return sorted(candidates)

@@ -1,0 +1,36 @@
+"""What a side can say of an edge: it has it, lacks it, or leaves it open for a reason."""
+
+from enum import Enum, StrEnum, auto
+
+_XML = "XML output (GENERATE_XML = YES) for both sides would decide it"
+
+
+class Certainty(Enum):
+    PROVEN = auto()
+    RULED_OUT = auto()
+
+
+class Doubt(StrEnum):
+    """Why a side leaves an edge open. Each value is the reason that users read, with its cure."""
+
+    SCOPE_COLLAPSED = "the scope collapsed; the missing docs, or --accept-scope, would decide it"
+    NAME_COLLISION = (
+        "Doxygen gave two files one name; "
+        "CASE_SENSE_NAMES = YES and FULL_PATH_NAMES = YES would decide it"
+    )
+    AMBIGUOUS_PATH = (
+        "only the end of the file's path is known, and it fits several files; "
+        "whole paths on both sides (FULL_PATH_NAMES = YES, one STRIP_FROM_PATH) would decide it"
+    )
+    UNLISTED_FILE = f"one side does not list the file, and may not list every file; {_XML}"
+    UNKNOWN_FILE = f"one side has nothing on the file's includes; {_XML}"
+    PARTLY_KNOWN_FILE = f"one side has only some of the file's includes; {_XML}"
+    CONDITIONAL = f"one side has only a listing, in which it is under an #if; {_XML}"
+    POSSIBLE = f"one side leaves it possible; {_XML}"
+    MAYBE_HIDDEN = f"only a listing shows it, and \\cond may hide it from the other side; {_XML}"
+    NAMELESS_EXTERNALS = f"one side does not name external headers; {_XML}"
+    UNLINKABLE = f"one side may not be able to link the target; {_XML}"
+    NAMESAKE = f"the other side may have the same line under another name; {_XML}"
+
+
+Answer = Certainty | Doubt

@@ -1,0 +1,115 @@
+"""The words for each kind of finding. Paths stay parts of their own, for formats to mark."""
+
+from functools import singledispatch
+
+from differ.report.outline.model import Code, Node, joined
+from differ.rules.acyclic import ClosedCycle
+from differ.rules.budget import OverBudget, OverGrowth
+from differ.rules.finding import Finding
+from differ.rules.forbidden import ForbiddenInclude
+from differ.rules.keeps_includes import LostIncludes
+from differ.rules.keeps_paths import PathGone, PathMoved, PathUnlisted
+from differ.rules.layers import UpwardInclude
+from differ.rules.no_new_externals import GainedExternals
+from differ.rules.violation import Breach, Status, UnseenIncludes
+from differ.wording import count
+
+_NAMED = 3  # headers in a message, before "and 5 more"
+
+
+def sentence(finding: Finding) -> list[str]:
+    """Returns the parts of a finding's message."""
+    parts = _words(finding.breach, finding)
+    if finding.waiver and finding.status is Status.WAIVED:
+        parts.append(f" (waived: {finding.waiver.reason})")
+    elif finding.waiver:
+        parts.append(f"; its waiver expired on {finding.waiver.expires}")
+    if finding.status is Status.UNDECIDED:
+        parts.insert(0, "Undecided, since the input leaves an edge open: ")
+    return parts
+
+
+def _edge(finding: Finding, verb: str = "includes") -> list[str]:
+    return [Node(finding.source), f" {verb} ", Node(finding.target)]
+
+
+def _some(nodes: tuple[str, ...]) -> list[str]:
+    if len(nodes) <= _NAMED + 1:
+        return joined(nodes, ", ")
+    return [*joined(nodes[:_NAMED], ", "), f" and {len(nodes) - _NAMED:,} more"]
+
+
+@singledispatch
+def _words(breach: Breach, finding: Finding) -> list[str]:
+    return [*_edge(finding), ", which is not allowed"]
+
+
+@_words.register
+def _unseen(breach: UnseenIncludes, finding: Finding) -> list[str]:
+    return [Node(finding.source), f" may have includes that break the rule; {breach.doubt}"]
+
+
+@_words.register
+def _forbidden(breach: ForbiddenInclude, finding: Finding) -> list[str]:
+    if len(finding.chain) <= 2:
+        return _edge(finding)
+    return [*_edge(finding), ", and ", Node(finding.chain[0]), " reaches it that way"]
+
+
+@_words.register
+def _upward(breach: UpwardInclude, finding: Finding) -> list[str]:
+    return [*_edge(finding), f", from {breach.lower} up to {breach.higher}"]
+
+
+@_words.register
+def _cycle(breach: ClosedCycle, finding: Finding) -> list[str]:
+    size = count(breach.length, "component" if breach.level == "components" else "file")
+    tangle = f" in a tangle of {breach.tangle:,}" if breach.tangle > breach.length else ""
+    return [*_edge(finding), f", closing a cycle of {size}{tangle}"]
+
+
+@_words.register
+def _gone(breach: PathGone, finding: Finding) -> list[str]:
+    return [Node(finding.source), " left the docs, so users who include it may break"]
+
+
+@_words.register
+def _moved(breach: PathMoved, finding: Finding) -> list[str]:
+    advice = " with no forwarding header; users must write "
+    return [*_edge(finding, "moved to"), advice, Code(breach.include_line)]
+
+
+@_words.register
+def _unlisted(breach: PathUnlisted, finding: Finding) -> list[str]:
+    return [Node(finding.source), f" is not in the new output; {breach.doubt}"]
+
+
+@_words.register
+def _lost(breach: LostIncludes, finding: Finding) -> list[str]:
+    headers = count(breach.headers, "public header")
+    if finding.status is Status.UNDECIDED:
+        lost = f": {headers} may have lost "
+        return [*_edge(finding, "may no longer include"), lost, *_some(breach.lost)]
+    lost = f", which may break users: {headers} lost "
+    return [*_edge(finding, "no longer includes"), lost, *_some(breach.lost)]
+
+
+@_words.register
+def _gained(breach: GainedExternals, finding: Finding) -> list[str]:
+    headers = count(breach.headers, "public header")
+    if finding.status is Status.UNDECIDED:
+        gained = f": {headers} may have gained "
+        return [*_edge(finding, "may newly include"), gained, *_some(breach.gained)]
+    return [*_edge(finding, "now includes"), f": {headers} gained ", *_some(breach.gained)]
+
+
+@_words.register
+def _over_budget(breach: OverBudget, finding: Finding) -> list[str]:
+    before = "" if breach.reach_before is None else f" ({breach.reach_before:,} before)"
+    if isinstance(breach, OverGrowth):
+        cap = f"and may grow by {breach.cap:,}"
+    elif breach.reach > breach.cap:
+        cap = f"over its budget of {breach.cap:,}"
+    else:
+        cap = f"and perhaps more than its budget of {breach.cap:,}"
+    return [Node(finding.source), f" reaches {breach.reach:,} headers{before}, {cap}"]
