@@ -2,9 +2,10 @@
 
 from msgspec import Struct
 
-from differ.analysis.novelty import Novelty
+from differ.analysis.novelty import Novelty, newly_open
 from differ.analysis.tangles import Precedents, Tangles
 from differ.compare.comparison import Comparison
+from differ.model.paths import is_header
 
 
 class CycleChanges(Struct, frozen=True):
@@ -44,3 +45,16 @@ def compare_cycles(comparison: Comparison) -> CycleChanges:
         if number not in lasting and as_now(cycle).isdisjoint(new.tangle_of):
             changes.gone.append(cycle)
     return changes
+
+
+def rules_out_new_cycles(comparison: Comparison) -> bool:
+    """Tells whether every edge that may lie on a cycle now did so before."""
+    before, after = comparison.before, comparison.after
+    in_old = Precedents(comparison, before)
+    proven, possible = Tangles(after.proven).joins, Tangles(comparison.widest(after)).joins
+    headers = filter(is_header, after.possible.wildcards)
+    return (
+        all(in_old.novelty(join) is Novelty.KNOWN for join in proven)
+        and all(join in proven or join in in_old.possible for join in possible)
+        and not any(newly_open(comparison, after, headers, before.possible.edges, False))
+    )

@@ -11,6 +11,7 @@ from differ.analysis.novelty import Novelty
 from differ.analysis.reach_gap import Cause, narrowed
 from differ.analysis.spelling import Spellings
 from differ.compare.comparison import Comparison
+from differ.model.answers import Doubt
 from differ.model.globs import Globs
 from differ.model.graph import Graph
 from differ.model.nodes import Edge, is_external
@@ -91,6 +92,11 @@ class Notes(Interface):
         """A public header and something that it provided, which the new side may or may not."""
         pairs = self.losing.undecided
         return [(path, target) for path in sorted(pairs) for target in pairs[path]]
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        """The reasons why the pairs of `undecided` are."""
+        return self.losing.doubts()
 
     @cached_property
     def may_break(self) -> list[Cause]:

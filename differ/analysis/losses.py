@@ -8,6 +8,7 @@ from differ.analysis.novelty import OpenFile, newly_open
 from differ.analysis.reach import reach_of
 from differ.analysis.reach_gap import Cause, Pairs, ReachGap, StandIns
 from differ.compare.comparison import Comparison
+from differ.model.answers import Doubt
 from differ.model.extent import Extent
 from differ.model.nodes import is_external
 from differ.model.side import Side
@@ -62,6 +63,27 @@ class Losses:
             gap = ReachGap(widest, Extent(self._other.possible.edges))
             causes += gap.causes(self._unproven(gap))
         return causes
+
+    def doubts(self) -> list[Doubt]:
+        """Returns why the other side cannot decide the pairs of `undecided`."""
+        if not self.undecided:
+            return []
+        other = self._other
+        edges = self._comparison.widest(other).edges
+        reached = set(Search(edges, self.undecided))
+        lost = {target for targets in self.undecided.values() for target in targets}
+        wildcards = other.possible.wildcards
+        doubts = {
+            other.wildcard_doubt(path)
+            for path in reached & wildcards.keys()
+            if any(map(wildcards[path].covers, lost))
+        }
+        for path in reached & other.graph.files.keys():
+            answers = (other.answer(path, i.target) for i in other.graph.files[path].possible)
+            doubts.update(answer for answer in answers if isinstance(answer, Doubt))
+        undecided = self._comparison.edges.undecided
+        doubts.update(edge.reason for edge in undecided if edge.source in reached)
+        return sorted(doubts) or [Doubt.RESPELLED]
 
     def open_files(self, externals_matter: bool = True) -> list[OpenFile]:
         """Returns the files through which a header may have reached what `side` does not name."""

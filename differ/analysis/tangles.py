@@ -118,7 +118,7 @@ class Precedents:
         return self._widest.edges.get(source, ())
 
     def _names_here(self, unit: str) -> set[str]:
-        """Returns all that this side may call the files of one of the other side's units."""
+        """Returns all that this side may call the files of a unit."""
         files = self._files_by_component.get(unit, []) if self._component_of else [unit]
         return {name for f in files for name in self._comparison.possible_names_on(self._side, f)}
 
@@ -126,7 +126,7 @@ class Precedents:
     def _files_by_component(self) -> dict[str | None, list[str]]:
         other = self._comparison.widest(self._comparison.other(self._side))
         files: dict[str | None, list[str]] = {}
-        for node in reach_of(other).component:
+        for node in reach_of(other).component.keys() | reach_of(self._widest).component.keys():
             files.setdefault(self._unit(node), []).append(node)
         return files
 

@@ -75,8 +75,9 @@ class PossibleMoves:
             return True
         includes, includers = self._includes(old, new), self._includers(old, new)
         is_named_alike = self._names.are_alike(old, new)
-        if old not in self._left:
-            return is_named_alike or includers.common > 0 or includes.share >= 0.75
+        may_be_forwarder = old not in self._after.lacked
+        if may_be_forwarder and (is_named_alike or includers.common or includes.share >= 0.75):
+            return True
         if is_named_alike:
             return includers.share >= 0.5 or includes.share >= 0.75
         is_telling = includers.common > 1 or includes.common > 1

@@ -31,6 +31,10 @@ class Doubt(StrEnum):
     NAMELESS_EXTERNALS = f"one side does not name external headers; {_XML}"
     UNLINKABLE = f"one side may not be able to link the target; {_XML}"
     NAMESAKE = f"the other side may have the same line under another name; {_XML}"
+    RESPELLED = (
+        "the header may now come by another name; "
+        "having it in Doxygen's INPUT and INCLUDE_PATH on both sides would decide it"
+    )
 
 
 Answer = Certainty | Doubt

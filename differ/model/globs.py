@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 
 from differ.errors import ConfigError
 from differ.model.nodes import bare, is_external
@@ -18,9 +19,9 @@ class Globs:
 
     def __init__(self, patterns: Iterable[str] = ()) -> None:
         self.patterns = tuple(patterns)
-        externals = [p for p in self.patterns if is_external(p.removeprefix("!"))]
+        externals = tuple(p for p in self.patterns if is_external(p.removeprefix("!")))
         self.names_externals = bool(externals)
-        self._matches_file = _matcher([p for p in self.patterns if p not in externals])
+        self._matches_file = _matcher(tuple(p for p in self.patterns if p not in externals))
         self._matches_external = _matcher(externals)
         self._answers: dict[str, bool] = {}
 
@@ -50,10 +51,11 @@ class FolderGlobs:
 def _leading_matcher(pattern: str) -> Callable[[str], bool]:
     # Doxygen's file index drops the slash that starts an absolute path, so it is optional.
     names = pattern.replace("\\", "/").replace("[", "\\[").strip("/").removesuffix("/**")
-    return _matcher([f"/{names}/"]) if names else "/".__eq__
+    return _matcher((f"/{names}/",)) if names else "/".__eq__
 
 
-def _matcher(patterns: list[str]) -> Callable[[str], bool]:
+@lru_cache(256)  # the rules ask for the same globs again, and so does each build of a daemon
+def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
     if not patterns:
         return lambda _: False
     from pathspec import GitIgnoreSpec

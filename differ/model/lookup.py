@@ -8,9 +8,14 @@ from differ.model.paths import basename, ends_with
 from differ.wording import some
 
 
+def tidied(typed: str) -> str:
+    """Returns a path as graphs have it, however the user's shell wrote it."""
+    return typed.replace("\\", "/").removeprefix("./")
+
+
 def find_node(typed: str, nodes: Collection[str], where: str) -> str:
-    """By its whole path, by an ending that only one has, or as an external, brackets or not."""
-    name = typed.replace("\\", "/").removeprefix("./")
+    """Finds a node by its path, by an ending that only it has, or as an external's spelling."""
+    name = tidied(typed)
     for exact in (typed, name, external(name)):
         if exact in nodes:
             return exact

@@ -1,13 +1,14 @@
 """When a file's edges came and went."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from differ.analysis.history import EdgeEvent
 from differ.store.snapshot import Snapshot
 
 
 class Event(NamedTuple):
     snapshot: Snapshot
-    change: Literal["present", "added", "removed"]  # present: no earlier snapshot rules it out
+    change: EdgeEvent
     target: str
 
 

@@ -24,16 +24,18 @@ from differ.wording import count
 
 _SMALL = 40  # a diff of up to this many changes has nothing folded
 _REPEATS = 4  # from this many files on, one change is said once
-Change = tuple[Sign, Edge]
+SignedEdge = tuple[Sign, Edge]
 
 
-class Changes:
+class ChangeTree:
     def __init__(self, impact: Impact, options: ReportOptions) -> None:
-        self.impact, self.diff, self.options = impact, impact.diff, options
+        self.impact = impact
+        self.diff = impact.diff
+        self.options = options
         files, edges = self.diff.files, self.diff.edges
         self.came, self.left = set(files.added), set(files.removed)
-        self.by_source: dict[str, list[Change]] = {}
-        signed: list[Change] = [("+", edge) for edge in edges.added]
+        self.by_source: dict[str, list[SignedEdge]] = {}
+        signed: list[SignedEdge] = [("+", edge) for edge in edges.added]
         signed += [("-", edge) for edge in edges.removed]
         for sign, edge in signed:
             self.by_source.setdefault(edge.source, []).append((sign, edge))
@@ -46,9 +48,9 @@ class Changes:
         return Tally(signs["+"], signs["-"])
 
     def summary(self) -> Section:
-        """Every changed edge is in exactly one row, so that the rows add up."""
-        diff, files, edges = self.diff, self.diff.files, self.diff.edges
-        real = diff.real.only(diff.shows).unfolded()
+        """Counts every changed edge in exactly one row, so that the rows add up."""
+        files, edges = self.diff.files, self.diff.edges
+        real = self.diff.real.only(self.diff.shows).unfolded()
         retargeted = len(edges.retargeted)
         following = Tally(
             max(len(real.added) - len(edges.added) - retargeted, 0) if files.moved else 0,
@@ -142,7 +144,7 @@ class Changes:
             files = Item(listing(repeated[key], 2, self.options))
             return Item([f"{len(repeated[key]):,} files {verb} ", Node(key[1])], key[0], [files])
 
-        folders: dict[str, list[tuple[str, list[Change]]]] = {}
+        folders: dict[str, list[tuple[str, list[SignedEdge]]]] = {}
         for source in self.edited:
             own = [
                 (s, e)
@@ -160,22 +162,22 @@ class Changes:
             Section("Repeated changes", first(ranked, 6, self.options, repeat)),
             Section(
                 "Edited files",
-                first(order, self._most(6), self.options, lambda f: self._folder(f, folders[f])),
+                first(order, self._limit(6), self.options, lambda f: self._folder(f, folders[f])),
             ),
         ]
 
-    def _most(self, folded: int) -> int:
+    def _limit(self, folded: int) -> int:
         return _SMALL if self.is_small else folded
 
-    def _folder(self, name: str, files: list[tuple[str, list[Change]]]) -> Item:
-        def show(file: tuple[str, list[Change]]) -> Item:
+    def _folder(self, name: str, files: list[tuple[str, list[SignedEdge]]]) -> Item:
+        def show(file: tuple[str, list[SignedEdge]]) -> Item:
             return Item(
-                [Node(file[0])], "", first(file[1], self._most(4), self.options, self._edge)
+                [Node(file[0])], "", first(file[1], self._limit(4), self.options, self._edge)
             )
 
-        return Item([Code(name or "./")], "", first(files, self._most(3), self.options, show))
+        return Item([Code(name or "./")], "", first(files, self._limit(3), self.options, show))
 
-    def _edge(self, change: Change) -> Item:
+    def _edge(self, change: SignedEdge) -> Item:
         sign, edge = change
         item = Item([Node(edge.target)], sign)
         if edge.source in self.came or edge.source in self.left:
@@ -222,7 +224,7 @@ class Changes:
 
 
 def _by_top_folder(paths: list[str]) -> list[Item]:
-    """Where most of the files are, for a row of the summary."""
+    """Says where most of the files are, for a row of the summary."""
     folders = Counter(folder("/".join(path.split("/")[:3])) for path in paths)
     top = [(name, number) for name, number in folders.most_common(3) if number > 1]
     if len(paths) < 10 or not top:

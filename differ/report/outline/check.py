@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+from differ.analysis.diff import Diff
+from differ.model.graph import Coverage
 from differ.report.options import ReportOptions
 from differ.report.outline.diff import counts
 from differ.report.outline.findings import sentence
@@ -35,6 +37,10 @@ def outline(result: CheckResult, options: ReportOptions) -> Outline:
     if accepted and not options.everything:
         said = " and ".join(f"{number:,} {status}" for status, number in sorted(accepted.items()))
         footer.append(Item([Quiet(f"Not shown: {said} (--all).")]))
+    if shared := _open_on_both_sides(diff):
+        files = count(shared, "file has", "files have")
+        said = f"Not judged: {files} includes that both sides leave open. XML would show them."
+        footer.append(Item([Quiet(said)]))
     if result.errors:
         footer.append(
             Item([Quiet("To let one pass, add a [[waiver]]: rule, source, target and reason.")])
@@ -46,6 +52,14 @@ def outline(result: CheckResult, options: ReportOptions) -> Outline:
         result.warnings,
         sections,
         footer,
+    )
+
+
+def _open_on_both_sides(diff: Diff) -> int:
+    old = diff.old.files
+    return sum(
+        path in old and Coverage.COMPLETE not in (file.coverage, old[path].coverage)
+        for path, file in diff.new.files.items()
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sized
 
 from differ.analysis.chains import chain_between
 from differ.analysis.components import Dependency
+from differ.analysis.cycles import rules_out_new_cycles
 from differ.analysis.diff import Diff, ReachChange
 from differ.analysis.impact import Impact
 from differ.analysis.reach import BLOCK, reach_of, reach_sizes
@@ -13,7 +14,7 @@ from differ.compare.changes import Retarget, Undecided
 from differ.model.nodes import Edge, is_external
 from differ.report.options import ReportOptions
 from differ.report.outline import notes as public
-from differ.report.outline.changes import Changes
+from differ.report.outline.changes import ChangeTree
 from differ.report.outline.graph import coverage_of, origin_of
 from differ.report.outline.model import (
     Code,
@@ -33,7 +34,8 @@ from differ.wording import count
 
 
 def outline(impact: Impact, options: ReportOptions) -> Outline:
-    diff, notes, changes = impact.diff, impact.notes, Changes(impact, options)
+    diff, notes = impact.diff, impact.notes
+    changes = ChangeTree(impact, options)
     sections = [
         _cycles(diff, options),
         public.gone_section(notes, options, 5),
@@ -111,11 +113,11 @@ def counts(diff: Diff) -> list[str]:
 
 
 def _all_clear(impact: Impact) -> list[str]:
-    """What did not go wrong, where the input is enough to say so."""
+    """Says what did not go wrong, where the input is enough to say so."""
     diff, notes = impact.diff, impact.notes
     if not diff.changed or diff.edges.undecided:
         return []
-    said = [] if diff.cycles.new or diff.cycles.grown else ["No new cycle."]
+    said = ["No new cycle."] if rules_out_new_cycles(diff.comparison) else []
     if notes.public and notes.rules_out_new_leaks:
         known = f" ({len(notes.leaks):,} known)" if notes.leaks else ""
         said.append(f"No public header newly includes a private one{known}.")
@@ -123,7 +125,7 @@ def _all_clear(impact: Impact) -> list[str]:
 
 
 def cycle_chain(diff: Diff, members: list[str]) -> list[str]:
-    """One way round a new or grown cycle, starting with an edge that was added."""
+    """Returns one way round a new or grown cycle, starting with an edge that was added."""
     inside = set(members)
     added = set(diff.folded.unfolded().added)
     proven = diff.after.proven.edges
@@ -156,9 +158,10 @@ def _cycles(diff: Diff, options: ReportOptions) -> Section:
     return Section("Cycles", items, tone="danger" if cycles.new or cycles.grown else "good")
 
 
-def _heavier(impact: Impact, changes: Changes, options: ReportOptions) -> Section:
-    """A small diff has each edge's cost in its tree."""
-    costs, diff, notes = impact.edit_costs, impact.diff, impact.notes
+def _heavier(impact: Impact, changes: ChangeTree, options: ReportOptions) -> Section:
+    """Lists the dearest edges of a large diff. A small one has each edge's cost in its tree."""
+    diff, notes = impact.diff, impact.notes
+    costs = impact.edit_costs
     heavy = [] if changes.is_small else [edge for edge in costs if len(costs[edge].files) > 1]
     heavy.sort(key=lambda edge: (not notes.is_public(edge.source), -costs[edge].pairs, edge))
 
@@ -253,7 +256,7 @@ def _origins(diff: Diff) -> Item:
     )
 
 
-def _next_steps(impact: Impact, changes: Changes) -> list[Item]:
+def _next_steps(impact: Impact, changes: ChangeTree) -> list[Item]:
     diff, notes = impact.diff, impact.notes
     sides = shlex.join([diff.old.name, diff.new.name])
     steps = [f"differ notes {sides}"] if notes.gone or notes.may_break else []

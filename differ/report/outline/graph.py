@@ -54,9 +54,11 @@ def outline(graph: Graph, options: ReportOptions) -> Outline:
 
 
 def _map(file: File, options: ReportOptions) -> Section:
-    def group(title: str, nodes: list[str], most: int) -> Item:
+    def group(title: str, nodes: list[str], limit: int) -> Item:
         return Item(
-            [f"{title}: {len(nodes):,}"], "", first(nodes, most, options, lambda n: Item([Node(n)]))
+            [f"{title}: {len(nodes):,}"],
+            "",
+            first(nodes, limit, options, lambda n: Item([Node(n)])),
         )
 
     items = [

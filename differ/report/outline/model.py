@@ -57,20 +57,20 @@ class Outline(Struct):
 
 
 def first(
-    things: Sequence[Thing], most: int, options: ReportOptions, show: Callable[[Thing], Item]
+    things: Sequence[Thing], limit: int, options: ReportOptions, show: Callable[[Thing], Item]
 ) -> list[Item]:
-    """Items for the first few, and one that counts those left to `--all`."""
-    if options.everything or len(things) <= most + 1:
+    """Returns items for the first few, and one that counts those left to `--all`."""
+    if options.everything or len(things) <= limit + 1:
         return list(map(show, things))
     return [
-        *map(show, things[:most]),
-        Item([Quiet(f"... and {len(things) - most:,} more (--all)")]),
+        *map(show, things[:limit]),
+        Item([Quiet(f"... and {len(things) - limit:,} more (--all)")]),
     ]
 
 
-def listing(nodes: Sequence[str], most: int, options: ReportOptions) -> list[str]:
-    """Nodes between commas, and how many more there are."""
-    shown = nodes if options.everything or len(nodes) <= most + 1 else nodes[:most]
+def listing(nodes: Sequence[str], limit: int, options: ReportOptions) -> list[str]:
+    """Returns nodes between commas, and how many more there are."""
+    shown = nodes if options.everything or len(nodes) <= limit + 1 else nodes[:limit]
     more = [f" and {len(nodes) - len(shown):,} more"] if len(shown) < len(nodes) else []
     return [*joined(shown, ", "), *more]
 

@@ -49,7 +49,7 @@ def outline(notes: Notes, options: ReportOptions) -> Outline:
                 options,
                 lambda p: Item([Node(p[0]), " may no longer provide ", Node(p[1])], "?"),
             ),
-            "the new side leaves some includes open; XML output would decide them",
+            "; ".join(notes.doubts),
         ),
     ]
     return Outline(subject_of(diff.old, diff.new), verdict, tone, lead, diff.warnings, sections)
@@ -78,7 +78,7 @@ def _scope(notes: Notes) -> str:
     return f"public = {public}; {before:,} -> {count(after, 'header')}, {new:,} new"
 
 
-def gone_section(notes: Notes, options: ReportOptions, most: int) -> Section:
+def gone_section(notes: Notes, options: ReportOptions, limit: int) -> Section:
     remaining = {folder(path) for path in notes.diff.new.files} if notes.gone else set()
     groups: dict[str, list[Gone]] = {}
     for gone in sorted(notes.gone, key=lambda gone: gone.moved_to is None):
@@ -101,11 +101,13 @@ def gone_section(notes: Notes, options: ReportOptions, most: int) -> Section:
         names = listing([basename(gone.file) for gone in group], 4, options)
         return Item([Code(folder(path)), " whole folder: ", *names], "-")
 
-    items = first(list(groups.values()), most, options, show)
+    items = first(list(groups.values()), limit, options, show)
     return Section("Public paths gone", items, _scope(notes) if items else "", "danger")
 
 
-def losses_section(notes: Notes, options: ReportOptions, most: int, brief: bool = False) -> Section:
+def losses_section(
+    notes: Notes, options: ReportOptions, limit: int, brief: bool = False
+) -> Section:
     def show(cause: Cause) -> Item:
         groups: dict[tuple[str, ...], list[str]] = {}
         for file, targets in cause.files.items():
@@ -133,7 +135,7 @@ def losses_section(notes: Notes, options: ReportOptions, most: int, brief: bool 
     causes = notes.may_break
     headers = {file for cause in causes for file in cause.files}
     detail = f"{count(len(causes), 'cause')}, {count(len(headers), 'public header')}"
-    return Section("May break users", first(causes, most, options, show), detail, "caution")
+    return Section("May break users", first(causes, limit, options, show), detail, "caution")
 
 
 def _loss(targets: tuple[str, ...], files: list[str], options: ReportOptions) -> Item:
@@ -143,7 +145,7 @@ def _loss(targets: tuple[str, ...], files: list[str], options: ReportOptions) ->
 
 
 def _lines(notes: Notes, cause: Cause, options: ReportOptions) -> list[str]:
-    """Users should include public headers and externals, so those come first."""
+    """Returns the lines to add. Public headers and externals come first."""
     uses = Counter(target for targets in cause.files.values() for target in targets)
     ranked = sorted(
         uses,
@@ -163,8 +165,8 @@ def _lines(notes: Notes, cause: Cause, options: ReportOptions) -> list[str]:
     return [*lines, *([", ..."] if len(shown) < len(ranked) else [])]
 
 
-def third_party_section(notes: Notes, options: ReportOptions, most: int) -> Section:
-    items = first(notes.new_third_party, most, options, lambda cause: _exposure(cause, options))
+def third_party_section(notes: Notes, options: ReportOptions, limit: int) -> Section:
+    items = first(notes.new_third_party, limit, options, lambda cause: _exposure(cause, options))
     return Section("New third-party headers", items, "users need them to compile", "caution")
 
 
