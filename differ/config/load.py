@@ -4,15 +4,18 @@ import os
 import re
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from differ.config.settings import Config
 from differ.decoding import decode
 from differ.errors import ConfigError
+from differ.wording import count
 
 _DIFFER_KEY = re.compile(r"""^\s*["']?differ["']?\s*=""", re.MULTILINE)
 
 
 def find_config(path: str | os.PathLike[str] | None = None) -> Path | None:
-    """`path`, else `$DIFFER_CONFIG`, else `differ.toml`, else a `config.toml` that is differ's."""
+    """Returns `path`, else `$DIFFER_CONFIG`, else `differ.toml`, else differ's `config.toml`."""
     named = path or os.environ.get("DIFFER_CONFIG")
     if named:
         return Path(named)
@@ -28,7 +31,7 @@ def find_config(path: str | os.PathLike[str] | None = None) -> Path | None:
 
 
 def load_config(path: str | os.PathLike[str] | None = None) -> Config:
-    """The configuration that `find_config` finds, or the defaults if there is none."""
+    """Returns the configuration that `find_config` finds, or the defaults if there is none."""
     file = find_config(path)
     if file is None:
         return Config()
@@ -45,11 +48,25 @@ def load_config(path: str | os.PathLike[str] | None = None) -> Config:
         raise ConfigError(f"Cannot read the configuration {file}: {error.strerror}", hint) from None
     except UnicodeError as error:
         raise ConfigError(f"{file} is not UTF-8: {error}", "Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise ConfigError(f"{file} is not valid TOML: {error}", "Mend that line.") from None
     validator = Validator(file.parent)
     config: Config = validator.convert(table, inspect.type_info(Config))
-    if count := len(validator.problems):
-        summary = f"{file} has {count} mistake{'s' if count > 1 else ''}:"
+    if validator.problems:
+        summary = f"{file} has {count(len(validator.problems), 'mistake')}:"
         raise ConfigError(summary, details=validator.problems)
-    return config
+    return _with_baseline_beside(config, file.parent)
+
+
+def _with_baseline_beside(config: Config, folder: Path) -> Config:
+    """Takes `check.baseline` for a path from the file's folder, if there is anything at that path.
+
+    Otherwise it stays as it is, since it may name a snapshot or a git revision.
+    """
+    baseline = config.check.baseline
+    if baseline is None or baseline.startswith("@"):
+        return config
+    beside = str(folder / os.path.expanduser(baseline))
+    if not os.path.lexists(beside):
+        return config
+    return replace(config, check=replace(config.check, baseline=beside))

@@ -1,5 +1,6 @@
 """Turns parsed TOML into sections, collecting every mistake instead of stopping at the first."""
 
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,12 @@ from differ.model.globs import Globs
 from differ.tables import Table
 from differ.wording import suggest
 
-_INVALID = object()
+
+class _Invalid(Enum):
+    VALUE = auto()  # stands for a value whose mistake has been noted
+
+
+_INVALID = _Invalid.VALUE
 _EXPECTED: dict[type, tuple[Any, str]] = {
     inspect.StrType: (str, "text in quotes"),
     inspect.BoolType: (bool, "true or false"),
@@ -43,13 +49,19 @@ class Validator:
             case inspect.DictType():
                 return self._dict(value, kind, key)
             case inspect.CustomType():
-                text = self._scalar(value, inspect.StrType(min_length=1), key)
-                return text if text is _INVALID else self.folder / Path(text).expanduser()
+                return self._path(value, key)
         return self._scalar(value, kind, key)
 
     def _fail(self, key: str, message: str) -> object:
         self.problems.append(f"{key}: {message}")
         return _INVALID
+
+    def _path(self, value: Any, key: str) -> object:
+        text = self._scalar(value, inspect.StrType(min_length=1), key)
+        try:
+            return text if text is _INVALID else self.folder / Path(text).expanduser()
+        except RuntimeError:
+            return self._fail(key, f"there is no home folder for {_as_toml(text)}")
 
     def _glob(self, pattern: str, key: str) -> object:
         try:
@@ -95,24 +107,41 @@ class Validator:
             return self._fail(key, "expected a table")
         by_tag = {str(option.tag): option for option in options}
         field = options[0].tag_field
-        if field not in value:
-            return self._fail(f"{key}.{field}", f"is required; choose from {', '.join(by_tag)}")
-        tag = str(value[field])
-        if tag not in by_tag:
-            return self._fail(f"{key}.{field}", f'"{tag}" is unknown; {suggest(tag, by_tag)}')
-        return self._table(value, by_tag[tag], key)
+        tag = str(value.get(field))
+        if tag in by_tag:
+            return self._table(value, by_tag[tag], key)
+        if field in value:
+            self._fail(f"{key}.{field}", f'"{tag}" is unknown; {suggest(tag, by_tag)}')
+        else:
+            self._fail(f"{key}.{field}", f"is required; choose from {', '.join(by_tag)}")
+        self._check_untagged(value, options, key)
+        return _INVALID
+
+    def _check_untagged(
+        self, table: dict[str, Any], options: list[inspect.StructType], key: str
+    ) -> None:
+        """Notes what is wrong with a table whichever kind was meant."""
+        fields = {field.encode_name: field for option in options for field in option.fields}
+        for name, value in table.items():
+            if name in fields:
+                self.convert(value, fields[name].type, f"{key}.{name}")
+            elif name != options[0].tag_field:
+                self._fail(f"{key}.{name}", f"unknown key; {suggest(name, fields)}")
+        required = ({f.encode_name for f in option.fields if f.required} for option in options)
+        for name in sorted(set.intersection(*required) - table.keys()):
+            self._fail(f"{key}.{name}", "is required")
 
     def _list(self, value: Any, kind: inspect.VarTupleType, key: str) -> Any:
         if isinstance(value, dict):
             return self._fail(key, f"expected a list; write each table as [[{key}]]")
         if not isinstance(value, list):
             return self._fail(key, f"expected a list, such as [{_as_toml(value)}]")
-        if kind.min_length and len(value) < kind.min_length:
-            return self._fail(key, f"needs at least {kind.min_length} in the list")
         items = tuple(
             self.convert(item, kind.item_type, f"{key}[{number}]")
             for number, item in enumerate(value, 1)
         )
+        if kind.min_length and len(value) < kind.min_length:
+            return self._fail(key, f"needs at least {kind.min_length} in the list")
         return _INVALID if any(item is _INVALID for item in items) else items
 
     def _dict(self, value: Any, kind: inspect.DictType, key: str) -> Any:
@@ -147,6 +176,8 @@ class Validator:
 def _out_of_range(value: Any, kind: inspect.Type) -> str | None:
     if isinstance(kind, inspect.StrType) and kind.min_length and not value.strip():
         return "must not be empty"
+    if isinstance(kind, inspect.StrType) and "\0" in value:
+        return "must not hold a NUL"
     if isinstance(kind, inspect.IntType | inspect.FloatType):
         if not abs(value) < float("inf"):
             return "must be a finite number"
