@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import differ
 from differ.analysis import costs, reach
+from differ.analysis.cycles import rules_out_new_cycles
 from differ.model.nodes import Edge
 from tests.support.graphs import graph
 
@@ -133,3 +134,60 @@ def test_components_roll_up_and_new_dependencies_stand_out():
         ("ui/", "core", 1, 0, "changed"),
         ("ui/", "db/", 0, 1, "gone"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "new_leaks", "is_all_clear"),
+    [
+        ("inc/a.h: src/p.h", "inc/a.h: src/p.h <x> inc/b.h", [], True),
+        (
+            "inc/a.h:; src/p.h:",
+            "inc/a.h: src/p.h; src/q.h: src/p.h",
+            [("inc/a.h", "src/p.h")],
+            False,
+        ),
+        (
+            "inc/a.h: inc/x.h; inc/x.h: <x>",
+            "inc/a.h: src/x.h; src/x.h: <x>",
+            [("inc/a.h", "src/x.h")],
+            False,
+        ),
+        (
+            "u.c: src/a.h; src/a.h: src/p.h",
+            "u.c: inc/a.h; inc/a.h: src/p.h",
+            [("inc/a.h", "src/p.h")],
+            False,
+        ),
+        ("inc/a.h: src/p.h; src/p.h: <x>", "inc/a.h: lib/p.h; lib/p.h: <x>", [], True),
+        ("inc/a.h: ?src/p.h", "inc/a.h: src/p.h", [], False),
+        ("inc/a.h:", "inc/a.h:; inc/b.h unknown:", [], False),
+    ],
+)
+def test_a_leak_is_new_whether_the_edge_or_a_file_changed(old, new, new_leaks, is_all_clear):
+    changes = differ.diff(graph(f"{old}; k.c: <k>"), graph(f"{new}; k.c: <k>"))
+    notes = differ.notes(changes, public=["inc/**"])
+    assert (notes.new_leaks, notes.rules_out_new_leaks) == (new_leaks, is_all_clear)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_all_clear"),
+    [
+        ("a: b; b: a", "a: b <x>; b: a", True),
+        ("a: b; b: ?a; c unknown:", "a: b <x>; b: ?a; c unknown:", True),
+        ("a: b; b: c; c: a", "a: b c; b: c; c: a", False),
+        ("a: b", "a: b; b: ?a", False),
+        ("a: b", "a: b c; c unknown:", False),
+    ],
+)
+def test_a_diff_says_no_new_cycle_only_where_the_gate_finds_none(old, new, is_all_clear):
+    changes = differ.diff(graph(old), graph(new))
+    assert rules_out_new_cycles(changes.comparison) is is_all_clear
+    findings = differ.check(graph(new), graph(old)).findings
+    assert any(finding.rule == "no-new-cycles" for finding in findings) is not is_all_clear
+
+
+def test_a_dependency_is_not_new_where_an_unknown_file_may_have_had_it():
+    changes = differ.diff(
+        graph("p/a.h: <x>; p/u.h unknown:; q/b.h:"), graph("p/a.h: q/b.h; p/u.h:")
+    )
+    assert differ.impact(changes).dependencies == [("p/", "q/", 1, 0, "changed")]

@@ -3,9 +3,15 @@
 from datetime import date
 
 import pytest
+from msgspec.structs import replace
 
 import differ
+from differ.analysis.boundaries import Boundary
 from differ.errors import GateError
+from differ.model.graph import Inventory
+from differ.rules.keeps_paths import KeepsPaths
+from differ.rules.rule import Rule
+from differ.rules.violation import Breach
 from tests.support.graphs import graph
 
 KEEP = "; keep.c: <keep>"
@@ -121,6 +127,62 @@ GROWTH = 'kind = "budget"\nfrom = ["a.h"]\nmax_growth = 1'
         (REACH, "a.h: <x> <y> ?<z>", "a.h: <x> <y> <z>", ["?a.h"]),
         (GROWTH, "a.h: <x>", "a.h: <x> <y>", []),
         (GROWTH, "a.h: <x>", "a.h: <x> <y> <z>", ["a.h"]),
+        # A glob for an external names that header.
+        (
+            ALLOWED[:-1] + ', "<time.h>"]',
+            "inc/a.h:",
+            "inc/a.h: <time.h> <sys/time.h>",
+            ["inc/a.h <sys/time.h>"],
+        ),
+        (EXTERNALS, "a.h: <time.h>", "a.h: <time.h> <sys/time.h>", ["a.h <sys/time.h>"]),
+        # What only the new side leaves open is undecided.
+        (DIRECT, "inc/a.h:; src/p.h:", "inc/a.h unknown:; src/p.h:", ["?inc/a.h"]),
+        (DIRECT, "inc/a.h:; src/p.h:", "inc/a.h project:; src/p.h:", ["?inc/a.h"]),
+        (ALLOWED, "inc/a.h:", "inc/a.h project:", []),
+        (TRANSITIVE, "inc/a.h: m.h; src/p.h:", "inc/a.h: m.h; m.h unknown:; src/p.h:", ["?m.h"]),
+        (ACYCLIC, "a.h: b.h", "a.h: b.h; b.h unknown:", ["?b.h"]),
+        (ACYCLIC, "a.h:", "a.h:; new.cpp unknown:", []),
+        (ACYCLIC, "a.h: b.cpp", "a.h: b.cpp; b.cpp unknown:", ["?b.cpp"]),
+        (COMPONENTS, "p/a.h:", "p/a.h:; q/new.cpp unknown:", ["?q/new.cpp"]),
+        (EXTERNALS, "a.h: <map>", "a.h: <map> ?<png.h>", ["?a.h <png.h>"]),
+        (EXTERNALS, "a.h: b.c", "a.h: b.c; b.c unknown:", ["?b.c"]),
+        (INCLUDES, "a.h: b.c; b.c: <x>", "a.h: b.c; b.c: ?<x>", ["?b.c <x>"]),
+        (REACH, "a.h: <x> <y>", "a.h: <x> <y> ?<z>", ["?a.h"]),
+        (GROWTH, "a.h: b.h", "a.h: b.h; b.h unknown:", ["?a.h"]),
+        # So is what only the baseline leaves open.
+        (EXTERNALS, "a.h unknown:", "a.h: <png.h>", ["?a.h <png.h>"]),
+        (INCLUDES, "a.h: ?<x>", "a.h:", ["?a.h <x>"]),
+        (INCLUDES, "a.h unknown:", "a.h:", ["?a.h"]),
+        (
+            LAYERS,
+            "db/d.h: u.h; u.h unknown:; x.h: ui/v.h; base/b.h:",
+            "db/d.h: u.h x.h; x.h: ui/v.h; base/b.h:",
+            ["?x.h ui/v.h"],
+        ),
+        (
+            COMPONENTS,
+            "p/a: q/b; q/c unknown:; q/e:; p/d:",
+            "p/a: q/b; q/c:; q/e: p/d",
+            ["?q/e p/d"],
+        ),
+        # What both leave open alike is no change.
+        (DIRECT, "inc/a.h: ?src/p.h", "inc/a.h: ?src/p.h", []),
+        (DIRECT, "inc/a.h unknown:; src/p.h:", "inc/a.h unknown:; src/p.h:", []),
+        (REACH, "a.h: <x> <y> ?<z>", "a.h: <x> <y> ?<z>", []),
+        # A file may have moved, with its known violation, where the evidence is open.
+        (DIRECT, "inc/a.h unknown:; src/p.h:", "inc/x/a.h: src/p.h", ["?inc/x/a.h src/p.h"]),
+        (
+            DIRECT,
+            "inc/a.h: src/p.h; u.c unknown:",
+            "inc/b.h: src/p.h; u.c unknown:",
+            ["inc/b.h src/p.h"],
+        ),
+        (
+            DIRECT,
+            "inc/a.h: src/p.h; u.c unknown:; v.c: inc/a.h",
+            "inc/b.h: src/p.h; u.c unknown:; v.c: inc/b.h",
+            ["?inc/b.h src/p.h"],
+        ),
     ],
 )
 def test_findings(check, rule, old, new, expected):
@@ -212,3 +274,140 @@ def test_a_collapsed_scope_is_no_pass(check):
     with pytest.raises(GateError, match="--accept-scope"):
         check("", old, "f0.c: <x>")
     assert check("", old, "f0.c: <x>", accept_scope=True).passed
+
+
+def test_a_waiver_for_an_external_excuses_no_other_behind_the_same_edge(check):
+    old = "a.h:; b.c: <png.h> <ssl.h>"
+    new = "a.h: b.c; b.c: <png.h> <ssl.h>"
+    result = check(EXTERNALS, old, new, waiver("*", "<png.h>"))
+    assert [f.message for f in result.findings + result.accepted] == [
+        "a.h now includes b.c: 1 public header gained <ssl.h>",
+        "a.h now includes b.c: 1 public header gained <png.h> (waived: Soon.)",
+    ]
+    assert result.findings[0].chain == ("a.h", "b.c", "<ssl.h>")
+    for enough in (waiver("*", "<png.h>") + waiver("*", "<ssl.h>"), waiver("a.h", "b.c")):
+        assert check(EXTERNALS, old, new, enough, strict=True).passed
+    one_expired = waiver("*", "<png.h>") + waiver("*", "<ssl.h>", "expires = 2020-01-01")
+    assert found(check(EXTERNALS, old, new, one_expired).findings) == ["expired a.h b.c"]
+
+
+def test_a_waiver_for_one_edge_between_components_excuses_no_other(check):
+    old = "p/a: q/b; q/c:; q/e:; p/d:"
+    new = "p/a: q/b; q/c: p/d; q/e: p/d"
+    result = check(COMPONENTS, old, new, waiver("q/c", "p/d"))
+    assert (found(result.findings), result.warnings) == (["q/e p/d"], [])
+    assert check(COMPONENTS, old, new, waiver("q/c", "p/d") + waiver("q/e", "p/d")).passed
+    named = '[components]\nleft = ["p/**"]\nright = ["q/**"]\n' + waiver("right", "left")
+    assert check(COMPONENTS, old, new, named, strict=True).passed
+
+
+def test_a_waived_edge_does_not_hide_the_rest_of_an_unknown_file(check):
+    old, new = "inc/a.h:; src/p.h:", "inc/a.h project: src/p.h"
+    assert found(check(DIRECT, old, new, waiver("inc/a.h", "src/p.h")).findings) == ["?inc/a.h"]
+
+
+def test_a_waiver_excuses_a_possible_cycle_too(check):
+    assert check(ACYCLIC, "a: b", "a: b; b: ?a", waiver("b", "a"), strict=True).passed
+
+
+def test_a_side_that_may_not_list_every_file_fails_a_strict_check():
+    closed = graph("a.h: <x>")
+    some = replace(closed, inventory=Inventory.OPEN)
+    for old, new in [(closed, some), (some, closed)]:
+        assert [warning.code for warning in differ.check(new, old).warnings] == ["unlisted-files"]
+        assert differ.check(new, old).passed and not differ.check(new, old, strict=True).passed
+    assert differ.check(some, some, strict=True).passed
+
+
+def test_a_header_that_the_new_side_cannot_place_is_undecided():
+    some = replace(graph("a.h: <x>"), inventory=Inventory.OPEN)
+    config = differ.Config(rules=(KeepsPaths(name="r"),))
+    (finding,) = differ.check(some, graph("a.h: <x>; b.h:; c.c:"), config).findings
+    assert found([finding]) == ["?b.h"] and "b.h is not in the new output" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("rule", "old", "new", "message"),
+    [
+        (DIRECT, "inc/a.h:", "inc/a.h: src/p.h", "inc/a.h includes src/p.h"),
+        (
+            TRANSITIVE,
+            "inc/a.h: m.h",
+            "inc/a.h: m.h; m.h: src/p.h",
+            "m.h includes src/p.h, and inc/a.h reaches it that way",
+        ),
+        (ALLOWED, "inc/a.h:", "inc/a.h: p.h", "inc/a.h includes p.h, which is not allowed"),
+        (
+            LAYERS,
+            "base/b.h: x.h",
+            "base/b.h: x.h; x.h: db/d.h",
+            "x.h includes db/d.h, from base/** up to db/**",
+        ),
+        (
+            ACYCLIC,
+            "a: b; b: a; c:",
+            "a: b; b: a c; c: b",
+            "b includes c, closing a cycle of 2 files in a tangle of 3",
+        ),
+        (
+            COMPONENTS,
+            "p/a: q/b; p/c:",
+            "p/a: q/b; q/b: p/c",
+            "q/b includes p/c, closing a cycle of 2 components",
+        ),
+        (PATHS, "inc/a.h:", "b.c:", "inc/a.h left the docs, so users who include it may break"),
+        (
+            PATHS,
+            "u.c: inc/a.h",
+            "u.c: x/a.h=inc/x/a.h",
+            "inc/a.h moved to inc/x/a.h with no forwarding header; "
+            "users must write #include <x/a.h>",
+        ),
+        (
+            INCLUDES,
+            "a.h: b.c; b.c: <w> <x> <y> <z>",
+            "a.h:; b.c:",
+            "a.h no longer includes b.c, which may break users: "
+            "1 public header lost <w>, <x>, <y> and 2 more",
+        ),
+        (
+            REACH,
+            "a.h: <x>",
+            "a.h: <x> <y> <z>",
+            "a.h reaches 3 headers (1 before), over its budget of 2",
+        ),
+        (REACH, "b.c:", "a.h: <x> <y> <z>", "a.h reaches 3 headers, over its budget of 2"),
+        (
+            REACH,
+            "a.h: <x> <y>",
+            "a.h: <x> <y> ?<z>",
+            "Undecided, since the input leaves an edge open: "
+            "a.h reaches 2 headers (2 before), and perhaps more than its budget of 2",
+        ),
+        (
+            GROWTH + "\nmax_reach = 3",
+            "a.h: <x>",
+            "a.h: <x> <y> <z>",
+            "a.h reaches 3 headers (1 before), and may grow by 1",
+        ),
+    ],
+)
+def test_messages(check, rule, old, new, message):
+    assert [finding.message for finding in check(rule, old, new).findings] == [message]
+
+
+def test_a_budgets_chain_leads_to_the_nearest_header_that_was_gained(check):
+    old = "a.h: p/b.h <x>; p/b.h: <x>"
+    (finding,) = check(REACH, old, "a.h: q/b.h <x>; q/b.h: c.h <x>; c.h: <y>").findings
+    assert finding.chain == ("a.h", "q/b.h", "c.h")
+
+
+def test_a_rule_kind_needs_nothing_but_its_own_class():
+    class NoTestHeaders(Rule, frozen=True, tag="no-test-headers"):
+        def violations(self, context):
+            boundary = Boundary(starts=lambda path: True, bars=lambda node: "test" in node)
+            return context.crossings([boundary], lambda crossing: Breach())
+
+    config = differ.Config(rules=(NoTestHeaders(name="r"),))
+    (finding,) = differ.check(graph("a.h: test.h <x>"), graph("a.h: <x>"), config).findings
+    assert finding.message == "a.h includes test.h, which is not allowed"
