@@ -18,7 +18,7 @@ from differ.model.resolve import spelled_ending
 _HTML_LINE = re.compile(rb"""<a\s[^>]*?name=["']l(\d+)["'][^>]*>""", re.I)
 _XML_LINE = re.compile(rb"""<codeline\s+lineno=["'](\d+)["'][^>]*>""")
 _COMMENT = re.compile(
-    rb"""<(span|highlight) class=["'](?:comment|stringliteral)["']>(?:[^<]++|<(?!/\1>))*+</\1>""",
+    rb"""<(span|highlight) class=["'](?:comment|stringliteral)["']>(?>[^<]++|<(?!/\1>))*+</\1>""",
     re.I,
 )
 _TAG = re.compile(rb"<[^>]*>")

@@ -15,17 +15,17 @@ from differ.model.carriers import Carrier
 _HEAD = 12_288
 _ENTRY = (
     rb"\s*+<code\s*>\s*(?:#\s*)?(?:include|import)\b"
-    rb"(?:[^<]++|</?a\b[^>]*+>)*+</code\s*>\s*<br\s*/?>"
+    rb"(?>[^<]++|</?a\b[^>]*+>)*+</code\s*>\s*<br\s*/?>"
 )
 # Comments can put look-alikes on a page, but only real entries open a text block.
-_LIST = rb"""<div\s+class\s*=\s*["']?textblock["']?\s*>((?:%b)++)(\s*</div)?""" % _ENTRY
+_LIST = rb"""<div\s+class\s*=\s*["']?textblock["']?\s*>((?>%b)++)(\s*</div)?""" % _ENTRY
 _LIST_AS_WRITTEN = re.compile(_LIST)
 _LIST_IN_ANY_CASE = re.compile(_LIST, re.I)
-_OLD_LIST = re.compile(rb"(?:%b)++" % _ENTRY, re.I)  # the oldest versions have no text blocks
+_OLD_LIST = re.compile(rb"(?>%b)++" % _ENTRY, re.I)  # the oldest versions have no text blocks
 _OLD_BODY = re.compile(rb"""<h1.*?(?=<h2|<a name=["']_details|\Z)""", re.I | re.S)
 _AFTER_HEADING = re.compile(rb"</h2>\s*\Z", re.I)
 _SPELLING = re.compile(r"""\s*(?:#\s*)?(?:include|import)\s*(?:["<](.*)[">]|(.*?));?\s*""", re.S)
-_CODE = re.compile(rb"<code(?:[^<]++|</?a\b)*+", re.I)
+_CODE = re.compile(rb"<code(?>[^<]++|</?a\b)*+", re.I)
 
 
 def _add(output: OpenOutput, draft: GraphDraft) -> Evidence:

@@ -19,7 +19,7 @@ from differ.tree import limits
 
 # Members and nested classes come after the includes, and are nearly all of the file.
 _FILE_COMPOUND = re.compile(
-    rb"""<compound\s[^>]*kind\s*=\s*["']file["'][^>]*>(?:[^<]++|<(?!member\b|/?compound\b))*+""",
+    rb"""<compound\s[^>]*kind\s*=\s*["']file["'][^>]*>(?>[^<]++|<(?!member\b|/?compound\b))*+""",
     re.I,
 )
 _VERSION = re.compile(rb"""doxygen_version\s*=\s*["'](\d[\d.]*)""")

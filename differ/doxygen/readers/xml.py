@@ -29,7 +29,7 @@ _FILE_COMPOUND = re.compile(rb"""<compound\s[^>]*?kind\s*=\s*["']file["'][^>]*>"
 _REFID = re.compile(rb"""refid\s*=\s*(["'])(.*?)\1(?=\s*>|\s+\w+\s*=)""", re.I)
 _VERSION = re.compile(rb"""<doxygenindex[^>]*?\sversion\s*=\s*["']([^"']*)""", re.I)
 _INCLUDES = re.compile(
-    rb"</compoundname>((?:\s*<includes\b[^<]*</includes>)*+)\s*<(?!includes\b)[a-z]+[\s>/]"
+    rb"</compoundname>((?>\s*<includes\b[^<]*</includes>)*+)\s*<(?!includes\b)[a-z]+[\s>/]"
 )
 _LOCATION = re.compile(rb"<location\s[^<]*>(?=\s*</compounddef>\s*</doxygen>\s*\Z)")
 _OPTION = re.compile(rb"<option\s+id=['\"](\w+)['\"][^>]*>(.*?)</option>", re.S)

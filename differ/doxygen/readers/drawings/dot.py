@@ -14,10 +14,10 @@ from differ.doxygen.deduce.drawing import (
 from differ.doxygen.names import key_of
 from differ.model.carriers import Carrier
 
-_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_QUOTED = r'"(?>[^"\\]|\\.)*+"'
 _TITLE = re.compile(rf"digraph\s+({_QUOTED})?")
 _STATEMENT = re.compile(
-    rf'^\s*Node(\d{{1,9}})(?:\s*->\s*Node(\d{{1,9}}))?\s*\[((?:[^"\]]++|{_QUOTED})*+)\]', re.M
+    rf'^\s*Node(\d{{1,9}})(?:\s*->\s*Node(\d{{1,9}}))?\s*\[((?>[^"\]]++|{_QUOTED})*+)\]', re.M
 )
 _ATTRIBUTE = re.compile(rf"(\w+)\s*=\s*({_QUOTED}|[^\s,]*)")
 _ESCAPE = re.compile(r"\\(.)")
