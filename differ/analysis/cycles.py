@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from differ.analysis.novelty import Novelty, newly_open
-from differ.analysis.tangles import Precedents, Tangles
+from differ.analysis.tangles import KnownTangles, Tangles
 from differ.compare.comparison import Comparison
 from differ.model.paths import is_header
 
@@ -30,7 +30,7 @@ def compare_cycles(comparison: Comparison) -> CycleChanges:
         return {new_paths.get(path, path) for path in members}
 
     earlier_sets = {path: members for members in map(as_now, old.members) for path in members}
-    in_old = Precedents(comparison, before)
+    in_old = KnownTangles(comparison, before)
     gained = {new.tangle_of[j.start] for j in new.joins if in_old.novelty(j) is Novelty.NEW}
     for cycle in (new.members[number] for number in sorted(gained)):
         members = as_now(cycle)
@@ -39,7 +39,7 @@ def compare_cycles(comparison: Comparison) -> CycleChanges:
             changes.new.append(cycle)
         elif not members <= earlier:
             changes.grown.append(cycle)
-    in_new = Precedents(comparison, after)
+    in_new = KnownTangles(comparison, after)
     lasting = {old.tangle_of[j.start] for j in old.joins if in_new.novelty(j) is not Novelty.NEW}
     for number, cycle in enumerate(old.members):
         if number not in lasting and as_now(cycle).isdisjoint(new.tangle_of):
@@ -50,7 +50,7 @@ def compare_cycles(comparison: Comparison) -> CycleChanges:
 def rules_out_new_cycles(comparison: Comparison) -> bool:
     """Tells whether every edge that may lie on a cycle now did so before."""
     before, after = comparison.before, comparison.after
-    in_old = Precedents(comparison, before)
+    in_old = KnownTangles(comparison, before)
     proven, possible = Tangles(after.proven).joins, Tangles(comparison.widest(after)).joins
     headers = filter(is_header, after.possible.wildcards)
     return (

@@ -63,7 +63,7 @@ def _adjacency(joins: Iterable[Join]) -> dict[str, list[str]]:
     return adjacency
 
 
-class Precedents:
+class KnownTangles:
     """Says whether a join in a cycle of the other side lies in a cycle on `side` too."""
 
     def __init__(

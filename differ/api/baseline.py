@@ -1,51 +1,65 @@
-"""The graph that a new build is compared with."""
+"""Compares a new build with its baseline, and with what was known before that."""
+
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from differ.model.graph import File, Graph, Inventory, by_target
+from differ.compare.comparison import Comparison, compare
+from differ.config.settings import Config
+from differ.model.graph import File, Graph, by_target
+from differ.model.paths import basename
+from differ.model.prefix import usual_prefix
+from differ.model.rename import rename_file, renamed_paths
 from differ.store.snapshot import Snapshot
 from differ.store.store import Store
 
 _MOST_LOADS = 5
 
 
-def with_last_known(previous: Graph, graph: Graph, earlier: list[Snapshot], store: Store) -> Graph:
-    """Where `previous` knows nothing of a file and the new build does, the last that was known.
+def compare_builds(old: Graph, new: Graph, config: Config) -> Comparison:
+    return compare(old, new, strip=config.source.strip, ignore=config.source.ignore)
+
+
+def compare_with_last_known(
+    baseline: Graph, graph: Graph, earlier: Sequence[Snapshot], store: Store, config: Config
+) -> Comparison:
+    """Takes each file that the baseline does not know, and the build does, as it last was.
 
     Otherwise a change could hide behind one build in which its file was unknown.
     """
+    comparison = compare_builds(baseline, graph, config)
+    before, after = comparison.before, comparison.after
+    known_now = (path for path, file in after.graph.files.items() if not file.may_include_anything)
+    wanted = set(filter(before.possible.is_unbounded, known_now)) if earlier else set()
+    if not wanted:
+        return comparison
+    names = renamed_paths(graph, after.graph)
+    files = dict(before.graph.files)
+    prefix = usual_prefix(before.graph)
+    for snapshot in _last_knowing(wanted, earlier, store):
+        then = compare_builds(store.load(snapshot), graph, config)
+        renamed = {name: names[p] for p, name in renamed_paths(graph, then.after.graph).items()}
+        for path, file in then.before.graph.files.items():
+            if renamed.get(path) in wanted and not file.may_include_anything:
+                wanted.remove(renamed[path])
+                known = replace(rename_file(file, renamed), prefix=prefix)
+                files[known.path] = _merged(known, files.get(known.path))
+    return compare_builds(replace(before.graph, files=files), graph, config)
 
-    def was_unknown(path: str) -> bool:
-        file = previous.files.get(path)
-        if file is None:
-            return (
-                previous.inventory is Inventory.OPEN
-                or previous.provenance.listed != graph.provenance.listed
-            )
-        return file.may_include_anything
 
-    wanted = [
-        p for p, file in graph.files.items() if not file.may_include_anything and was_unknown(p)
-    ]
-    if not wanted or not earlier:
-        return previous
-    holders: dict[Snapshot, list[str]] = {}
-    for path, holder in store.last_knowing(wanted, earlier).items():
-        holders.setdefault(holder, []).append(path)
-    files = dict(previous.files)
-    for holder in sorted(holders, reverse=True)[:_MOST_LOADS]:
-        then = store.load(holder)
-        for path in holders[holder]:
-            files[path] = _merged(then.files[path], previous.files.get(path))
-    return replace(previous, files=files)
+def _last_knowing(paths: set[str], earlier: Sequence[Snapshot], store: Store) -> list[Snapshot]:
+    """Returns the snapshots that last knew those files, in whatever folder, the newest first."""
+    names = set(map(basename, paths))
+    stored = (path for path in store.stored_paths() if basename(path) in names)
+    holders = set(store.last_knowing(stored, earlier).values())
+    return [snapshot for snapshot in reversed(earlier) if snapshot in holders][:_MOST_LOADS]
 
 
 def _merged(known: File, since: File | None) -> File:
-    """What was proven in between has been reported already."""
-    includes = by_target(known.includes + (since.includes if since else ()))
+    """Adds what was proven in between, since that has been reported already."""
+    if since is None:
+        return known
+    includes = by_target(known.includes + since.includes)
     proven = {include.target for include in includes}
-    return replace(
-        known,
-        includes=includes,
-        possible=tuple(i for i in known.possible if i.target not in proven),
-    )
+    possible = tuple(include for include in known.possible if include.target not in proven)
+    return replace(known, includes=includes, possible=possible, prefix=since.prefix)

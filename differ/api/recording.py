@@ -6,20 +6,19 @@
 import time
 from collections.abc import Callable, Mapping
 from enum import Enum, auto
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from differ.api.baseline import compare_builds, compare_with_last_known
+from differ.compare.comparison import Comparison
 from differ.config.settings import Config
 from differ.model.graph import Graph, Notice, same_content
 from differ.store.outbox import QueuedReport
 from differ.store.snapshot import Snapshot, SnapshotKind
 from differ.store.store import Store, UnknownSnapshotError
 from differ.store.timeline import Precedents, Timeline
-
-if TYPE_CHECKING:
-    from differ.analysis.diff import Diff
 
 
 class BuildOrigin(Enum):
@@ -60,7 +59,7 @@ class PlannedSnapshot(NamedTuple):
     id: int
     graph: Graph  # under the snapshot's name
     last: Snapshot | None  # the last snapshot from the same place
-    changes: "Diff | None"  # against its baseline, if it has one
+    comparison: Comparison | None  # with its baseline, if it has one
 
 
 class RecordedBuild(NamedTuple):
@@ -93,7 +92,7 @@ def record(
             if store.timeline() == timeline:
                 raise
             continue
-        collapse = plan.changes.warnings[0] if plan.changes and plan.changes.collapsed else None
+        collapse = plan.comparison.collapse if plan.comparison else None
         with store.change() as transaction:
             if transaction.timeline() != timeline:
                 continue
@@ -136,20 +135,16 @@ def _plan(
     baseline = store.load(precedents.baseline)
     if baseline.name == submission.release:
         baseline = replace(baseline, name=timeline.name_when_superseded(precedents.baseline))
-    changes = _compare(baseline, graph, precedents, store, config)
-    return PlannedSnapshot(timeline.next_id, graph, precedents.last, changes)
+    comparison = _compare(baseline, graph, precedents, store, config)
+    return PlannedSnapshot(timeline.next_id, graph, precedents.last, comparison)
 
 
 def _compare(
     baseline: Graph, graph: Graph, precedents: Precedents, store: Store, config: Config
-) -> "Diff":
-    # The first snapshot of a store needs neither.
-    from differ.api.baseline import with_last_known
-    from differ.api.compare import diff
-
+) -> Comparison:
     if precedents.baseline and precedents.baseline.collapsed and precedents.earlier:
         # After a collapsed release, the scope may have come back.
-        changes = diff(store.load(precedents.earlier[-1]), graph, config)
-        if not changes.collapsed:
-            return changes
-    return diff(with_last_known(baseline, graph, precedents.earlier, store), graph, config)
+        comparison = compare_builds(store.load(precedents.earlier[-1]), graph, config)
+        if not comparison.collapse:
+            return comparison
+    return compare_with_last_known(baseline, graph, precedents.earlier, store, config)

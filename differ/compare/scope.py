@@ -3,13 +3,10 @@
 from collections.abc import Collection, Sequence
 
 from differ.compare.changes import Move
-from differ.model.carriers import Listed
 from differ.model.globs import Globs
 from differ.model.graph import Graph, Inventory, Notice
-from differ.model.paths import extension
 from differ.wording import count
 
-_ALWAYS_LISTED = frozenset({"h", "hh", "hpp", "hxx", "h++"})
 _COLLAPSE_FILES = 10
 _ACCEPT = "If that is intended, pass --accept-scope."
 
@@ -20,11 +17,11 @@ def provably_lacked(graph: Graph, other: Graph, ambiguous: Collection[str]) -> f
         return frozenset()
     missing = frozenset(other.files.keys() - graph.files.keys()).difference(ambiguous)
     listed = graph.provenance.listed
-    if listed in (Listed.ALL, other.provenance.listed):
-        return missing
-    if listed is Listed.HEADERS:
-        return frozenset(path for path in missing if extension(path) in _ALWAYS_LISTED)
-    return frozenset()
+    return (
+        missing
+        if listed is other.provenance.listed
+        else frozenset(filter(listed.surely_has, missing))
+    )
 
 
 def has_no_edges(graph: Graph) -> bool:

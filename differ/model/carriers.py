@@ -6,6 +6,10 @@ The core asks a carrier's `Sight`, and never which carrier it is.
 from enum import StrEnum
 from typing import NamedTuple, Self
 
+from differ.model.paths import extension
+
+_VERBATIM = frozenset({"h", "hh", "hpp", "hxx", "h++"})  # VERBATIM_HEADERS lists these
+
 
 class Sight(NamedTuple):
     """What a carrier shows of a file's includes, where that is less than all of them."""
@@ -61,3 +65,7 @@ class Listed(StrEnum):
     DOCUMENTED = "documented"  # those with a page
     HEADERS = "headers"  # those, and every header, since each has a listing
     ALL = "all"  # every input file
+
+    def surely_has(self, path: str) -> bool:
+        """Tells whether a file would be listed, however it is documented or included."""
+        return self is Listed.ALL or (self is Listed.HEADERS and extension(path) in _VERBATIM)

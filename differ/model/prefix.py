@@ -4,6 +4,7 @@ A graph remembers what was taken off. Each use starts again from the paths that 
 nothing comes off twice, and a baseline follows a later `strip` as its build would.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
@@ -51,6 +52,12 @@ def without_guessed_folder(graph: Graph, prefix: str) -> Graph:
     if not prefix:
         return graph
     return _take_off(graph, lambda p: prefix if p.startswith(prefix) else "", PathForm.GUESSED)
+
+
+def usual_prefix(graph: Graph) -> str:
+    """Returns the folder that was taken off the most paths."""
+    uses = Counter(file.prefix for file in graph.files.values())
+    return max(sorted(uses), key=uses.__getitem__, default="")
 
 
 def whole_paths(graph: Graph) -> list[str]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from differ.analysis.chains import Search, chain_between
 from differ.analysis.novelty import OpenFile, newly_open
-from differ.analysis.tangles import Join, Precedents, Tangles
+from differ.analysis.tangles import Join, KnownTangles, Tangles
 from differ.model.extent import Extent
 from differ.model.globs import Globs
 from differ.model.nodes import Edge
@@ -49,17 +49,17 @@ class _CycleJudge:
         self.comparison = context.comparison
         self.sources = Globs(rule.sources)
         self.component_of = self._component if rule.level == "components" else None
-        self.precedents = Precedents(self.comparison, self.comparison.before, self.component_of)
+        self.baseline = KnownTangles(self.comparison, self.comparison.before, self.component_of)
 
     def violations(self) -> Iterator[Violation]:
         after = self.comparison.after
         waived, proven = self._without_waived(after.proven)
-        statuses = {join: Status.of(self.precedents.novelty(join)) for join in proven.joins}
+        statuses = {join: Status.of(self.baseline.novelty(join)) for join in proven.joins}
         yield from self._one_for_each_cycle(proven, statuses)
         if (widest := self.comparison.widest(after)) is not after.proven:
             perhaps_waived, wide = self._without_waived(widest)
             waived = perhaps_waived | waived
-            unsure = wide.joins.keys() - proven.joins.keys() - self.precedents.possible
+            unsure = wide.joins.keys() - proven.joins.keys() - self.baseline.possible
             yield from self._one_for_each_cycle(wide, dict.fromkeys(unsure, Status.UNDECIDED))
             yield from map(Violation.unseen, self._open_files(widest))
         yield from waived.values()

@@ -1,6 +1,5 @@
 """The portable snapshot: a graph as JSON, one include a line so that git diffs it well."""
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import Annotated, Literal
 
@@ -22,6 +21,7 @@ from differ.model.graph import (
     Provenance,
 )
 from differ.model.nodes import bare, external, is_external, project_node
+from differ.model.prefix import usual_prefix
 
 SCHEMA = "differ.graph/1"
 _Name = Annotated[str, Meta(min_length=1)]
@@ -82,8 +82,7 @@ class _Header(Struct):
 
 def encode_graph(graph: Graph, *, lines: bool = False) -> str:
     """Returns the same text for the same graph. Lines and pages shift often, so are optional."""
-    prefixes = Counter(sorted(file.prefix for file in graph.files.values()))
-    prefix = max(prefixes, key=prefixes.__getitem__, default="")
+    prefix = usual_prefix(graph)
     carrier = graph.provenance.carrier
     files = (_encode_file(graph.files[p], carrier, prefix, lines) for p in sorted(graph.files))
     return (

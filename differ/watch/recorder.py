@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from differ.analysis.diff import Diff
+from differ.analysis.diff import Diff, diff_of
 from differ.api import compare
 from differ.api.gate import judge
 from differ.api.recording import BuildOrigin, PlannedSnapshot, Submission, record
@@ -52,8 +52,9 @@ class Recorder:
 
         def reports(plan: PlannedSnapshot) -> list[tuple[str, QueuedReport]]:
             nonlocal is_news
-            is_news = plan.changes is not None and self._is_news(plan.changes, plan)
-            return self._reports(plan.changes, plan) if plan.changes and is_news else []
+            changes = diff_of(plan.comparison) if plan.comparison else None
+            is_news = changes is not None and self._is_news(changes, plan)
+            return self._reports(changes, plan) if changes and is_news else []
 
         submission = Submission(graph, BuildOrigin.WATCHED_FOLDER, release, memos={key: marks})
         recorded = record(submission, self._store, self._config, reports)

@@ -9,18 +9,14 @@ from differ.doxygen.merge import merge
 from differ.doxygen.readers import pages
 from differ.doxygen.readers.base import OpenOutput, start_from_site
 from differ.errors import SourceError
-from differ.model.carriers import Listed
 from differ.model.graph import Coverage, File, Include
 from differ.model.paths import (
     basename,
     common_folder,
-    extension,
     is_absolute,
     is_c_family,
     share_ending,
 )
-
-_ALWAYS_LISTED = frozenset({"h", "hh", "hpp", "hxx", "h++"})  # VERBATIM_HEADERS lists these
 
 
 def is_outdated(xml: GraphDraft, output: OpenOutput) -> bool:
@@ -90,7 +86,7 @@ def _contradict(xml: GraphDraft, site: GraphDraft) -> bool:
             continue
         if not _all_found(from_site, from_xml):
             return True
-        if _would_list(site.provenance.listed, name) and not _all_found(from_xml, from_site):
+        if site.provenance.listed.surely_has(name) and not _all_found(from_xml, from_site):
             return True
     return False
 
@@ -106,7 +102,3 @@ def _by_name(files: Collection[File]) -> dict[str, list[_ShortFile]]:
 
 def _all_found(wanted: list[_ShortFile], among: list[_ShortFile]) -> bool:
     return all(any(one.could_be(other) for other in among) for one in wanted)
-
-
-def _would_list(listed: Listed, name: str) -> bool:
-    return listed is Listed.ALL or (listed is Listed.HEADERS and extension(name) in _ALWAYS_LISTED)
