@@ -1,25 +1,20 @@
 """Follows a file's edges through a series of graphs. Each event is one that a diff would give."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Literal, NamedTuple
 
 from differ.compare.changes import EdgeChanges
 from differ.compare.comparison import compare
 from differ.compare.edges import compare_edges
-from differ.model.graph import Graph
+from differ.model.graph import Coverage, Graph
+from differ.model.paths import basename, share_ending
 from differ.model.prefix import without_prefix
 from differ.model.rename import renamed_paths
+from differ.model.stage import Stage
 
 EdgeEvent = Literal["present", "added", "removed"]  # present: no earlier graph rules it out
 _CACHED = 4  # graphs, and comparisons; most steps are between neighbours
-
-
-class Stage(NamedTuple):
-    """One graph of the series."""
-
-    load: Callable[[], Graph]
-    is_collapsed: bool  # if not, a scope that shrank was meant to
 
 
 class _Sighting(NamedTuple):
@@ -70,15 +65,15 @@ class _Step:
 
 
 class Follower:
-    """Follows each file whose path `is_wanted`. A stage that cannot say is passed over."""
+    """Follows each file whose path fits an ending. A stage that cannot say is passed over."""
 
-    def __init__(
-        self, stages: Sequence[Stage], strip: Sequence[str], is_wanted: Callable[[str], bool]
-    ) -> None:
+    def __init__(self, stages: Sequence[Stage], strip: Sequence[str], ending: str) -> None:
         self._stages = stages
         self._strip = strip
-        self._is_wanted = is_wanted
-        self._graph = lru_cache(_CACHED)(lambda stage: stages[stage].load())
+        self._ending = ending
+        self._graph = lru_cache(_CACHED)(lambda stage: stages[stage].excerpt())
+        self._whole = lru_cache(_CACHED)(lambda stage: stages[stage].whole())
+        self._is_plain = cache(self._needs_no_other_includes)
         self._step = lru_cache(_CACHED)(self._compare)
 
     def threads(self) -> list[Thread]:
@@ -87,7 +82,7 @@ class Follower:
             for thread in threads:
                 self._advance(thread, stage)
             followed = {thread.last_seen for thread in threads}
-            for path in sorted(filter(self._is_wanted, self._graph(stage).files)):
+            for path in filter(partial(share_ending, self._ending), self._wanted(stage)):
                 if (file := _Sighting(stage, path)) not in followed:
                     threads.append(Thread(file))
                     self._note_arrivals(threads[-1])
@@ -95,7 +90,28 @@ class Follower:
 
     def _compare(self, old: int, new: int) -> _Step:
         accept_scope = not self._stages[new].is_collapsed
-        return _Step(self._graph(old), self._graph(new), self._strip, accept_scope)
+        graph = self._graph if self._is_plain(old) and self._is_plain(new) else self._whole
+        return _Step(graph(old), graph(new), self._strip, accept_scope)
+
+    def _needs_no_other_includes(self, stage: int) -> bool:
+        """Tells whether a comparison says the same of the wanted files without the others' edges.
+
+        Those edges pair endings, find the moves in a collapse, and show what a graph can link.
+        """
+        files = self._graph(stage).files
+        wanted = (files[path] for path in self._wanted(stage))
+        return (
+            not self._stages[stage].is_collapsed
+            and not any(file.ending for file in files.values())
+            and all(file.coverage in (Coverage.COMPLETE, Coverage.UNKNOWN) for file in wanted)
+        )
+
+    def _wanted(self, stage: int) -> list[str]:
+        """Returns the paths with the name that is followed, in whatever folder."""
+        name = basename(self._ending)
+        return sorted(
+            p for p in self._graph(stage).files if p.endswith(name) and basename(p) == name
+        )
 
     def _advance(self, thread: Thread, stage: int) -> None:
         step = self._step(thread.last_seen.stage, stage)

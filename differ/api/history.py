@@ -1,13 +1,11 @@
 """When a file's edges came and went."""
 
-from functools import partial
-
-from differ.analysis.history import Follower, Stage, Thread
+from differ.analysis.history import Follower, Thread
 from differ.config.settings import Config
 from differ.errors import QueryError, StoreError
 from differ.model.lookup import find_node, tidied
 from differ.model.nodes import bare
-from differ.model.paths import basename, ends_with, share_ending
+from differ.model.paths import basename, ends_with
 from differ.store.history import Event, History
 from differ.store.store import Store
 
@@ -17,11 +15,12 @@ def history(file: str, target: str | None = None, config: Config | None = None) 
     config = config or Config()
     store = Store(config.store.path)
     typed = tidied(file)
-    snapshots = store.turning_points(lambda path: basename(path) == basename(typed))
+    points = store.turning_points(lambda path: basename(path) == basename(typed))
+    snapshots = list(points)
     if not snapshots:
         raise StoreError(f"The store {store.folder} has no history.", "Run `differ snapshot`.")
-    stages = [Stage(partial(store.load, snapshot), snapshot.collapsed) for snapshot in snapshots]
-    threads = Follower(stages, config.source.strip, partial(share_ending, typed)).threads()
+    stages = list(points.values())
+    threads = Follower(stages, config.source.strip, typed).threads()
     thread = _meant_thread(typed, threads, store)
     name = thread.names[-1]
     ordered = sorted(thread.events, key=lambda event: (event[0], event[2]))

@@ -110,7 +110,7 @@ def _read_files(
             SELECT path FROM {files} UNION SELECT facts FROM {files} UNION SELECT page FROM {files}
             UNION SELECT target FROM {includes} UNION SELECT spelling FROM {includes})"""
     text_of: dict[int | None, str] = dict(connection.execute(f"SELECT id, text FROM {texts}"))
-    proven, possible = _read_includes(connection.execute(f"SELECT * FROM {includes}"), text_of)
+    proven, possible = read_includes(connection.execute(f"SELECT * FROM {includes}"), text_of)
     # One row a file is much quicker to fetch than one an edge.
     query = f"SELECT source, group_concat(include) FROM {edges} GROUP BY source"
     includes_of: dict[int, str] = dict(connection.execute(query))
@@ -123,13 +123,13 @@ def _read_files(
         read[path] = facts_of[facts].file(
             text_of[path],
             text_of.get(page),
-            _by_target(numbers, proven),
-            _by_target(numbers, possible) if possible else (),
+            includes_numbered(numbers, proven),
+            includes_numbered(numbers, possible) if possible else (),
         )
     return read
 
 
-def _read_includes(
+def read_includes(
     rows: sqlite3.Cursor, text_of: dict[int | None, str]
 ) -> tuple[dict[str, Include], dict[str, Include]]:
     """Returns the proven and the possible includes, each by its number as text."""
@@ -145,5 +145,6 @@ def _read_includes(
     return proven, possible
 
 
-def _by_target(numbers: list[str], includes: dict[str, Include]) -> tuple[Include, ...]:
+def includes_numbered(numbers: list[str], includes: dict[str, Include]) -> tuple[Include, ...]:
+    """Returns those of the includes that have one of the numbers, as a `File` holds them."""
     return tuple(sorted(filter(None, map(includes.get, numbers)), key=_TARGET))

@@ -59,10 +59,14 @@ class SealedTables:
         self._connection = connection
         self._edited: set[TableGroup] = set()
 
+    @property
+    def has_seals(self) -> bool:
+        format: int = self._connection.execute("PRAGMA user_version").fetchone()[0]
+        return format >= FIRST_SEALED_FORMAT
+
     def is_intact(self, group: TableGroup) -> bool:
         """Returns whether the group matches its seal. A format without seals always does."""
-        (format,) = self._connection.execute("PRAGMA user_version").fetchone()
-        if format < FIRST_SEALED_FORMAT or group in self._edited:
+        if not self.has_seals or group in self._edited:
             return True
         query = "SELECT checksum FROM seals WHERE part = ?"
         return self._connection.execute(query, (group,)).fetchall() == [(self._checksum(group),)]

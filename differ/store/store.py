@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -10,11 +11,13 @@ from msgspec.structs import replace
 
 from differ.errors import StoreError
 from differ.model.graph import Graph
+from differ.model.stage import Stage
 from differ.store import spans
 from differ.store.database import Database
+from differ.store.excerpts import Excerpts
 from differ.store.outbox import Outbox
 from differ.store.reader import GraphReader
-from differ.store.seals import TableGroup
+from differ.store.seals import SealedTables, TableGroup
 from differ.store.snapshot import LATEST, Snapshot, SnapshotKind, version_key
 from differ.store.timeline import Timeline
 from differ.store.transaction import Transaction
@@ -89,14 +92,20 @@ class Store:
         with self.database.reading(TableGroup.GRAPHS) as connection:
             return sorted(spans.path_numbers(connection))
 
-    def turning_points(self, is_wanted: Callable[[str], bool]) -> list[Snapshot]:
+    def turning_points(self, is_wanted: Callable[[str], bool]) -> dict[Snapshot, Stage]:
         """Returns the first snapshot, and each that differs from the one before it.
 
         What counts is the facts and includes of the wanted paths, a collapsed scope, and the
         graph's inventory, carrier, listed files and path form. Baseline files are left out.
         """
         with self.database.reading(TableGroup.SNAPSHOTS, TableGroup.GRAPHS) as connection:
-            return spans.turning_points(connection, Timeline.read(connection).snapshots, is_wanted)
+            points = spans.turning_points(
+                connection, Timeline.read(connection).snapshots, is_wanted
+            )
+            # Without seals, only a whole snapshot can be checked.
+            is_sealed = SealedTables(connection).has_seals
+            excerpt = Excerpts(connection, is_wanted).of if is_sealed else self.load
+        return {s: Stage(partial(excerpt, s), partial(self.load, s), s.collapsed) for s in points}
 
     def last_knowing(self, paths: Iterable[str], among: Sequence[Snapshot]) -> dict[str, Snapshot]:
         """Returns, for each path that has one, the last of `among` that knows its includes."""

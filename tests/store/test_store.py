@@ -133,7 +133,12 @@ def test_the_spans_answer_as_the_loaded_graphs_do(store, seed):
         return file and replace(file, page=None), snapshot.collapsed, graphs[snapshot].inventory
 
     turning = [now for before, now in pairwise(snapshots) if said(before) != said(now)]
-    assert store.turning_points("a.h".__eq__) == [snapshots[0], *turning]
+    points = store.turning_points("a.h".__eq__)
+    assert list(points) == [snapshots[0], *turning]
+    for snapshot, stage in points.items():
+        excerpt, whole = stage.excerpt(), stage.whole()
+        assert whole == graphs[snapshot] and excerpt.files.keys() == whole.files.keys()
+        assert said(snapshot)[0] == excerpt.files.get("a.h")
     assert store.stored_paths() == ["a.h", "b.h", "c.h"]
     among = snapshots[:20]
     assert store.last_knowing(["a.h", "c.h", "never.h"], among) == {
