@@ -6,19 +6,20 @@
 import time
 from collections.abc import Callable, Mapping
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from differ.api.baseline import compare_builds, compare_with_last_known
-from differ.compare.comparison import Comparison
 from differ.config.settings import Config
 from differ.model.graph import Graph, Notice, same_content
 from differ.store.outbox import QueuedReport
 from differ.store.snapshot import Snapshot, SnapshotKind
 from differ.store.store import Store, UnknownSnapshotError
 from differ.store.timeline import Precedents, Timeline
+
+if TYPE_CHECKING:
+    from differ.compare.comparison import Comparison
 
 
 class BuildOrigin(Enum):
@@ -59,7 +60,7 @@ class PlannedSnapshot(NamedTuple):
     id: int
     graph: Graph  # under the snapshot's name
     last: Snapshot | None  # the last snapshot from the same place
-    comparison: Comparison | None  # with its baseline, if it has one
+    comparison: "Comparison | None"  # with its baseline, if it has one
 
 
 class RecordedBuild(NamedTuple):
@@ -141,7 +142,9 @@ def _plan(
 
 def _compare(
     baseline: Graph, graph: Graph, precedents: Precedents, store: Store, config: Config
-) -> Comparison:
+) -> "Comparison":
+    from differ.api.baseline import compare_builds, compare_with_last_known
+
     if precedents.baseline and precedents.baseline.collapsed and precedents.earlier:
         # After a collapsed release, the scope may have come back.
         comparison = compare_builds(store.load(precedents.earlier[-1]), graph, config)

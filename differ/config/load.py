@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from differ.config.settings import Config
 from differ.decoding import decode
@@ -39,6 +39,7 @@ def load_config(path: str | os.PathLike[str] | None = None) -> Config:
 
     from msgspec import inspect
 
+    from differ.config.file import ConfigFile
     from differ.config.validate import Validator
 
     try:
@@ -51,11 +52,11 @@ def load_config(path: str | os.PathLike[str] | None = None) -> Config:
     except (ValueError, RecursionError) as error:
         raise ConfigError(f"{file} is not valid TOML: {error}", "Mend that line.") from None
     validator = Validator(file.parent)
-    config: Config = validator.convert(table, inspect.type_info(Config))
+    stated = validator.convert(table, inspect.type_info(ConfigFile))
     if validator.problems:
         summary = f"{file} has {count(len(validator.problems), 'mistake')}:"
         raise ConfigError(summary, details=validator.problems)
-    return _with_baseline_beside(config, file.parent)
+    return _with_baseline_beside(Config(**asdict(stated)), file.parent)
 
 
 def _with_baseline_beside(config: Config, folder: Path) -> Config:

@@ -7,10 +7,9 @@ from typing import Literal
 from msgspec import field
 
 from differ.config.daemon import SinkSettings, StoreSettings, WatchSettings
-from differ.config.gate import CheckSettings, gate_problems
-from differ.rules.kinds import AnyRule
+from differ.rules.rule import Rule
 from differ.rules.waivers import Waiver
-from differ.tables import Glob, Mistake, Name, RawTable, Table, list_at, text_at
+from differ.tables import Glob, Mistake, Name, RawTable, Table, text_at
 
 
 class SourceSettings(Table, frozen=True):
@@ -30,8 +29,16 @@ class SourceSettings(Table, frozen=True):
             yield Mistake("url", "must start with https://, http:// or file://, or be relative")
 
 
+class CheckSettings(Table, frozen=True):
+    """`repository` maps the leading folders of graph paths to those of repository paths."""
+
+    baseline: Name | None = None
+    strict: bool = False
+    repository: dict[str, str] = field(default_factory=dict)
+
+
 class Config(Table, frozen=True):
-    """A whole configuration file. `Config()` is what differ uses without one."""
+    """All of the settings. `Config()` is what differ uses without a file."""
 
     differ: Literal[1] = 1
     source: SourceSettings = SourceSettings()
@@ -39,15 +46,6 @@ class Config(Table, frozen=True):
     watch: WatchSettings = WatchSettings()
     check: CheckSettings = CheckSettings()
     components: dict[str, tuple[Glob, ...]] = field(default_factory=dict)
-    rules: tuple[AnyRule, ...] = field(default=(), name="rule")
+    rules: tuple[Rule, ...] = field(default=(), name="rule")
     waivers: tuple[Waiver, ...] = field(default=(), name="waiver")
     sinks: tuple[SinkSettings, ...] = field(default=(), name="sink")
-
-    @classmethod
-    def problems(cls, table: RawTable) -> Iterator[Mistake]:
-        yield from gate_problems(table)
-        labels = [text_at(sink, "name") or text_at(sink, "kind") for sink in list_at(table, "sink")]
-        for number, label in enumerate(labels, 1):
-            if label and label in labels[: number - 1]:
-                message = f'another sink is called "{label}"; give it a name'
-                yield Mistake(f"sink[{number}].name", message)

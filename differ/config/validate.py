@@ -1,5 +1,6 @@
 """Turns parsed TOML into sections, collecting every mistake instead of stopping at the first."""
 
+from datetime import date
 from enum import Enum, auto
 from pathlib import Path
 from typing import Any
@@ -165,8 +166,6 @@ class Validator:
         return self._fail(key, problem) if problem else value
 
     def _date(self, value: Any, key: str) -> Any:
-        from datetime import date
-
         try:
             return msgspec.convert(value, date)
         except msgspec.ValidationError:

@@ -13,7 +13,8 @@ from differ.model.extent import Extent
 from differ.model.globs import Globs
 from differ.model.nodes import Edge
 from differ.model.paths import is_header
-from differ.rules.rule import Context, NamedGlobs, Rule
+from differ.rules.context import Context
+from differ.rules.rule import NamedGlobs, Rule
 from differ.rules.violation import Breach, Status, Violation
 from differ.tables import Glob
 

@@ -9,7 +9,8 @@ from differ.compare.comparison import Comparison
 from differ.model.extent import Wildcard
 from differ.model.globs import Globs
 from differ.model.side import Side
-from differ.rules.rule import Context, InterfaceRule
+from differ.rules.context import Context
+from differ.rules.rule import InterfaceRule
 from differ.rules.violation import Breach, Status, Violation
 from differ.tables import Mistake, RawTable
 
@@ -55,7 +56,7 @@ class Budget(InterfaceRule, frozen=True, tag="budget"):
     def violations(self, context: Context) -> Iterator[Violation]:
         comparison = context.comparison
         before, after = comparison.before, comparison.after
-        is_public = self.interface(context).is_public
+        is_public = context.interface(self.sources).is_public
         is_judged = context.judged(Globs(self.sources)) if self.sources else is_public
         headers = sorted(filter(is_judged, after.possible.edges))
         origins = {header: _origins(comparison, header) for header in headers}

@@ -4,7 +4,8 @@ from msgspec import field
 
 from differ.analysis.boundaries import Boundary
 from differ.model.globs import Globs
-from differ.rules.rule import Context, NamedGlobs, Rule
+from differ.rules.context import Context
+from differ.rules.rule import NamedGlobs, Rule
 from differ.rules.violation import Breach, Violation
 from differ.tables import SomeGlobs
 

@@ -8,7 +8,8 @@ from differ.compare.comparison import Comparison
 from differ.errors import GateError
 from differ.model.globs import Globs
 from differ.model.graph import Notice
-from differ.rules.rule import Context, Rule
+from differ.rules.context import Context
+from differ.rules.rule import Rule
 from differ.rules.violation import Severity, Status, UnseenIncludes, Violation
 from differ.rules.waivers import Waiver, Waivers
 

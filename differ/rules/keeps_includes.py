@@ -4,7 +4,8 @@ from msgspec import field
 
 from differ.analysis.reach_gap import Cause, merged, narrowed
 from differ.model.globs import Globs
-from differ.rules.rule import Context, InterfaceRule, NamedGlobs
+from differ.rules.context import Context
+from differ.rules.rule import InterfaceRule, NamedGlobs
 from differ.rules.violation import Breach, Severity, Status, Violation
 from differ.tables import Glob
 
@@ -24,7 +25,7 @@ class KeepsIncludes(InterfaceRule, frozen=True, kw_only=True, tag="keeps-include
 
     def violations(self, context: Context) -> Iterator[Violation]:
         comparison = context.comparison
-        interface = self.interface(context)
+        interface = context.interface(self.sources)
         targets = Globs(self.targets)
 
         def is_counted(node: str) -> bool:

@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
 from differ.model.answers import Doubt
-from differ.rules.rule import Context, InterfaceRule
+from differ.rules.context import Context
+from differ.rules.rule import InterfaceRule
 from differ.rules.violation import Breach, Status, Violation
 
 
@@ -25,7 +26,7 @@ class KeepsPaths(InterfaceRule, frozen=True, tag="keeps-paths"):
     """No public path vanishes."""
 
     def violations(self, context: Context) -> Iterator[Violation]:
-        interface = self.interface(context)
+        interface = context.interface(self.sources)
         for path, moved_to in interface.gone:
             breach = PathMoved(interface.include_line(moved_to)) if moved_to else PathGone()
             yield Violation(path, moved_to or "", Status.NEW, breach)

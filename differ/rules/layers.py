@@ -6,7 +6,8 @@ from msgspec import Meta
 
 from differ.analysis.boundaries import Boundary, Crossing
 from differ.model.globs import Globs
-from differ.rules.rule import Context, NamedGlobs, Rule
+from differ.rules.context import Context
+from differ.rules.rule import NamedGlobs, Rule
 from differ.rules.violation import Breach, Violation
 from differ.tables import Glob
 

@@ -3,7 +3,8 @@ from collections.abc import Iterator
 from differ.analysis.reach_gap import Cause, merged, narrowed
 from differ.model.nodes import Edge
 from differ.model.standard import is_third_party
-from differ.rules.rule import Context, InterfaceRule
+from differ.rules.context import Context
+from differ.rules.rule import InterfaceRule
 from differ.rules.violation import Breach, Severity, Status, Violation
 
 
@@ -20,7 +21,7 @@ class NoNewExternals(InterfaceRule, frozen=True, kw_only=True, tag="no-new-exter
     severity: Severity = "warning"
 
     def violations(self, context: Context) -> Iterator[Violation]:
-        gains = self.interface(context).gains(is_third_party)
+        gains = context.interface(self.sources).gains(is_third_party)
         failing: set[Edge] = set()
         for status, causes in (Status.NEW, gains.proven), (Status.UNDECIDED, gains.possible):
             for cause in merged(causes):

@@ -1,49 +1,17 @@
-"""What every kind of rule has, and what it is given to judge."""
+"""What every kind of rule has."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from msgspec import field
 
-from differ.analysis.boundaries import Boundary, Crossing, Crossings
-from differ.analysis.components import Components
-from differ.analysis.interface import Interface
-from differ.compare.comparison import Comparison
-from differ.model.globs import Globs
-from differ.rules.violation import Breach, Severity, Status, Violation
-from differ.rules.waivers import Waivers
+from differ.rules.violation import Severity, Violation
 from differ.tables import Glob, Name, Table
 
+if TYPE_CHECKING:
+    from differ.rules.context import Context
+
 NamedGlobs = dict[str, Sequence[str]]  # by what the configuration calls each list
-
-
-class Context:
-    """The two sides, and the settings that are no one rule's own."""
-
-    def __init__(
-        self,
-        comparison: Comparison,
-        public: Sequence[str],
-        components: Mapping[str, Sequence[str]],
-        waivers: Waivers,
-    ) -> None:
-        self.comparison = comparison
-        self.public = public
-        self.named_components = components
-        self.components = Components(components)
-        self.waivers = waivers
-
-    def judged(self, globs: Globs) -> Callable[[str], bool]:
-        """Returns the test for a node that the globs match, and that is not ignored."""
-        return lambda node: node in globs and node not in self.comparison.ignored
-
-    def crossings(
-        self, boundaries: Sequence[Boundary], breach: Callable[[Crossing], Breach]
-    ) -> Iterator[Violation]:
-        """Yields the violations of a rule that says which files must not lead to which."""
-        crossings = Crossings(self.comparison, boundaries)
-        for found in crossings.edges():
-            yield Violation(*found.edge, Status.of(found.novelty), breach(found), found.chain)
-        yield from map(Violation.unseen, crossings.open_files())
 
 
 class Rule(Table, frozen=True, kw_only=True, tag_field="kind"):
@@ -57,11 +25,11 @@ class Rule(Table, frozen=True, kw_only=True, tag_field="kind"):
     def kind(self) -> str:
         return str(self.__struct_config__.tag)
 
-    def violations(self, context: Context) -> Iterable[Violation]:
+    def violations(self, context: "Context") -> Iterable[Violation]:
         """Yields what breaks the rule on the new side, each judged against the baseline."""
         raise NotImplementedError
 
-    def globs(self, context: Context) -> NamedGlobs:
+    def globs(self, context: "Context") -> NamedGlobs:
         """Returns the globs that it matches paths with."""
         return {}
 
@@ -71,8 +39,5 @@ class InterfaceRule(Rule, frozen=True):
 
     sources: tuple[Glob, ...] = field(default=(), name="from")
 
-    def interface(self, context: Context) -> Interface:
-        return Interface(context.comparison, self.sources or context.public)
-
-    def globs(self, context: Context) -> NamedGlobs:
+    def globs(self, context: "Context") -> NamedGlobs:
         return {"from": self.sources} if self.sources else {"source.public": context.public}

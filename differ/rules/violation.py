@@ -1,12 +1,14 @@
 """What rules find. None of it knows how it is worded."""
 
 from enum import StrEnum
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from msgspec import Struct
 
-from differ.analysis.novelty import Novelty, OpenFile
 from differ.model.answers import Doubt
+
+if TYPE_CHECKING:
+    from differ.analysis.novelty import Novelty, OpenFile
 
 Severity = Literal["error", "warning"]
 
@@ -19,7 +21,7 @@ class Status(StrEnum):
     WAIVED = "waived"
 
     @classmethod
-    def of(cls, novelty: Novelty) -> Self:
+    def of(cls, novelty: "Novelty") -> Self:
         return cls[novelty.name]
 
     @property
@@ -48,5 +50,5 @@ class Violation(Struct, frozen=True):
     aliases: tuple[tuple[str, str], ...] = ()  # other pairs, any of which names all of it
 
     @classmethod
-    def unseen(cls, file: OpenFile) -> Self:
+    def unseen(cls, file: "OpenFile") -> Self:
         return cls(file.path, "", Status.UNDECIDED, UnseenIncludes(file.doubt))

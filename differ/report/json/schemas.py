@@ -2,7 +2,7 @@
 
 import msgspec
 
-from differ.config.settings import Config
+from differ.config.file import ConfigFile
 from differ.report.json import answers
 from differ.report.json.build import BuildRecord
 from differ.report.json.check import CheckRecord
@@ -12,7 +12,7 @@ from differ.report.json.notes import NotesRecord
 from differ.store.graph_json import GraphRecord
 
 RECORD_TYPES: dict[str, type] = {
-    "config": Config,
+    "config": ConfigFile,
     "graph": GraphRecord,
     "diff": DiffRecord,
     "watch": BuildRecord,

@@ -1,0 +1,40 @@
+"""A configuration as a file states it: with each kind of rule, and mistakes that span tables."""
+
+from collections.abc import Iterator
+
+from msgspec import field
+
+from differ.config.settings import Config
+from differ.rules.kinds import AnyRule, default_rules
+from differ.tables import Mistake, RawTable, list_at, text_at
+from differ.wording import suggest
+
+
+class ConfigFile(Config, frozen=True):
+    """A whole configuration file."""
+
+    rules: tuple[AnyRule, ...] = field(default=(), name="rule")
+
+    @classmethod
+    def problems(cls, table: RawTable) -> Iterator[Mistake]:
+        yield from _gate_problems(table)
+        labels = [text_at(sink, "name") or text_at(sink, "kind") for sink in list_at(table, "sink")]
+        for number, label in enumerate(labels, 1):
+            if label and label in labels[: number - 1]:
+                message = f'another sink is called "{label}"; give it a name'
+                yield Mistake(f"sink[{number}].name", message)
+
+
+def _gate_problems(config: RawTable) -> Iterator[Mistake]:
+    names = [text_at(rule, "name") for rule in list_at(config, "rule")]
+    for number, name in enumerate(names, 1):
+        if name and name in names[: number - 1]:
+            yield Mistake(f"rule[{number}].name", f'another rule is called "{name}"')
+    if not config.get("rule"):
+        names = [rule.name for rule in default_rules(has_public=True)]
+    # A waiver may mean a rule whose own name is the mistake.
+    for number, waiver in enumerate(list_at(config, "waiver") if names and all(names) else (), 1):
+        name = text_at(waiver, "rule")
+        if name.strip() and name not in names:
+            advice = suggest(name, names)
+            yield Mistake(f"waiver[{number}].rule", f'no rule is called "{name}"; {advice}')
