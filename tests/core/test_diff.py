@@ -6,7 +6,7 @@ from msgspec.structs import replace
 import differ
 from differ.config.settings import SourceSettings
 from differ.model.carriers import Carrier, Listed
-from differ.model.graph import Inventory, Provenance
+from differ.model.graph import Inventory, Notice, Provenance
 from tests.support.graphs import graph
 
 KEEP = "; keep.h: <keep>"  # so that no case loses every edge
@@ -238,8 +238,176 @@ def test_ignore_and_path_filters():
         ("a: b; b: ?a", "a: b; b: a", {}),
         ("a: b; b: a", "a: b; b unknown:", {}),
         ("a.h: p/b.h; p/b.h: a.h", "a.h: q/b.h; q/b.h: a.h", {}),
+        (
+            "a.h: p/b.h; p/b.h: a.h",
+            "a.h: q/b.h; q/b.h: a.h c.h; c.h: a.h",
+            {"grown": [["a.h", "c.h", "q/b.h"]]},
+        ),
+        ("a: b; b: c; c: a", "a: b c; b: c; c: a", {}),
+        ("a: b; b: a; c: d; d: c", "a: b; b: ?a; c: d", {"gone": [["c", "d"]]}),
+        ("a: b; b: a", "a: c; c: a; b:", {"grown": [["a", "c"]]}),
+        ("a: b; b: <a>", "a: b; b: a=a", {}),
     ],
 )
 def test_cycles(old, new, expected):
     cycles = compare(old, new).cycles
     assert {k: v for k in ("new", "grown", "gone") if (v := getattr(cycles, k))} == expected
+
+
+def test_endings_pair_with_the_longest_and_by_the_line_that_includes_them():
+    whole = graph("a.c: core/u.h=x/core/u.h; b.c: u.h=y/u.h")
+    assert (
+        said(compare(whole, carried_by(Carrier.XML, "a.c: core/u.h; b.c: u.h", ending=True))) == []
+    )
+    spelled = compare(
+        graph("a.c: u.h=x/u.h; y/u.h:"), carried_by(Carrier.XML, "a.c: u.h=u.h", ending=True)
+    )
+    assert said(spelled) == ["-y/u.h"] and "x/u.h" in spelled.new.files
+    endings = [carried_by(Carrier.MAPS, f"a.c: {path}", ending=True) for path in ("x/u.h", "u.h")]
+    assert (
+        list(compare(*endings).new.files)
+        == list(compare(*endings[::-1]).old.files)
+        == ["a.c", "x/u.h"]
+    )
+
+
+def test_a_whole_path_wins_over_a_longer_ending():
+    diff = compare(graph("a.c: u.h"), carried_by(Carrier.XML, "a.c: top/u.h", ending=True))
+    assert said(diff) == [] and "u.h" in diff.new.files
+
+
+def test_graphs_without_an_index_may_have_merged_two_names_that_differ_in_case():
+    whole = graph("a.c: W.h w.h k.h; b.c: k.h")
+    drawn = carried_by(Carrier.DOT, "a.c: w.h; b.c: k.h", Listed.DRAWN)
+    assert said(compare(whole, drawn)) == ["-a.c k.h", "?a.c W.h"]
+    assert said(compare(whole, graph("a.c: w.h; b.c: k.h"))) == ["-W.h", "-a.c W.h", "-a.c k.h"]
+    assert said(
+        compare(
+            graph("a.c: x/w.h y/w.h k.h"), carried_by(Carrier.DOT, "a.c: x/w.h k.h", Listed.DRAWN)
+        )
+    ) == ["-a.c y/w.h"]
+
+
+def test_paths_that_were_cut_at_several_roots_pair_by_their_endings():
+    def text(first, second):
+        return f"{first}a.h: {first}b.h <x>; {second}c.h: {second}d.h"
+
+    whole, cut = graph(text("core/include/", "net/include/")), graph(text("", ""))
+    for diff in (compare(whole, cut), compare(cut, whole)):
+        assert said(diff) == [] and diff.guess.prefixes == ("core/include/", "net/include/")
+    assert compare(graph(text("top/", "top/")), cut).old.files.keys() == cut.files.keys()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "prefixes"),
+    [
+        ("p/a.h: <x>", "q/a.h: <x>", None),
+        ("/p/a.h: <x>; /p/s/b.h:", "/q/a.h: <x>; /q/t/c.h:", ("/p/", "/q/")),
+        ("p/a.h: <x>; p/b.h:; c.h:", "q/a.h: <x>; q/b.h:; d.h:", None),
+        ("p/a.h: <x>; p/b.h:", "q/a.h: <x>; q/b.h:; d.h:", None),
+        ("/p/a.h: <x>; /p/b.h:; /usr/c.h:", "/q/a.h: <x>; /q/b.h:; /usr/c.h:", ("/p/", "/q/")),
+        ("/p/x/a.h: <x>; /p/y/b.h:", "/p/x/a.h: <x>", ("/p/",)),
+        ("/p/a.h: <x>", "/q/b.h: <x>", ("/p/", "/q/")),
+        ("/p/a.h: <x>; /q/b.h:", "/p/a.h: <x>; /q/b.h:", None),
+    ],
+)
+def test_what_is_taken_for_the_builders_folder(old, new, prefixes):
+    guess = compare(graph(old), graph(new)).guess
+    assert (guess and guess.prefixes) == prefixes
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "difference"),
+    [
+        ({"doxygen": "1.8"}, {"doxygen": "1.9"}, "Doxygen 1.8 -> 1.9"),
+        ({"doxygen": "1.8"}, {}, None),
+        ({}, {"doxygen": "1.8"}, None),
+        ({"doxygen": "1.8"}, {"doxygen": "1.8"}, None),
+        ({}, {"carrier": Carrier.PAGES}, "read from XML -> file pages"),
+        ({}, {"carrier": Carrier.UNSTATED}, None),
+        ({"carrier": Carrier.UNSTATED}, {}, None),
+        ({}, {"listed": Listed.DOCUMENTED}, "lists every file -> only documented files"),
+        ({"settings": {"A": "", "B": "x"}}, {"settings": {"A": "y", "C": "x"}}, "A (empty) -> y"),
+        ({"settings": {"A": "x y"}}, {"settings": {"A": "z"}}, "A -x, -y, +z"),
+        ({"settings": {"A": "x"}}, {"settings": {"A": "x z"}}, "A +z"),
+        ({"settings": {"A": "x y"}}, {"settings": {"A": "y x"}}, "A in another order"),
+    ],
+)
+def test_sides_that_were_not_made_alike(old, new, difference):
+    sides = (
+        graph("a.h: <x>", provenance=Provenance(**{"carrier": Carrier.XML} | p)) for p in (old, new)
+    )
+    said = [
+        warning.message.partition("alike (")[2].rpartition(")")[0]
+        for warning in compare(*sides).warnings
+    ]
+    assert said == ([difference] if difference else [])
+
+
+def test_a_readers_warning_says_whose_it_is():
+    old, new = (graph("a.h: <x>", warnings=(Notice("c", "all"), Notice("c", own))) for own in "ON")
+    messages = [warning.message for warning in compare(old, new).warnings]
+    assert messages == ["Both sides: all", "New side: N", "Old side: O"]
+
+
+def test_the_caveat_on_nameless_boxes_is_only_for_a_file_that_came_or_left():
+    def codes(old, new, **facts):
+        sides = (carried_by(Carrier.MAPS, f"{text}; k.h: b.h", **facts) for text in (old, new))
+        return [warning.code for warning in compare(*sides).warnings]
+
+    assert codes("a.h project: g.h", "a.h project:", nameless_direct=True) == ["nameless-box"]
+    assert codes("a.h project: b.h", "a.h project:", nameless_direct=True) == []
+    assert codes("a.h: <x>", "a.h:", nameless_direct=True) == []
+    assert codes("a.h project: g.h", "", nameless_direct=True) == []
+    assert codes("a.h project: g.h", "a.h project:") == []
+
+
+def test_two_lone_maps_show_the_boxes_that_came_and_went():
+    def lone(text, *reaches, carrier=Carrier.MAPS, inventory=Inventory.OPEN):
+        others = "".join(f"; {path} unknown:" for path in ("b.h", *reaches))
+        return carried_by(carrier, text + others, inventory=inventory, reaches=reaches, ending=True)
+
+    old, new = lone("a.h project: b.h <x>", "c.h", "d.h"), lone("a.h: ?b.h", "d.h", "e.h")
+    assert compare(old, new).reach == [("a.h", ["e.h"], ["c.h"])]
+    assert compare(old, new, ignore=["c.h"]).reach == [("a.h", ["e.h"], [])]
+    assert compare(old, lone("a.h: b.h", "d.h")).reach == [("a.h", [], ["c.h"])]
+    assert compare(old, old).reach == []
+    assert compare(old, lone("a.h: b.h", carrier=Carrier.TAGFILE)).reach == []
+    assert compare(old, lone("a.h: b.h", inventory=Inventory.CLOSED)).reach == []
+    assert compare(old, lone("a.h: b.h", "x/c.h", "y/c.h", "d.h")).reach == []
+
+
+def test_moved_and_ignored_files_make_no_collapse():
+    def text(folder):
+        return "; ".join(f"{folder}/f{n}.h: <x{n}>" for n in range(12))
+
+    assert len(compare(text("p"), text("q")).files.moved) == 12
+    assert compare(text("p"), "").collapsed and not compare(text("p"), "", ignore=["p/"]).collapsed
+    assert not compare(many(30), many(20)).collapsed and compare(many(28), many(18)).collapsed
+    assert not compare(graph("a.h:"), graph("a.h:")).collapsed
+
+
+def test_fewer_listed_files_are_a_collapse_only_within_one_carrier():
+    old = carried_by(Carrier.PAGES, many(20))
+    assert compare(old, carried_by(Carrier.PAGES, many(2), Listed.DOCUMENTED)).collapsed
+    assert not compare(old, carried_by(Carrier.MAPS, many(2), Listed.DOCUMENTED)).collapsed
+    assert not compare(old, carried_by(Carrier.PAGES, many(2), inventory=Inventory.OPEN)).collapsed
+
+
+def test_the_filters_reach_files_moves_retargets_and_cycles():
+    old = "u.c: a/x.h <g.h> l.h; a/x.h: <v>; c.h: d.h"
+    new = "u.c: b/x.h g.h=gen/g.h; b/x.h: <v>; c.h: d.h; d.h: c.h"
+    assert said(compare(old, new, paths=["gen/"])) == ["+gen/g.h", "~u.c <g.h> gen/g.h"]
+    assert said(compare(old, new, paths=["<g.h>"])) == ["~u.c <g.h> gen/g.h"]
+    assert said(compare(old, new, paths=["a/"])) == ["a/x.h => b/x.h"]
+    assert not compare(old, new, paths=["a/"]).cycles.new
+    assert compare(old, new, paths=["c.h"]).cycles.new
+
+
+def test_an_edit_has_a_cost_and_a_new_files_edges_are_no_edits():
+    impact = differ.impact(compare("a.h:; u.c: a.h", "a.h: n.h; n.h: <x>; u.c: a.h"))
+    assert {edge: cost.pairs for edge, cost in impact.costs.items()} == {
+        ("a.h", "n.h"): 4,
+        ("n.h", "<x>"): 3,
+    }
+    assert list(impact.edit_costs) == [("a.h", "n.h")]

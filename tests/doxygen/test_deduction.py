@@ -118,3 +118,16 @@ def test_two_versions_of_one_map(tmp_path):
     assert (diff.edges.added, diff.edges.removed) == ([("a.h", "e.h")], [("a.h", "c.h")])
     assert diff.reach == [("a.h", ["e.h", "f.h"], ["c.h", "d.h"])]
     assert diff.files.added == diff.files.removed == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a.h: b.h c.h; b.h: e.h c.h; c.h: e.h; e.h:",
+        "a.h: b.h c.h d.h; b.h: e.h c.h d.h; c.h:; d.h:; e.h:",
+    ],
+)
+def test_an_include_below_the_top_row_is_proven_by_who_can_have_written_its_box(tmp_path, text):
+    out = build(tmp_path, text, HAVE_DOT="YES", INCLUDED_BY_GRAPH="NO", GENERATE_XML="YES")
+    maps = copy_files(out / "html", tmp_path / "maps", "_incl.map")
+    assert set(differ.read_source(maps).edges()) == set(differ.read_source(out).edges())
