@@ -22,10 +22,11 @@ _FREE = Cost([], [], 0)
 
 
 def edge_costs(reach: Reach, edges: Sequence[Edge]) -> dict[Edge, Cost]:
-    """Every edge gets a cost, but for those after the first 25 that lie inside cycles."""
+    """Returns each edge's cost, but for those after the first 25 that lie inside cycles."""
     component = reach.component
     costs: dict[Edge, Cost] = {}
-    bridges, inside = [], []
+    bridges = []
+    inside = []
     links: dict[int, Counter[int]] = {}
     for edge in edges:
         start, end = component[edge.source], component[edge.target]
@@ -66,7 +67,7 @@ def _bridge_costs(reach: Reach, edges: Sequence[Edge]) -> Iterator[tuple[Edge, C
 
 
 def _only_in(reach: Reach, one: Bits, other: Bits, size: int) -> list[list[str]]:
-    """For each bit, the nodes that have it in `one` and not in `other`."""
+    """Returns, for each bit, the nodes that have it in `one` and not in `other`."""
     nodes: list[list[str]] = [[] for _ in range(size)]
     for members in reach.members:
         if (bits := one[members[0]]) and (bits := bits & ~other[members[0]]):
@@ -79,13 +80,14 @@ def _connected(
     flow: Callable[[dict[str, int], dict[tuple[str, str], int]], Bits],
     jobs: list[tuple[Edge, list[str], list[str]]],
 ) -> Counter[Edge]:
-    """For each job, how many pairs of a start and an end stay connected without its edge."""
+    """Counts, for each job, the pairs of a start and an end that its edge is not needed for."""
     pieces = [(edge, block, ends) for edge, starts, ends in jobs for block in blocks(starts)]
     connected: Counter[Edge] = Counter()
     while pieces:
         marked: dict[str, int] = {}
         cuts: dict[tuple[str, str], int] = {}
-        batch, used = [], 0
+        batch = []
+        used = 0
         while pieces and used + len(pieces[-1][1]) <= BLOCK:
             edge, starts, ends = pieces.pop()
             for position, node in enumerate(starts, used):

@@ -56,7 +56,8 @@ class Diff(Struct, frozen=True):
     @property
     def changed(self) -> bool:
         """Whether a file or an edge was added, removed or moved."""
-        files, edges = self.files, self.edges
+        files = self.files
+        edges = self.edges
         return any((files.added, files.removed, files.moved, edges.added, edges.removed))
 
     @property

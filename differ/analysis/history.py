@@ -125,7 +125,8 @@ class Follower:
 
     def _follow(self, thread: Thread, target: _Sighting, stage: int) -> None:
         step = self._step(target.stage, stage)
-        file, name = step.old_name(thread.paths[target.stage]), step.old_name(target.node)
+        file = step.old_name(thread.paths[target.stage])
+        name = step.old_name(target.node)
         if successor := step.successor(file, name):
             thread.held.remove(target)
             thread.held.add(_Sighting(stage, step.new_node(successor)))

@@ -18,7 +18,7 @@ def show(
     lines: bool = False,
     progress: ProgressCallback | None = None,
 ) -> Graph:
-    """A source's graph with the builder's prefix off; with `lines`, with its line numbers."""
+    """Returns a source's graph without the builder's folder, and with line numbers if asked."""
     config = config or Config()
     with open_source(source, config, progress=progress) as opened:
         graph = without_prefix(opened.graph, config.source.strip)
@@ -35,7 +35,7 @@ def show(
 
 
 def default_source(config: Config) -> str | None:
-    """The configured output if it is there, and otherwise the latest snapshot."""
+    """Returns the configured output if it is there, and otherwise the latest snapshot."""
     if config.source.path is not None and config.source.path.exists():
         return None
     if not Store(config.store.path).snapshots():

@@ -116,7 +116,7 @@ class Graph(Struct, frozen=True):
     path_form: PathForm = PathForm.WRITTEN
 
     def edges(self) -> Iterator[Edge]:
-        """The proven edges."""
+        """Returns the proven edges."""
         for file in self.files.values():
             for include in file.includes:
                 yield Edge(file.path, include.target)
@@ -126,11 +126,11 @@ class Graph(Struct, frozen=True):
         return sum(len(file.includes) for file in self.files.values())
 
     def adjacency(self) -> dict[str, list[str]]:
-        """The targets of each file's proven edges."""
+        """Returns the targets of each file's proven edges."""
         return {path: [i.target for i in file.includes] for path, file in self.files.items()}
 
     def includers(self) -> dict[str, list[str]]:
-        """The sources of each node's proven edges."""
+        """Returns the sources of each node's proven edges."""
         includers: dict[str, list[str]] = {}
         for path, file in self.files.items():
             for include in file.includes:
@@ -138,13 +138,13 @@ class Graph(Struct, frozen=True):
         return includers
 
     def include(self, source: str, target: str) -> Include | None:
-        """The proven include behind an edge, for its spelling and line."""
+        """Returns the proven include behind an edge, for its spelling and line."""
         file = self.files.get(source)
         return file.include(target) if file else None
 
 
 def by_target(includes: Iterable[Include]) -> tuple[Include, ...]:
-    """As a `File` holds them: sorted, and only the first for each target."""
+    """Returns the includes as a `File` holds them: sorted, and the first for each target."""
     first: dict[str, Include] = {}
     for include in includes:
         first.setdefault(include.target, include)
@@ -152,7 +152,7 @@ def by_target(includes: Iterable[Include]) -> tuple[Include, ...]:
 
 
 def same_content(one: Graph, other: Graph) -> bool:
-    """Whether two graphs say the same. Page names, line numbers and warnings do not count."""
+    """Tells whether two graphs say the same, apart from pages, line numbers and warnings."""
     if (one.inventory, one.provenance) != (other.inventory, other.provenance):
         return False
     return one.files.keys() == other.files.keys() and all(

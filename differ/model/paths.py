@@ -8,20 +8,7 @@ _DOCUMENTS = "md markdown dox doxy doxygen doc docu txt rst html xml json yml ya
 _OTHER_LANGUAGES = """py pyw java cs d php php4 php5 phtml js ts f for f77 f90 f95 f03 f08 f18 vhd
 vhdl ucf qsf tcl ice sh pl rb lua go rs"""
 _NOT_C_FAMILY = frozenset(f"{_DOCUMENTS} {_OTHER_LANGUAGES}".split())
-_NOT_HEADERS = _NOT_C_FAMILY | {
-    "c",
-    "cc",
-    "cp",
-    "cpp",
-    "cxx",
-    "c++",
-    "cu",
-    "m",
-    "mm",
-    "s",
-    "asm",
-    "ino",
-}
+_NOT_HEADERS = _NOT_C_FAMILY | set("c cc cp cpp cxx c++ cu m mm s asm ino".split())
 
 
 def basename(path: str) -> str:
@@ -29,12 +16,12 @@ def basename(path: str) -> str:
 
 
 def folder(path: str) -> str:
-    """The folder with its closing `/`, or nothing for a file at the top."""
+    """Returns the folder with its closing `/`, or nothing for a file at the top."""
     return path[: path.rfind("/") + 1]
 
 
 def extension(path: str) -> str:
-    """In lower case, without the dot."""
+    """Returns the extension in lower case, without the dot."""
     _, dot, suffix = basename(path).rpartition(".")
     return suffix.lower() if dot else ""
 
@@ -44,27 +31,27 @@ def is_absolute(path: str) -> bool:
 
 
 def is_c_family(path: str) -> bool:
-    """Whether a file could be C, C++ or a relative that has `#include`."""
+    """Tells whether a file could be C, C++ or a relative that has `#include`."""
     return extension(path) not in _NOT_C_FAMILY
 
 
 def is_header(path: str) -> bool:
-    """Headers take any extension or none, so this asks whether the file is something else."""
+    """Tells whether a file is nothing else, since a header takes any extension or none."""
     return extension(path) not in _NOT_HEADERS
 
 
 def ends_with(path: str, ending: str) -> bool:
-    """Whether `path` ends in the whole components of `ending`."""
+    """Tells whether `path` ends in the whole components of `ending`."""
     return path == ending or path.endswith("/" + ending)
 
 
 def share_ending(one: str, other: str) -> bool:
-    """Whether the two could be a longer and a shorter way to write one path."""
+    """Tells whether the two could be a longer and a shorter way to write one path."""
     return ends_with(one, other) or ends_with(other, one)
 
 
 def common_folder(paths: Iterable[str]) -> str:
-    """The deepest folder that holds them all, with its closing `/`."""
+    """Returns the deepest folder that holds them all, with its closing `/`."""
     common: str | None = None
     for path in paths:
         if common is None:
@@ -75,7 +62,7 @@ def common_folder(paths: Iterable[str]) -> str:
 
 
 def differing_folders(one: str, other: str) -> tuple[str, str]:
-    """What is left of two paths without the ending that they share, each with its closing `/`."""
+    """Returns the folders of two paths before the ending that they share, with closing `/`s."""
     first, second = one.split("/"), other.split("/")
     while first and second and first[-1] == second[-1]:
         first.pop()

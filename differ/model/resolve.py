@@ -19,7 +19,7 @@ class Resolver:
             self._by_name.setdefault(basename(path), []).append(path)
 
     def resolve(self, includer: str, spelling: str, link: str | None) -> tuple[str, bool]:
-        """The target, and whether it is a project file that Doxygen's link did not give."""
+        """Returns the target, and whether it is a project file that Doxygen's link did not give."""
         if link is not None and (link.endswith("/" + spelling) or self._fits(link, spelling)):
             return link, False
         written = spelling.replace("\\", "/")
@@ -38,14 +38,15 @@ class Resolver:
         return self._by_name.get(basename(path)) == [path]
 
     def _fits(self, link: str, spelling: str) -> bool:
-        """Doxygen matches endings without regard to folders: `net/x.h` finds `subnet/x.h`."""
-        path, tail = link.lower(), spelled_ending(spelling).lower()
+        """Checks a link, since Doxygen ignores folders: `net/x.h` finds `subnet/x.h`."""
+        path = link.lower()
+        tail = spelled_ending(spelling).lower()
         # The path may be the shorter one, since STRIP_FROM_PATH can cut into what is spelled.
         return ends_with(path, tail) or ends_with(tail, path)
 
 
 def spelled_ending(spelling: str) -> str:
-    """The whole components that the path of the included file must end in."""
+    """Returns the whole components that the path of the included file must end in."""
     ending = posixpath.normpath(spelling.replace("\\", "/"))
     while ending.startswith("../"):
         ending = ending[3:]

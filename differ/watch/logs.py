@@ -32,7 +32,8 @@ class DaemonLog(logging.Handler):
             text = json.dumps({"time": time, "level": level, "message": message})
         else:
             label = "" if record.levelno <= logging.INFO else f"{level}: "
-            text = "\n".join(map(printable, f"{time} {label}{message}".split("\n")))
+            # Further lines are indented, so that no name in the input can pass for an entry.
+            text = "\n  ".join(map(printable, f"{time} {label}{message}".split("\n")))
         self._write(f"{_CLEAR_LINE if self._is_live else ''}{text}\n{self._status}")
 
     def show_status(self, status: str) -> None:

@@ -20,8 +20,9 @@ class _Numbers(dict[str, int]):
 def report_data(
     impact: Impact, chains: Sequence[tuple[str, Sequence[str]]], site_url: str | None
 ) -> dict[str, object]:
-    """`chains` are cycles and the chains of findings, each with a title."""
-    views, numbers = Views(impact, [nodes for _, nodes in chains]), _Numbers()
+    """Returns the script's data. `chains` are cycles and findings' chains, each with a title."""
+    views = Views(impact, [nodes for _, nodes in chains])
+    numbers = _Numbers()
 
     def drawn(picture: Picture) -> dict[str, object]:
         focus = [picture.focus] if picture.focus else []

@@ -7,7 +7,9 @@ from differ.analysis.measures import Measures
 from differ.report.html.templating import fill
 from differ.store.snapshot import Snapshot, utc_name
 
-_WIDTH, _HEIGHT, _HEADERS = 400, 110, 4
+_WIDTH = 400
+_HEIGHT = 110
+_HEADERS = 4
 
 
 class Point(NamedTuple):

@@ -9,7 +9,7 @@ Place = tuple[int, float]  # a layer, and a position in it
 
 
 def layered(size: int, edges: Sequence[tuple[int, int]]) -> tuple[list[Place], list[list[Place]]]:
-    """The place of each node, and those at which each edge passes the layers between its ends."""
+    """Places each node, and each edge where it passes the layers between its ends."""
     links = sorted({(a, b) for a, b in edges if a != b})
     if not links:
         return [(0, float(number)) for number in range(size)], [[] for _ in edges]

@@ -63,7 +63,7 @@ def page(
 
 
 def _maps(maps: Sequence[Sequence[PlacedBox]], impact: Impact) -> list[dict[str, object]]:
-    """Two versions of one map, with the boxes that only one has marked."""
+    """Returns two versions of one map, with the boxes that only one has marked."""
     if not maps:
         return []
     old, new = maps

@@ -11,7 +11,9 @@ from differ.report.marks import Mark, MarkedEdge, changed_edges, changed_files
 
 GROUP = "\0"  # starts the name of a component, so that no file has it
 _MOST_GROUPS = 60
-_OVERVIEW_EDGES, _CHANGED_EDGES, _UNCHANGED_EDGES = 22, 24, 8
+_OVERVIEW_EDGES = 22
+_CHANGED_EDGES = 24
+_UNCHANGED_EDGES = 8
 _EVERY_FILE = 4_000  # in a larger graph, only files that a change touches get a picture
 
 
@@ -32,7 +34,9 @@ class Picture(NamedTuple):
 class Views:
     def __init__(self, impact: Impact, chains: Sequence[Sequence[str]]) -> None:
         """`chains` are cycles and the chains of findings, to be highlighted."""
-        self.impact, self.diff, self.chains = impact, impact.diff, chains
+        self.impact = impact
+        self.diff = impact.diff
+        self.chains = chains
         self.edges = changed_edges(self.diff)
         self.marks = changed_files(self.diff)
         self._edge_marks = {edge[:2]: edge.mark for edge in self.edges}
@@ -57,7 +61,7 @@ class Views:
         return None if name is None else GROUP + _cut(name, self._depth)
 
     def nodes(self) -> list[str]:
-        """Those that get a picture."""
+        """Returns the nodes that get a picture."""
         files = self.diff.new.files
         chained = (node for chain in self.chains for node in chain)
         return sorted(
@@ -65,7 +69,7 @@ class Views:
         )
 
     def dependencies(self) -> list[Arrow]:
-        """Between components, those that came or went first."""
+        """Returns the arrows between components, those that came or went first."""
 
         def ends(edges: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
             pairs = ((self.group(source), self.group(target)) for source, target in edges)
@@ -108,7 +112,7 @@ class Views:
         return _capped(None, dependencies, _OVERVIEW_EDGES)
 
     def groups(self, dependencies: list[Arrow]) -> dict[str, Picture]:
-        """A component's changed edges. Files of other components are drawn as their component."""
+        """Draws each component's changed edges, with others' files as their components."""
         tallies: dict[str, Counter[MarkedEdge]] = {
             node: Counter() for a in dependencies for node in a[:2]
         }

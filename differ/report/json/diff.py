@@ -130,7 +130,8 @@ def side_record(graph: Graph) -> SideRecord:
 
 
 def diff_record(impact: Impact) -> DiffRecord:
-    diff, files = impact.diff, impact.diff.files
+    diff = impact.diff
+    files = impact.diff.files
     costs = (
         CostRecord.of(*edge, c.pairs, len(c.files), len(c.headers))
         for edge, c in impact.costs.items()

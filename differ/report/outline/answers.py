@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 
 def why(answer: "Why", options: ReportOptions) -> Outline:
-    source, target, steps = answer.source, answer.target, len(answer.chain) - 1
+    source = answer.source
+    target = answer.target
+    steps = len(answer.chain) - 1
     through = "directly" if steps == 1 else f"through {count(steps - 1, 'file')}"
     verdicts = {
         "proven": f"{source} includes {target} {through}",
@@ -86,7 +88,8 @@ def log(snapshots: list[Snapshot], options: ReportOptions) -> Outline:
 def snapshot(stored: "StoredSnapshots", options: ReportOptions) -> Outline:
     from differ.report.outline.graph import coverage_of, origin_of
 
-    graph, snapshots = stored.graph, stored.snapshots
+    graph = stored.graph
+    snapshots = stored.snapshots
     lead = [f"Read from {origin_of(graph)}. Coverage: {coverage_of(graph)}."] if graph else []
     if len(snapshots) == 1:
         return Outline(

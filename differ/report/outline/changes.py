@@ -32,7 +32,8 @@ class ChangeTree:
         self.impact = impact
         self.diff = impact.diff
         self.options = options
-        files, edges = self.diff.files, self.diff.edges
+        files = self.diff.files
+        edges = self.diff.edges
         self.came, self.left = set(files.added), set(files.removed)
         self.by_source: dict[str, list[SignedEdge]] = {}
         signed: list[SignedEdge] = [("+", edge) for edge in edges.added]
@@ -49,7 +50,8 @@ class ChangeTree:
 
     def summary(self) -> Section:
         """Counts every changed edge in exactly one row, so that the rows add up."""
-        files, edges = self.diff.files, self.diff.edges
+        files = self.diff.files
+        edges = self.diff.edges
         real = self.diff.real.only(self.diff.shows).unfolded()
         retargeted = len(edges.retargeted)
         following = Tally(

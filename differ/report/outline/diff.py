@@ -34,7 +34,8 @@ from differ.wording import count
 
 
 def outline(impact: Impact, options: ReportOptions) -> Outline:
-    diff, notes = impact.diff, impact.notes
+    diff = impact.diff
+    notes = impact.notes
     changes = ChangeTree(impact, options)
     sections = [
         _cycles(diff, options),
@@ -95,7 +96,8 @@ def verdict(impact: Impact) -> tuple[str, Tone]:
 
 
 def counts(diff: Diff) -> list[str]:
-    edges, files = diff.edges, diff.files
+    edges = diff.edges
+    files = diff.files
     if not (diff.changed or edges.retargeted or edges.undecided):
         return []
     said = f"{count(len(edges.added), 'edge')} added, {len(edges.removed):,} removed"
@@ -114,7 +116,8 @@ def counts(diff: Diff) -> list[str]:
 
 def _all_clear(impact: Impact) -> list[str]:
     """Says what did not go wrong, where the input is enough to say so."""
-    diff, notes = impact.diff, impact.notes
+    diff = impact.diff
+    notes = impact.notes
     if not diff.changed or diff.edges.undecided:
         return []
     said = ["No new cycle."] if rules_out_new_cycles(diff.comparison) else []
@@ -160,7 +163,8 @@ def _cycles(diff: Diff, options: ReportOptions) -> Section:
 
 def _heavier(impact: Impact, changes: ChangeTree, options: ReportOptions) -> Section:
     """Lists the dearest edges of a large diff. A small one has each edge's cost in its tree."""
-    diff, notes = impact.diff, impact.notes
+    diff = impact.diff
+    notes = impact.notes
     costs = impact.edit_costs
     heavy = [] if changes.is_small else [edge for edge in costs if len(costs[edge].files) > 1]
     heavy.sort(key=lambda edge: (not notes.is_public(edge.source), -costs[edge].pairs, edge))
@@ -257,7 +261,8 @@ def _origins(diff: Diff) -> Item:
 
 
 def _next_steps(impact: Impact, changes: ChangeTree) -> list[Item]:
-    diff, notes = impact.diff, impact.notes
+    diff = impact.diff
+    notes = impact.notes
     sides = shlex.join([diff.old.name, diff.new.name])
     steps = [f"differ notes {sides}"] if notes.gone or notes.may_break else []
     steps += [] if changes.is_unfolded else [f"differ diff {sides} --all"]
