@@ -8,7 +8,7 @@ from differ.doxygen.progress import ProgressCallback, ReadCounts
 from differ.errors import SourceError, StoreError
 from differ.model.graph import Notice
 from differ.sources import Source, read_source
-from differ.store.snapshot import StoredSnapshots, check_name
+from differ.store.snapshot import StoredSnapshots, check_name, is_valid_name
 from differ.store.store import Store
 
 
@@ -65,15 +65,16 @@ def _store_commits(
     for done, commit in enumerate(found):
         if progress:
             progress("Reading commits", done, len(found))
+        name = next(filter(is_valid_name, commit.names))
         try:
             graph = read_source(commit.source, config, allow_empty=accept_scope, cache=cache)
         except SourceError as error:
-            warnings.append(Notice("skipped-commit", f"Skipped {commit.name}: {error.message}"))
+            warnings.append(Notice("skipped-commit", f"Skipped {name}: {error.message}"))
             continue
         submission = Submission(
             graph,
             BuildOrigin.COMMIT,
-            commit.name,
+            name,
             accept_scope=accept_scope,
             created=commit.time,
             previous_commit=previous,
@@ -81,7 +82,7 @@ def _store_commits(
         if recorded := record(submission, store, config):
             stored.append(recorded.snapshot)
             if collapse := recorded.collapse:
-                warnings.append(Notice(collapse.code, f"{commit.name}: {collapse.message}"))
+                warnings.append(Notice(collapse.code, f"{name}: {collapse.message}"))
         previous = graph
     if previous is None:
         reason = warnings[-1].message if warnings else "No commit in it touches that path."

@@ -43,9 +43,14 @@ class StoredSnapshots(NamedTuple):
     warnings: list[Notice]
 
 
+def is_valid_name(name: str) -> bool:
+    is_reserved = name.startswith("@") or LATEST.fullmatch(name)
+    return bool(name.strip()) and name.isprintable() and not is_reserved
+
+
 def check_name(name: str) -> None:
     """Raises unless a snapshot may have that name."""
-    if not name.strip() or name.startswith("@") or LATEST.fullmatch(name) or not name.isprintable():
+    if not is_valid_name(name):
         raise StoreError(
             f"{name!r} cannot be a snapshot's name.",
             "A name is printable text, does not start with @, and is not `latest`.",

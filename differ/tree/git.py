@@ -16,7 +16,7 @@ class Commit(NamedTuple):
     """One commit of a range."""
 
     source: str  # `git:REV:PATH` for this commit alone
-    name: str  # its tag, or else its short hash
+    names: list[str]  # its tags, and then its short hash
     time: int
 
 
@@ -55,9 +55,8 @@ def commits(source: str) -> list[Commit]:
     found = []
     for line in log.splitlines():
         whole, short, time, *tags = line.replace(b",", b"").replace(b"tag: ", b"").split()
-        # A tag may have any bytes, and a snapshot's name is printable text.
-        name = next(filter(str.isprintable, map(os.fsdecode, [*tags, short])))
-        found.append(Commit(f"{PREFIX}{whole.decode()}:{path}", name, int(time)))
+        names = list(map(os.fsdecode, [*tags, short]))
+        found.append(Commit(f"{PREFIX}{whole.decode()}:{path}", names, int(time)))
     return found
 
 

@@ -181,8 +181,10 @@ def test_a_range_stores_each_commit_that_changed_the_graph(pages_branch, differ)
     assert [(e["snapshot"], e["change"]) for e in events] == [("v1", "present"), ("v5", "removed")]
 
 
-@pytest.mark.parametrize("tag", [LATIN_1, "v\N{NO-BREAK SPACE}5"], ids=["latin-1", "unprintable"])
-def test_a_tag_that_is_no_printable_text_gives_way_to_the_hash(pages_branch, tmp_path, differ, tag):
+@pytest.mark.parametrize("tag", [LATIN_1, "v\N{NO-BREAK SPACE}5", "latest"], ids=ascii)
+def test_a_tag_that_cannot_name_a_snapshot_gives_way_to_the_hash(
+    pages_branch, tmp_path, differ, tag
+):
     def git(*arguments):
         return subprocess.check_output(["git", *arguments], cwd=tmp_path, text=True).strip()
 
