@@ -4,6 +4,7 @@ A graph remembers what was taken off. Each use starts again from the paths that 
 nothing comes off twice, and a baseline follows a later `strip` as its build would.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
@@ -15,6 +16,9 @@ from differ.model.graph import Graph, PathForm
 from differ.model.nodes import project_node, project_path
 from differ.model.paths import common_folder, folder, is_absolute
 from differ.model.rename import rename, renamed_paths
+
+_BUILDERS_FOLDER = re.compile(r"\d|^/")  # numbered, or absolute
+_SOURCE_FOLDER = re.compile(r"(?:include|inc|src|source|lib)s?/", re.I)
 
 
 def without_prefix(graph: Graph, patterns: Sequence[str]) -> Graph:
@@ -36,7 +40,7 @@ def path_readings(graph: Graph, patterns: Sequence[str]) -> list[Graph]:
         # The setting that stripped a baseline may have gone, together with the need for it.
         return [graph, written] if graph.path_form is PathForm.STRIPPED else [written]
     if graph.path_form is PathForm.UNSTATED:
-        return [graph, stripped] if _cuts_too_deep(stripped, patterns) else [stripped, graph]
+        return _unstated_readings(graph, stripped, patterns)
     return [stripped]
 
 
@@ -90,7 +94,15 @@ def _as_written(graph: Graph) -> Graph:
     return replace(longer, files=files, path_form=PathForm.WRITTEN)
 
 
-def _cuts_too_deep(stripped: Graph, patterns: Sequence[str]) -> bool:
-    """Tells whether a pattern such as `*/`, which fits any path, took off unlike folders."""
-    fits_anything = any(not pattern.strip("*/") for pattern in patterns)
-    return fits_anything and len({file.prefix for file in stripped.files.values()}) > 1
+def _unstated_readings(graph: Graph, stripped: Graph, patterns: Sequence[str]) -> list[Graph]:
+    """Weighs whether graph JSON that does not say so has been stripped already.
+
+    A pattern that names a folder fits only before. One such as `*/` fits afterwards too, and is
+    written for a folder that changes with each release or build.
+    """
+    if all(pattern.strip("*/") for pattern in patterns):
+        return [stripped, graph]
+    prefixes = {file.prefix for file in stripped.files.values()} - {""}
+    if len(prefixes) == 1 and _BUILDERS_FOLDER.search(min(prefixes)):
+        return [stripped, graph]
+    return [graph] if any(map(_SOURCE_FOLDER.match, prefixes)) else [graph, stripped]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from differ.compare.comparison import Comparison
 from differ.errors import GateError
 from differ.model.globs import Globs
-from differ.model.graph import Notice
+from differ.model.graph import Notice, PathForm
 from differ.rules.context import Context
 from differ.rules.rule import Rule
 from differ.rules.violation import Severity, Status, UnseenIncludes, Violation
@@ -72,10 +72,13 @@ def _refuse_unsound(context: Context, policy: Policy) -> None:
         or any(waiver.source or waiver.target for waiver in policy.waivers)
     )
     if comparison.guess and matches_paths:
+        hint = f"Add this under [source] in the configuration: {comparison.guess.setting}"
+        if comparison.before.graph.path_form is PathForm.UNSTATED:
+            hint = f"The baseline may lack some of its folders, so write it again first. {hint}"
         raise GateError(
             "The rules match paths, and the paths start with the folder that the docs were built "
             "in. A gate does not guess where that ends.",
-            f"Add this under [source] in the configuration: {comparison.guess.setting}",
+            hint,
         )
 
 

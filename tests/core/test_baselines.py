@@ -81,6 +81,23 @@ def test_json_that_does_not_say_whether_it_is_stripped_is_stripped_once(then, fo
     assert "include/b.h" in without_prefix(baseline, ("*/",)).files
 
 
+@pytest.mark.parametrize("top", ["include", "kiln"])
+def test_such_json_with_one_top_folder_is_not_stripped_again(top):
+    def unstated(text):
+        return exported(graph(text), ("*/",), without=("path_form", "prefix"))
+
+    public = differ.Config(source=SourceSettings(strip=("*/",), public=(f"{top}/**",)))
+    baseline = unstated(f"k-1/{top}/a.h: <x>; k-1/{top}/b.h:")
+    new = f"k-2/{top}/a.h: <x>"
+    for old, side in product([baseline, exported(baseline, ("*/",))], [graph(new), unstated(new)]):
+        assert [f.source for f in differ.check(side, old, public).findings] == [f"{top}/b.h"]
+
+
+def test_headers_that_leave_the_include_folder_are_not_taken_for_unstripped_json():
+    baseline = exported(graph("k-1/include/k/a.h: <x>"), ("*/",), without=("path_form", "prefix"))
+    assert verdict(graph("k-2/k/a.h: <x>"), baseline, ("*/",))[0] == ["include/k/a.h"]
+
+
 def test_a_file_named_like_an_external_gets_its_folder_back():
     build = graph("top/<x>: <x>; top/a.h: top/<x>")
     baseline = exported(build, ("top/",))
