@@ -87,6 +87,7 @@ def _finding(ruling: Ruling, repository: Mapping[str, str]) -> Finding:
         path=_repository_path(violation.source, repository),
         breach=violation.breach,
         waiver=ruling.waiver,
+        doubt=violation.doubt,
     )
     return replace(finding, message="".join(sentence(finding)))
 

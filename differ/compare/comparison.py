@@ -57,6 +57,16 @@ class Comparison(Struct, frozen=True, eq=False, dict=True):
         """Returns every edge that a side might have, in the light of what the other proves."""
         return self._widest[side]
 
+    def doubt(self, source: str, target: str) -> Doubt | None:
+        """Returns why one of the sides leaves an edge open, if one does."""
+        answers = (side.answer(source, target) for side in (self.after, self.before))
+        own = next((answer for answer in answers if isinstance(answer, Doubt)), None)
+        return self._reasons.get(Edge(source, target), own)
+
+    @cached_property
+    def _reasons(self) -> dict[Edge, Doubt]:
+        return {Edge(edge.source, edge.target): edge.reason for edge in self.edges.undecided}
+
     def names_on(self, side: Side, node: str) -> list[str]:
         """Returns what a side calls a node of the other side: the same, or the path it moved."""
         moved = self._moved_paths[side].get(node)

@@ -22,6 +22,7 @@ class Doubt(StrEnum):
         "only the end of the file's path is known, and it fits several files; "
         "whole paths on both sides (FULL_PATH_NAMES = YES, one STRIP_FROM_PATH) would decide it"
     )
+    PARTIAL_PATH = f"only the end of a file's path is known, and the rule matches folders; {_XML}"
     UNLISTED_FILE = f"one side does not list the file, and may not list every file; {_XML}"
     UNKNOWN_FILE = f"one side has nothing on the file's includes; {_XML}"
     PARTLY_KNOWN_FILE = f"one side has only some of the file's includes; {_XML}"

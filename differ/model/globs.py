@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from differ.errors import ConfigError
 from differ.model.nodes import bare, is_external
@@ -35,6 +35,17 @@ class Globs:
             answer = self._answers[node] = matches(bare(node))
         return answer
 
+    def hinges_on_folder(self, ending: str) -> bool:
+        """Tells whether the answer for the end of a path would differ in a folder that is named."""
+        return any((folder + ending in self) != (ending in self) for folder in self._named_folders)
+
+    @cached_property
+    def _named_folders(self) -> set[str]:
+        """A sample of each folder that a pattern for files names."""
+        patterns = (pattern.removeprefix("!") for pattern in self.patterns)
+        samples = (_WILDCARD.sub("x", p).lstrip("/") for p in patterns if not is_external(p))
+        return {start for sample in samples for start in _leading_folders(sample)}
+
 
 class FolderGlobs:
     """Patterns for the leading folders of a path. A bracket in them is part of a folder's name."""
@@ -44,8 +55,12 @@ class FolderGlobs:
 
     def leading(self, folder: str) -> str:
         """Returns the shortest start of the folder that the first fitting pattern matches."""
-        starts = [folder[: slash.end()] for slash in re.finditer("/", folder)]
+        starts = _leading_folders(folder)
         return next((start for fits in self._matchers for start in starts if fits(start)), "")
+
+
+def _leading_folders(path: str) -> list[str]:
+    return [path[: slash.end()] for slash in re.finditer("/", path)]
 
 
 def _leading_matcher(pattern: str) -> Callable[[str], bool]:

@@ -92,10 +92,26 @@ class Side(Struct, frozen=True, eq=False, dict=True):
     def names_any_external(self) -> bool:
         return any(file.names_externals for file in self.graph.files.values())
 
+    @cached_property
+    def maybe_files(self) -> dict[str, list[str]]:
+        """The externals that may be files which only the other side lists, with those files."""
+        by_name: dict[str, list[str]] = {}
+        for path in self.unplaced:
+            by_name.setdefault(basename(path), []).append(path)
+        files = self.graph.files.values() if by_name else ()
+        externals = {i.target for file in files for i in file.includes if is_external(i.target)}
+        found = {
+            node: [p for p in by_name.get(basename(bare(node)), ()) if may_name_one_file(node, p)]
+            for node in externals
+        }
+        return {node: paths for node, paths in found.items() if paths}
+
     def _open_edges(self) -> Iterator[Edge]:
         for path, file in self.graph.files.items():
             for include in file.possible:
                 yield Edge(path, include.target)
+            for include in file.includes if self.maybe_files else ():
+                yield from (Edge(path, other) for other in self.maybe_files.get(include.target, ()))
             if file.carrier.sight.names_only_documented:
                 yield from (Edge(path, target) for target in self._undocumented)
 

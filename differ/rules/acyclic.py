@@ -35,6 +35,10 @@ class Acyclic(Rule, frozen=True, tag="acyclic"):
     level: Level = "files"
     sources: tuple[Glob, ...] = field(default=(), name="from")
 
+    @property
+    def groups_by_folder(self) -> bool:
+        return self.level == "components"
+
     def violations(self, context: Context) -> Iterable[Violation]:
         return _CycleJudge(self, context).violations()
 

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from differ.analysis.diff import Diff
+from differ.model.answers import Doubt
 from differ.model.graph import Notice
 from differ.rules.rule import Rule
 from differ.rules.violation import Breach, Severity, Status
@@ -24,6 +25,7 @@ class Finding(Struct, frozen=True):
     line: int = 1
     breach: Breach = Breach()
     waiver: Waiver | None = None
+    doubt: Doubt | None = None
 
 
 class CheckResult(Struct):

@@ -2,16 +2,23 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+from itertools import pairwise
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from differ.compare.comparison import Comparison
 from differ.errors import GateError
-from differ.model.globs import Globs
+from differ.model.answers import Doubt
 from differ.model.graph import Notice, PathForm
 from differ.rules.context import Context
 from differ.rules.rule import Rule
+from differ.rules.upkeep import upkeep_notices
+from differ.rules.vagueness import vague_names
 from differ.rules.violation import Severity, Status, UnseenIncludes, Violation
 from differ.rules.waivers import Waiver, Waivers
+
+_Judged = tuple[Violation, Waiver | None]
 
 
 class Policy(NamedTuple):
@@ -43,23 +50,42 @@ def run_gate(comparison: Comparison, policy: Policy, today: date) -> GateOutcome
     _refuse_unsound(context, policy)
     rulings = [ruling for rule in policy.rules for ruling in _rule_on(rule, context, policy.strict)]
     rulings.sort(key=lambda ruling: ruling.severity != "error")
-    upkeep = [
-        *map(_stale_waiver, waivers.unused()),
-        *(notice for rule in policy.rules for notice in _empty_globs(rule, context)),
-        *_unlisted_files(comparison),
-    ]
-    return GateOutcome(rulings, upkeep)
+    return GateOutcome(rulings, upkeep_notices(policy.rules, context))
 
 
 def _rule_on(rule: Rule, context: Context, strict: bool) -> Iterator[Ruling]:
+    vague = dict(vague_names(rule, context))
     found = sorted(rule.violations(context), key=lambda v: (v.source, v.target))
-    judged = [context.waivers.apply(rule.name, violation) for violation in found]
-    blamed = {v.source for v, _ in judged if v.target and v.status.is_active}
-    for violation, waiver in judged:
-        if isinstance(violation.breach, UnseenIncludes) and violation.source in blamed:
-            continue  # the file has a finding that says more
+    doubted = (_with_doubt(violation, vague, context.comparison) for violation in found)
+    for violation, waiver in _condensed([context.waivers.apply(rule.name, v) for v in doubted]):
         is_lenient = violation.status is Status.UNDECIDED and not strict
         yield Ruling(rule, violation, "warning" if is_lenient else rule.severity, waiver)
+
+
+def _with_doubt(violation: Violation, vague: dict[str, Doubt], comparison: Comparison) -> Violation:
+    """Makes a new violation undecided if it rests on a vague name, and finds each one's reason."""
+    if violation.status is Status.NEW:
+        names = violation.source, violation.target, *violation.chain[:1]
+        if doubt := next(filter(None, map(vague.get, names)), None):
+            return replace(violation, status=Status.UNDECIDED, doubt=doubt)
+    if violation.status is Status.UNDECIDED and violation.target:
+        edges = [(violation.source, violation.target), *pairwise(violation.chain)]
+        doubts = (comparison.doubt(*edge) or vague.get(edge[1]) for edge in edges)
+        return replace(violation, doubt=next(filter(None, doubts), None))
+    return violation
+
+
+def _condensed(judged: list[_Judged]) -> Iterator[_Judged]:
+    """Says once for each reason which files are open, but for those with a finding of their own."""
+    blamed = {v.source for v, _ in judged if v.target and v.status.is_active}
+    unseen: dict[Doubt | None, list[Violation]] = {}
+    for violation, waiver in judged:
+        if not isinstance(violation.breach, UnseenIncludes) or waiver:
+            yield violation, waiver
+        elif violation.source not in blamed:
+            unseen.setdefault(violation.doubt, []).append(violation)
+    for first, *others in unseen.values():
+        yield replace(first, breach=UnseenIncludes(tuple(v.source for v in others))), None
 
 
 def _refuse_unsound(context: Context, policy: Policy) -> None:
@@ -80,32 +106,3 @@ def _refuse_unsound(context: Context, policy: Policy) -> None:
             "in. A gate does not guess where that ends.",
             hint,
         )
-
-
-def _stale_waiver(waiver: Waiver) -> Notice:
-    pair = f"{waiver.source or '*'} -> {waiver.target or '*'}"
-    message = f"The waiver of {waiver.rule} for {pair} matches no violation. Remove it."
-    return Notice("stale-waiver", message)
-
-
-def _empty_globs(rule: Rule, context: Context) -> Iterator[Notice]:
-    paths = [*context.comparison.before.graph.files, *context.comparison.after.graph.files]
-    for key, patterns in rule.globs(context).items():
-        globs = Globs(patterns)
-        # To forbid an external that nobody includes is the point of such a rule.
-        if globs and not globs.names_externals and not any(path in globs for path in paths):
-            message = (
-                f"In the rule {rule.name}, {key} ({', '.join(patterns)}) matches no file. "
-                f"Paths look like {min(paths, default='nothing')}."
-            )
-            yield Notice("empty-rule", message)
-
-
-def _unlisted_files(comparison: Comparison) -> Iterator[Notice]:
-    for side in (comparison.before, comparison.after):
-        if side.may_hide_files and not comparison.other(side).may_hide_files:
-            yield Notice(
-                "unlisted-files",
-                f"The {side.label} side may not list every file, so a file that only it has can "
-                "break a rule unseen. Give its whole site, or its XML.",
-            )

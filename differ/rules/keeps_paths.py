@@ -1,6 +1,5 @@
 from collections.abc import Iterator
 
-from differ.model.answers import Doubt
 from differ.rules.context import Context
 from differ.rules.rule import InterfaceRule
 from differ.rules.violation import Breach, Status, Violation
@@ -19,8 +18,6 @@ class PathMoved(Breach, frozen=True):
 class PathUnlisted(Breach, frozen=True):
     """The new side neither lists a public header nor rules it out."""
 
-    doubt: Doubt
-
 
 class KeepsPaths(InterfaceRule, frozen=True, tag="keeps-paths"):
     """No public path vanishes."""
@@ -32,4 +29,4 @@ class KeepsPaths(InterfaceRule, frozen=True, tag="keeps-paths"):
             yield Violation(path, moved_to or "", Status.NEW, breach)
         for path, doubt in context.comparison.after.unplaced.items():
             if interface.is_public(path):
-                yield Violation(path, "", Status.UNDECIDED, PathUnlisted(doubt))
+                yield Violation(path, "", Status.UNDECIDED, PathUnlisted(), doubt=doubt)

@@ -23,7 +23,10 @@ class NoNewExternals(InterfaceRule, frozen=True, kw_only=True, tag="no-new-exter
     def violations(self, context: Context) -> Iterator[Violation]:
         gains = context.interface(self.sources).gains(is_third_party)
         failing: set[Edge] = set()
-        for status, causes in (Status.NEW, gains.proven), (Status.UNDECIDED, gains.possible):
+        maybe_files = context.comparison.after.maybe_files
+        proven = narrowed(gains.proven, lambda node: node not in maybe_files)
+        possible = narrowed(gains.proven, maybe_files.__contains__) + gains.possible
+        for status, causes in (Status.NEW, proven), (Status.UNDECIDED, possible):
             for cause in merged(causes):
                 waived, rest = self._split_by_waivers(cause, context)
                 rest = [] if cause.edge in failing else rest

@@ -25,6 +25,11 @@ class Rule(Table, frozen=True, kw_only=True, tag_field="kind"):
     def kind(self) -> str:
         return str(self.__struct_config__.tag)
 
+    @property
+    def groups_by_folder(self) -> bool:
+        """Whether a file's folder matters to it even where no glob names that folder."""
+        return False
+
     def violations(self, context: "Context") -> Iterable[Violation]:
         """Yields what breaks the rule on the new side, each judged against the baseline."""
         raise NotImplementedError

@@ -36,7 +36,7 @@ class Breach(Struct, frozen=True):
 class UnseenIncludes(Breach, frozen=True):
     """One side does not name all that a file includes, and the rest could break the rule."""
 
-    doubt: Doubt
+    other_files: tuple[str, ...] = ()  # those that are open for the same reason
 
 
 class Violation(Struct, frozen=True):
@@ -48,7 +48,8 @@ class Violation(Struct, frozen=True):
     breach: Breach = Breach()
     chain: tuple[str, ...] = ()
     aliases: tuple[tuple[str, str], ...] = ()  # other pairs, any of which names all of it
+    doubt: Doubt | None = None  # why it is undecided, if one reason can be given
 
     @classmethod
     def unseen(cls, file: "OpenFile") -> Self:
-        return cls(file.path, "", Status.UNDECIDED, UnseenIncludes(file.doubt))
+        return cls(file.path, "", Status.UNDECIDED, UnseenIncludes(), doubt=file.doubt)

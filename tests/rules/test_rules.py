@@ -8,7 +8,9 @@ from msgspec.structs import replace
 import differ
 from differ.analysis.boundaries import Boundary
 from differ.errors import GateError
-from differ.model.graph import Inventory
+from differ.model.answers import Doubt
+from differ.model.carriers import Carrier, Listed
+from differ.model.graph import Inventory, Provenance
 from differ.rules.keeps_paths import KeepsPaths
 from differ.rules.rule import Rule
 from differ.rules.violation import Breach
@@ -411,3 +413,80 @@ def test_a_rule_kind_needs_nothing_but_its_own_class():
     config = differ.Config(rules=(NoTestHeaders(name="r"),))
     (finding,) = differ.check(graph("a.h: test.h <x>"), graph("a.h: <x>"), config).findings
     assert finding.message == "a.h includes test.h, which is not allowed"
+
+
+def with_endings(text, *endings):
+    plain = graph(text + KEEP)
+    return replace(
+        plain, files={p: replace(f, ending=p in endings) for p, f in plain.files.items()}
+    )
+
+
+@pytest.mark.parametrize(
+    ("rule", "old", "new", "expected", "is_warned"),
+    [
+        (ALLOWED, "inc/a.h:", "inc/a.h: leaf.h", ["?inc/a.h leaf.h"], True),
+        (
+            ALLOWED,
+            "inc/a.h:",
+            "inc/a.h: leaf.h src/p.h",
+            ["?inc/a.h leaf.h", "inc/a.h src/p.h"],
+            True,
+        ),
+        (ALLOWED, "inc/a.h: leaf.h", "inc/a.h: leaf.h", [], False),
+        (ALLOWED, "inc/a.h:; src/leaf.h:", "inc/a.h: leaf.h", ["inc/a.h src/leaf.h"], False),
+        (DIRECT, "inc/a.h:; src/p.h:", "inc/a.h: leaf.h; src/p.h:", [], True),
+        (
+            DIRECT + '\nseverity = "warning"',
+            "inc/a.h:; src/p.h:",
+            "inc/a.h: leaf.h; src/p.h:",
+            [],
+            False,
+        ),
+        (PATHS, "inc/a.h:; leaf.h:", "inc/a.h:", [], True),
+        (COMPONENTS, "top.c: p/a.h", "top.c: p/a.h; p/a.h: leaf.h", ["?p/a.h leaf.h"], True),
+        (ACYCLIC, "a.h: leaf.h", "a.h: leaf.h; leaf.h: a.h", ["leaf.h a.h"], False),
+        (
+            'kind = "forbidden"\nfrom = ["a.h"]\nto = ["l*.h", "x/other.h"]',
+            "a.h:",
+            "a.h: leaf.h",
+            ["a.h leaf.h"],
+            False,
+        ),
+    ],
+)
+def test_a_rule_does_not_take_the_end_of_a_path_for_all_of_it(
+    tmp_path, rule, old, new, expected, is_warned
+):
+    (tmp_path / "differ.toml").write_text(f'[[rule]]\nname = "r"\n{rule}')
+    config = differ.load_config(tmp_path / "differ.toml")
+    result = differ.check(
+        with_endings(new, "leaf.h"), with_endings(old, "leaf.h"), config, strict=True
+    )
+    assert found(result.findings) == expected
+    assert [warning.code for warning in result.failing_warnings] == ["partial-paths"] * is_warned
+
+
+def test_an_external_that_may_be_an_undocumented_file_causes_no_error(tmp_path):
+    rules = [INCLUDES, EXTERNALS, ALLOWED[:-1] + ', "<string>"]']
+    text = "".join(f'[[rule]]\nname = "r{n}"\n{rule}\n' for n, rule in enumerate(rules))
+    (tmp_path / "differ.toml").write_text(text + '[source]\npublic = ["inc/a.h"]')
+    config = differ.load_config(tmp_path / "differ.toml")
+    old = graph("inc/a.h: <string>; inc/d.h: <string>")
+    pages = Provenance(Carrier.PAGES, Listed.DOCUMENTED)
+    result = differ.check(graph("inc/a.h: <d.h>", provenance=pages), old, config)
+    assert result.passed and {finding.rule for finding in result.findings} == {"r0", "r1", "r2"}
+    assert differ.notes(result.diff).undecided == [("inc/a.h", "<string>")]
+    result = differ.check(graph("inc/a.h: <d.h> <other/d.h>", provenance=pages), old, config)
+    assert found(result.errors) == ["inc/a.h <other/d.h>"] * 2
+
+
+def test_open_files_are_one_finding_for_each_reason(check):
+    old = "a.h:; b.h:; c.h:; d.h:"
+    result = check(EXTERNALS, old, "a.h project:; b.h project:; c.h unknown:; d.h: ?<png.h>")
+    assert [finding.message.partition(": ")[2] for finding in result.findings] == [
+        f"d.h may newly include <png.h>: "
+        f"1 public header may have gained <png.h> ({Doubt.POSSIBLE})",
+        f"a.h, b.h may have includes that break the rule ({Doubt.NAMELESS_EXTERNALS})",
+        f"c.h may have includes that break the rule ({Doubt.UNKNOWN_FILE})",
+    ]

@@ -26,6 +26,7 @@ def sentence(finding: Finding) -> list[str]:
         parts.append(f"; its waiver expired on {finding.waiver.expires}")
     if finding.status is Status.UNDECIDED:
         parts.insert(0, "Undecided, since the input leaves an edge open: ")
+        parts += [f" ({finding.doubt})"] if finding.doubt else []
     return parts
 
 
@@ -46,7 +47,8 @@ def _words(breach: Breach, finding: Finding) -> list[str]:
 
 @_words.register
 def _unseen(breach: UnseenIncludes, finding: Finding) -> list[str]:
-    return [Node(finding.source), f" may have includes that break the rule; {breach.doubt}"]
+    files = _some((finding.source, *breach.other_files))
+    return [*files, " may have includes that break the rule"]
 
 
 @_words.register
@@ -81,7 +83,7 @@ def _moved(breach: PathMoved, finding: Finding) -> list[str]:
 
 @_words.register
 def _unlisted(breach: PathUnlisted, finding: Finding) -> list[str]:
-    return [Node(finding.source), f" is not in the new output; {breach.doubt}"]
+    return [Node(finding.source), " is not in the new output"]
 
 
 @_words.register

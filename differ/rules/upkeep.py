@@ -1,0 +1,64 @@
+"""Warnings that the rules did not judge all that they seem to. They fail a strict check."""
+
+from collections.abc import Iterator, Sequence
+
+from differ.compare.comparison import Comparison
+from differ.model.globs import Globs
+from differ.model.graph import Notice
+from differ.rules.context import Context
+from differ.rules.rule import Rule
+from differ.rules.vagueness import partial_paths
+from differ.rules.waivers import Waiver
+from differ.wording import count, some
+
+
+def upkeep_notices(rules: Sequence[Rule], context: Context) -> list[Notice]:
+    """Returns the warnings, once the rules have run and so used their waivers."""
+    return [
+        *map(_stale_waiver, context.waivers.unused()),
+        *(notice for rule in rules for notice in _empty_globs(rule, context)),
+        *_unlisted_files(context.comparison),
+        *_partial_paths(rules, context),
+    ]
+
+
+def _stale_waiver(waiver: Waiver) -> Notice:
+    pair = f"{waiver.source or '*'} -> {waiver.target or '*'}"
+    message = f"The waiver of {waiver.rule} for {pair} matches no violation. Remove it."
+    return Notice("stale-waiver", message)
+
+
+def _empty_globs(rule: Rule, context: Context) -> Iterator[Notice]:
+    paths = [*context.comparison.before.graph.files, *context.comparison.after.graph.files]
+    for key, patterns in rule.globs(context).items():
+        globs = Globs(patterns)
+        # To forbid an external that nobody includes is the point of such a rule.
+        if globs and not globs.names_externals and not any(path in globs for path in paths):
+            message = (
+                f"In the rule {rule.name}, {key} ({', '.join(patterns)}) matches no file. "
+                f"Paths look like {min(paths, default='nothing')}."
+            )
+            yield Notice("empty-rule", message)
+
+
+def _unlisted_files(comparison: Comparison) -> Iterator[Notice]:
+    for side in (comparison.before, comparison.after):
+        if side.may_hide_files and not comparison.other(side).may_hide_files:
+            yield Notice(
+                "unlisted-files",
+                f"The {side.label} side may not list every file, so a file that only it has can "
+                "break a rule unseen. Give its whole site, or its XML.",
+            )
+
+
+def _partial_paths(rules: Sequence[Rule], context: Context) -> Iterator[Notice]:
+    comparison = context.comparison
+    is_changed = comparison.edges.sources or comparison.before.lacked or comparison.after.lacked
+    failing = (rule for rule in rules if rule.severity == "error" and is_changed)
+    if paths := sorted({path for rule in failing for path in partial_paths(rule, context)}):
+        yield Notice(
+            "partial-paths",
+            f"Only the end of the path is known for {count(len(paths), 'file')} "
+            f"({some(paths, 3)}), so a rule that matches folders can miss a change. "
+            "Give the whole site, or its XML.",
+        )
