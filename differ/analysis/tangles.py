@@ -8,8 +8,9 @@ from differ.analysis.novelty import Novelty
 from differ.analysis.reach import Bits, Reach, reach_of
 from differ.compare.comparison import Comparison
 from differ.model.extent import Extent
-from differ.model.nodes import Edge
+from differ.model.nodes import Edge, external
 from differ.model.side import Side
+from differ.model.standard import is_standard
 
 ComponentOf = Callable[[str], str | None]  # None leaves a node out
 
@@ -79,7 +80,13 @@ class KnownTangles:
         if join in self._proven:
             return Novelty.KNOWN
         is_open = not self._comparison.is_exact and self._may_have(join)
-        return Novelty.UNDECIDED if is_open else Novelty.NEW
+        return Novelty.UNDECIDED if is_open or self._may_wrap_standard(join) else Novelty.NEW
+
+    def _may_wrap_standard(self, join: Join) -> bool:
+        """Tells whether a file such as `errno.h` includes itself only in Doxygen's view."""
+        include = self._comparison.other(self._side).graph.include(*join)
+        spelling = include.spelling if include and join.start == join.end else None
+        return spelling is not None and is_standard(external(spelling))
 
     @cached_property
     def possible(self) -> set[Join]:

@@ -137,6 +137,13 @@ GROWTH = 'kind = "budget"\nfrom = ["a.h"]\nmax_growth = 1'
             ["inc/a.h <sys/time.h>"],
         ),
         (EXTERNALS, "a.h: <time.h>", "a.h: <time.h> <sys/time.h>", ["a.h <sys/time.h>"]),
+        # Doxygen takes the system's <errno.h> for the header that wraps it.
+        (
+            ACYCLIC,
+            "a.h:",
+            "uv/errno.h: errno.h=uv/errno.h; a.h: a.h=a.h",
+            ["a.h a.h", "?uv/errno.h uv/errno.h"],
+        ),
         # What only the new side leaves open is undecided.
         (DIRECT, "inc/a.h:; src/p.h:", "inc/a.h unknown:; src/p.h:", ["?inc/a.h"]),
         (DIRECT, "inc/a.h:; src/p.h:", "inc/a.h project:; src/p.h:", ["?inc/a.h"]),
