@@ -11,8 +11,10 @@ import click
 from msgspec.structs import replace
 
 from differ.cli.project import Callback
+from differ.errors import OutputError
 from differ.report.formats import FormatTable, Result
 from differ.report.options import ReportOptions
+from differ.store import FILE_NAME
 from differ.writing import write_whole
 
 
@@ -88,4 +90,6 @@ def destination_options(formats: Collection[str]) -> Callable[[Callback], Callba
 
 
 def _destination(format: str, file: str | None) -> Destination:
+    if file and os.path.basename(os.path.realpath(file)) == FILE_NAME:
+        raise OutputError(f"{file} is a store's database.", "Write the result to another file.")
     return Destination(format, Path(file) if file and file != "-" else None)

@@ -1,1 +1,3 @@
 """Snapshots: the database and graph JSON."""
+
+FILE_NAME = "differ.db"

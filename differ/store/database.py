@@ -11,11 +11,10 @@ from weakref import WeakSet
 import msgspec
 
 from differ.errors import StoreError
-from differ.store import schema
+from differ.store import FILE_NAME, schema
 from differ.store.seals import MismatchError, SealedTables, TableGroup
 from differ.wording import printable
 
-FILE_NAME = "differ.db"
 _PATIENCE = 60  # seconds to wait for another process's transaction
 _IGNORED_BY_GIT = "differ.db*\ndaemon.*\n"
 # SQLite's own message may quote damaged bytes, and then Python fails to decode it.

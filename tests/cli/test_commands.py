@@ -135,6 +135,7 @@ def test_which_configuration_is_used(differ, tmp_path):
         ("check good.json", "no baseline"),
         ("diff good.json good.json --format yaml", "not one of"),
         ("diff good.json good.json --output empty", "Cannot write"),
+        ("log --output snapshots/differ.db", "a store's database"),
         ("watch empty --once --store elsewhere", "no Doxygen output"),
         ("why a.h nothing.h --in good.json", "has no nothing.h"),
         ("log --config nowhere.toml", "Cannot read the configuration"),
