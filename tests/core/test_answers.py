@@ -137,3 +137,35 @@ def test_a_collapse_is_cured_by_accepting_it_and_not_by_xml(left):
 def test_notes_say_why_a_loss_is_undecided(old, new, doubts):
     changes = differ.diff(graph(old + OTHERS), graph(new + OTHERS))
     assert differ.notes(changes).doubts == doubts
+
+
+def test_a_collision_leaves_open_what_a_file_of_that_name_may_have_got_mixed_up_in():
+    def collided(text, carrier=XML):
+        one = side(carrier, text + "; other/A.h unknown:")
+        one.files["other/A.h"] = replace(one.files["other/A.h"], collides=True)
+        return one
+
+    assert reasons(collided("a.h: t.h"), collided("a.h:")) == ["removed"]
+    for texts in [("a.h: t.h", "a.h project:"), ("a.h project: t.h", "a.h:")]:
+        assert reasons(*map(collided, texts)) == [Doubt.NAME_COLLISION]
+    assert reasons(collided("a.h:; b.h: a.h"), collided("a.h:; b.h:")) == [Doubt.NAME_COLLISION]
+    relinked = differ.diff(collided("b.h: a.h=a.h"), collided("a.h:; b.h: a.h=other/A.h"))
+    assert relinked.edges.retargeted == [] and len(relinked.edges.respelled) == 1
+
+
+def test_notes_give_only_the_doubts_that_lie_behind_a_header():
+    old = side(XML, "a.h: u.h; z.c: <x>")
+    new = side(MAPS, "a.h project:; z.c unknown:")
+    assert differ.notes(differ.diff(old, new), public=["a.h"]).doubts == [Doubt.UNLINKABLE]
+
+
+@pytest.mark.parametrize("new", ["a.h: <c/P.h>", "a.h: c/P.h"])
+def test_a_stand_in_spares_its_own_pair_and_no_other(new):
+    notes = differ.notes(differ.diff(graph("a.h: <P.h> <x>"), graph(new)))
+    assert notes.undecided == [("a.h", "<P.h>")]
+    assert [cause.targets for cause in notes.lost] == [["<x>"]]
+
+
+def test_a_file_that_both_sides_have_stands_in_for_no_external():
+    notes = differ.notes(differ.diff(graph("a.h: <P.h> c/P.h"), graph("a.h: c/P.h")))
+    assert [cause.targets for cause in notes.lost] == [["<P.h>"]]

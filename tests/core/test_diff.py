@@ -178,6 +178,7 @@ def built_in(prefix, extra=""):
         ("/builds/41/", "/builds/42/", 'strip = ["/builds/*/"]'),
         ("/builds/41/", "/builds/41/", 'strip = ["/builds/41/"]'),
         ("C:/Dev/x/", "", 'strip = ["C:/Dev/x/"]'),
+        ("/b/", "x/y/", 'strip = ["x/y/", "/b/"]'),
         ("lib-1.0/", "lib-1.1/", 'strip = ["lib-1.0/", "lib-1.1/"]'),
     ],
 )
@@ -411,3 +412,24 @@ def test_an_edit_has_a_cost_and_a_new_files_edges_are_no_edits():
         ("n.h", "<x>"): 3,
     }
     assert list(impact.edit_costs) == [("a.h", "n.h")]
+
+
+def test_one_stray_root_among_many_files_is_no_second_root():
+    def text(first, second):
+        return "; ".join(f"{first}f{n}.h: <x>" for n in range(10)) + f"; {second}g.h:"
+
+    diff = compare(graph(text("/top/", "/other/")), graph(text("", "")))
+    assert diff.guess.prefixes == ("/top/",)
+
+
+def test_an_absolute_folder_is_a_prefix_only_if_it_holds_most_files():
+    def text(top, others):
+        return f"{top}a.h: <x>; {top}b.h:" + "".join(
+            f"; {top[:-1]}-{n}/{top[1]}{n}.h:" for n in others
+        )
+
+    assert compare(graph(text("/p/", "1")), graph(text("/q/", "1"))).guess.prefixes == (
+        "/p/",
+        "/q/",
+    )
+    assert compare(graph(text("/p/", "12")), graph(text("/q/", "12"))).guess is None

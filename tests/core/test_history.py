@@ -8,7 +8,7 @@ from differ.config.daemon import StoreSettings
 from differ.config.settings import SourceSettings
 from differ.errors import QueryError
 from differ.model.carriers import Carrier, Listed
-from differ.model.graph import Provenance
+from differ.model.graph import Graph, Provenance
 from tests.support.graphs import graph, write_graph
 
 
@@ -97,3 +97,12 @@ def test_one_target(history):
 def test_a_question_that_fits_no_one_file_is_refused(history, question, message):
     with pytest.raises(QueryError, match=message):
         history(["p/a.h: <x>; q/a.h: <y>"], *question)
+
+
+def test_what_maps_can_link_is_seen_in_other_files_than_the_one_followed(history):
+    def maps(text):
+        files = {path: replace(f, carrier=Carrier.MAPS) for path, f in graph(text).files.items()}
+        return Graph(files, provenance=Provenance(Carrier.MAPS))
+
+    series = ["p/a.h: t.h; q/a.h:; k.h: t.h", maps("p/a.h project:; q/a.h:; k.h project: t.h")]
+    assert history(series, "p/a.h")[1] == ["0 present t.h", "1 removed t.h"]

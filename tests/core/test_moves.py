@@ -133,6 +133,7 @@ UNKNOWN = "; z.c unknown:"
         (sides("fox.h: <p>", "hen.h: <p>", "u"), UNKNOWN, True),
         (("fox.h: <p>; u.c: fox.h; v.c: ?fox.h", "hen.h: <p>; u.c: hen.h; v.c: ?hen.h"), "", True),
         (("fox.h: <p>; u.c: fox.h; v.c: ?fox.h", "hen.h: <p>; u.c: hen.h; v.c:"), "", False),
+        (("fox.h: <p>; u.c: fox.h; v.c unknown:", "hen.h: <p>; u.c: hen.h; v.c:"), "", False),
         (sides("fox.h: <p> ?<q>", "hen.h: <p> ?<q>", "u"), "", True),
         (sides("fox.h: <p> <q>", "hen.h: <p>", "uv"), OPEN, True),
         (sides("fox.h: <p> <q> <r>", "hen.h: <p>", "uv"), OPEN, False),

@@ -137,6 +137,18 @@ GROWTH = 'kind = "budget"\nfrom = ["a.h"]\nmax_growth = 1'
             ["inc/a.h <sys/time.h>"],
         ),
         (EXTERNALS, "a.h: <time.h>", "a.h: <time.h> <sys/time.h>", ["a.h <sys/time.h>"]),
+        # One added edge is one finding, whatever it drags into the cycle.
+        (ACYCLIC, "a: b c; b: d; c: d", "a: b c; b: d; c: d; d: a", ["d a"]),
+        (ACYCLIC, "a: b c; b: d; c: d", "a: b c; b: d; c: d; d: ?a", ["?a b"]),
+        (ACYCLIC, "a: b c; b: d; c: ?d", "a: b c; b: d; c: d; d: a", ["d a"]),
+        (ACYCLIC + '\nfrom = ["c"]', "a: b; c:", "a: b; b: a; c:", []),
+        (ACYCLIC + '\nfrom = ["c"]', "a: b c; c: b", "a: b c; b: a; c: b", ["a c"]),
+        (
+            COMPONENTS + '\nfrom = ["p/*", "q/*"]',
+            "p/a: q/b; q/b: r/c; r/c: p/a; z.c project:",
+            "p/a: q/b; q/b: r/c p/a; r/c: p/a; z.c project:",
+            ["q/b p/a"],
+        ),
         # Doxygen takes the system's <errno.h> for the header that wraps it.
         (
             ACYCLIC,
