@@ -169,3 +169,7 @@ def test_a_stand_in_spares_its_own_pair_and_no_other(new):
 def test_a_file_that_both_sides_have_stands_in_for_no_external():
     notes = differ.notes(differ.diff(graph("a.h: <P.h> c/P.h"), graph("a.h: c/P.h")))
     assert [cause.targets for cause in notes.lost] == [["<P.h>"]]
+
+
+def test_a_line_without_a_spelling_may_be_one_that_the_other_side_left_unresolved():
+    assert reasons(side(XML, "a.h: <p/t.h>"), side(DOT, "a.h project: t.h")) == [Doubt.NAMESAKE] * 2

@@ -309,6 +309,16 @@ def test_paths_that_were_cut_at_several_roots_pair_by_their_endings():
         ("/p/a.h: <x>; /p/b.h:; /usr/c.h:", "/q/a.h: <x>; /q/b.h:; /usr/c.h:", ("/p/", "/q/")),
         ("/p/x/a.h: <x>; /p/y/b.h:", "/p/x/a.h: <x>", ("/p/",)),
         ("/p/a.h: <x>", "/q/b.h: <x>", ("/p/", "/q/")),
+        ("/p/s/a.h: <x>", "s/a.h: <x>", ("/p/",)),
+        (
+            "/p/a.h: <x>; /p/b.h:; /u/c.h:; /u/d.h:; /p/e.h:",
+            "/q/a.h: <x>; /q/b.h:; /u/c.h:; /u/d.h:; /q/f.h:",
+            None,
+        ),
+        ("p/a.h: <x>; p/b.h:; p/c.h:; p/d.h:", "q/a.h: <x>; q/b.h:; q/x/c.h:; q/y/d.h:", None),
+        ("p/a.h: <x>; q/b.h:; r/c.h:", "a.h: <x>; b.h:; c.h:", None),
+        ("p/a.h: <x>; p/b.h:; q/c.h:; q/d.h:", "r/a.h: <x>; r/b.h:; s/c.h:; s/d.h:", None),
+        ("p/a.h: <x>; p/b.h:; q/c.h:; q/d.h:; e.h:", "a.h: <x>; b.h:; c.h:; d.h:; e.h:", None),
         ("/p/a.h: <x>; /q/b.h:", "/p/a.h: <x>; /q/b.h:", None),
     ],
 )
@@ -330,6 +340,7 @@ def test_what_is_taken_for_the_builders_folder(old, new, prefixes):
         ({}, {"listed": Listed.DOCUMENTED}, "lists every file -> only documented files"),
         ({"settings": {"A": "", "B": "x"}}, {"settings": {"A": "y", "C": "x"}}, "A (empty) -> y"),
         ({"settings": {"A": "x y"}}, {"settings": {"A": "z"}}, "A -x, -y, +z"),
+        ({"settings": {"A": "x"}}, {"settings": {"A": "y"}}, "A x -> y"),
         ({"settings": {"A": "x"}}, {"settings": {"A": "x z"}}, "A +z"),
         ({"settings": {"A": "x y"}}, {"settings": {"A": "y x"}}, "A in another order"),
     ],
@@ -433,3 +444,33 @@ def test_an_absolute_folder_is_a_prefix_only_if_it_holds_most_files():
         "/q/",
     )
     assert compare(graph(text("/p/", "12")), graph(text("/q/", "12"))).guess is None
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_changed"),
+    [
+        ("a.h:", "a.h: <x>", True),
+        ("a.h: <x>", "a.h:", True),
+        ("a.h:", "a.h:; b.h:", True),
+        ("a.h:; b.h:", "a.h:", True),
+        ("a/x.h: <v>", "b/x.h: <v>", True),
+        ("a.h: <x>", "a.h: ?<x>", False),
+    ],
+)
+def test_any_file_or_edge_that_came_left_or_moved_is_a_change(old, new, is_changed):
+    assert compare(old, new).changed is is_changed
+
+
+def test_a_file_whose_name_collided_has_not_left_and_others_may_have():
+    new = graph("w.h unknown:; k.h: <x>")
+    new.files["w.h"] = replace(new.files["w.h"], collides=True)
+    files = compare(graph("W.h:; w.h:; gone.h:; k.h: <x>"), new).files
+    assert (files.removed, files.undecided) == (["gone.h"], ["W.h"])
+    both = carried_by(Carrier.DOT, "a.c: W.h; w.h:", Listed.DRAWN)
+    assert said(compare(graph("a.c: W.h w.h"), both)) == ["-a.c w.h"]
+
+
+def test_nameless_boxes_are_edges_enough_for_no_collapse():
+    assert not compare(
+        graph("a.h: b.h"), carried_by(Carrier.MAPS, "a.h project:; b.h project:", nameless=1)
+    ).collapsed

@@ -99,6 +99,18 @@ def test_a_question_that_fits_no_one_file_is_refused(history, question, message)
         history(["p/a.h: <x>; q/a.h: <y>"], *question)
 
 
+def test_endings_are_paired_by_the_lines_of_other_files(history):
+    endings = graph("m.c: a.h=a.h; a.h: <y>")
+    endings.files["a.h"] = replace(endings.files["a.h"], ending=True)
+    series = ["m.c: a.h=p/a.h; p/a.h: <x>; q/a.h:; ba.h: <z>", endings]
+    assert history(series, "p/a.h")[1] == ["0 present <x>", "1 removed <x>", "1 added <y>"]
+
+
+def test_the_first_snapshot_is_named_as_the_diff_with_the_next_names_it(history):
+    series = [f"k-{n}/a.h: k-{n}/b.h" for n in (1, 2)]
+    assert history(series, "a.h") == ("a.h", ["0 present b.h"])
+
+
 def test_what_maps_can_link_is_seen_in_other_files_than_the_one_followed(history):
     def maps(text):
         files = {path: replace(f, carrier=Carrier.MAPS) for path, f in graph(text).files.items()}
@@ -106,3 +118,21 @@ def test_what_maps_can_link_is_seen_in_other_files_than_the_one_followed(history
 
     series = ["p/a.h: t.h; q/a.h:; k.h: t.h", maps("p/a.h project:; q/a.h:; k.h project: t.h")]
     assert history(series, "p/a.h")[1] == ["0 present t.h", "1 removed t.h"]
+
+
+def test_a_collapsed_snapshot_still_says_what_it_knows(tmp_path):
+    config = differ.Config(store=StoreSettings(path=tmp_path))
+    others = "".join(f"; f{n}.h: <x>" for n in range(20))
+    texts = [
+        "a.h unknown:; p/m.h: <x> <m>" + others,
+        "a.h: <x>; q/m.h: <x> <m>",
+        "a.h: <x> <y>" + others,
+    ]
+    for number, text in enumerate(texts):
+        differ.snapshot(write_graph(tmp_path / "in" / "g.json", text), str(number), config)
+
+    def events(path):
+        return [(e.snapshot.name, e.change) for e in differ.history(path, config=config).events]
+
+    assert events("a.h") == [("1", "present"), ("2", "added")]
+    assert events("p/m.h")[2:] == [("1", "removed")] * 2

@@ -75,6 +75,8 @@ def test_two_ways_to_write_one_header(one, other, expected):
 
 
 def test_the_parts_of_a_path():
+    assert [is_external(node) for node in ("<a>", "<a>.h", "a.<h>")] == [True, False, False]
+    assert paths.common_folder([]) == ""
     assert [paths.extension(p) for p in ("a.b/Dense", "a.b/x.HPP")] == ["", "hpp"]
     assert [paths.folder(p) for p in ("x.h", "a/b/x.h", "/x.h")] == ["", "a/b/", "/"]
     assert [paths.is_c_family(p) for p in ("a.cpp", "Dense", "a.md")] == [True, True, False]
@@ -144,6 +146,7 @@ def test_renaming_reaches_every_mention():
         ("a partial: <x>", Carrier.UNSTATED, True),
         ("a: ?<x>", Carrier.UNSTATED, True),
         ("a: ?b", Carrier.UNSTATED, False),
+        ("a: <x> ?b", Carrier.UNSTATED, True),
         ("a project: <x>", Carrier.UNSTATED, False),
         ("a partial: <x>", Carrier.MAPS, False),
     ],

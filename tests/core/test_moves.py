@@ -58,6 +58,8 @@ def sides(old, new, old_users="", new_users=None):
         (sides("fox.h: <p> <q>", "hen.h: <p>", "uvwy", "uvw"), True),
         (sides("fox.h: <p> <q> <r>", "hen.h: <p>", "uvw"), False),
         (sides("fox.h: <p>", "hen.h: <p>", "uvwyz", "uvw"), False),
+        (sides("RedFoxDen: <p>", "red_fox_den.h: <p>"), True),
+        (sides("fox.hpp: <p>", "fox.h: <p>"), True),
         # A forwarder hands over its includes.
         (("fox.h: <p> <q>", "fox.h: hen.h; hen.h: <p> <q>"), True),
         (("fox.h: <p> <q> <r> <s>", "fox.h: hen.h; hen.h: <p> <q> <r>"), True),
@@ -140,6 +142,17 @@ UNKNOWN = "; z.c unknown:"
         (sides("fox.h:", "hen.h:", "uv"), OPEN, True),
         (sides("fox.h: <p>", "hen.h: <p>", "uvw", "uv"), OPEN, False),
         (("fox.h: <p> <q>", "hen.h: <p> <q>; fox.h unknown:"), "", True),
+        (("fox.h: <p> <q>", "hen.h: <p> <q>; fox.h: hen.h ?<p>"), "", True),
+        (("fox.h: <p> <q> <r>", "hen.h: <p> <q> <r> <s>; fox.h unknown:"), "", True),
+        (
+            (
+                "fox.h: <p>; u.c: fox.h; v.c: ?fox.h ?<z>",
+                "hen.h: <p>; u.c: hen.h; v.c: ?hen.h ?<z>",
+            ),
+            "",
+            True,
+        ),
+        (("fox.h: <p> l.h; u.c: fox.h", "hen.h: <p> l.h new.h; u.c: hen.h"), OPEN, True),
         (("fox.h: <p> <q>", "hen.h: <p> <q>; fox.h: ?hen.h"), "", True),
         (("fox.h: <p> <q>", "hen.h: <p> <q>; fox.h: l.h ?hen.h"), "", False),
         (("fox.h: <p> <q>", "hen.h: <r>; fox.h: ?hen.h"), "", False),

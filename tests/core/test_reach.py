@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 import differ
 from differ.analysis import costs, reach
 from differ.analysis.cycles import rules_out_new_cycles
+from differ.config.settings import SourceSettings
+from differ.model.graph import Inventory
 from differ.model.nodes import Edge
 from tests.support.graphs import graph
 
@@ -176,6 +178,8 @@ def test_a_leak_is_new_whether_the_edge_or_a_file_changed(old, new, new_leaks, i
         ("a: b; b: ?a; c unknown:", "a: b <x>; b: ?a; c unknown:", True),
         ("a: b; b: c; c: a", "a: b c; b: c; c: a", False),
         ("a: b", "a: b; b: ?a", False),
+        ("a: b; c: c", "a: b; b: ?a; c: c", False),
+        ("a: b", "a: b; b project:", True),
         ("a: b", "a: b c; c unknown:", False),
     ],
 )
@@ -191,3 +195,44 @@ def test_a_dependency_is_not_new_where_an_unknown_file_may_have_had_it():
         graph("p/a.h: <x>; p/u.h unknown:; q/b.h:"), graph("p/a.h: q/b.h; p/u.h:")
     )
     assert differ.impact(changes).dependencies == [("p/", "q/", 1, 0, "changed")]
+
+
+def notes_on(old, new, ignore=(), paths=(), public=("inc/**",), **fields):
+    config = differ.Config(source=SourceSettings(ignore=ignore, public=public))
+    sides = graph(f"{old}; k.c: <k>"), graph(f"{new}; k.c: <k>", **fields)
+    return differ.notes(differ.diff(*sides, config, paths=paths), config)
+
+
+def test_ignored_and_filtered_files_are_neither_public_nor_lost_nor_leaked():
+    old, new = (
+        "inc/a.h: gen/g.h <x>; inc/t/b.h: <x>; gen/h.h:",
+        "inc/a.h: gen/h.h; inc/t/b.h:; gen/g.h:",
+    )
+    notes = notes_on(old, new, ignore=("gen/", "inc/t/"))
+    assert (pairs_of(notes.lost), notes.leaks) == ({("inc/a.h", "<x>")}, [])
+    assert pairs_of(notes_on(old, new, paths=["b.h"]).lost) == {("inc/t/b.h", "<x>")}
+
+
+def test_only_a_proven_edge_is_a_leak_and_one_new_leak_spoils_the_all_clear():
+    notes = notes_on("inc/a.h: p.h; q.h:; r.h:", "inc/a.h: p.h q.h ?r.h")
+    assert notes.leaks == [("inc/a.h", "p.h"), ("inc/a.h", "q.h")] and not notes.rules_out_new_leaks
+
+
+def test_users_cannot_mend_the_loss_of_a_file_that_left_moved_or_may_have():
+    old = "inc/a.h: gone.h a/x.h <y>; a/x.h: <v>"
+    notes = notes_on(old, "inc/a.h: b/x.h n.h; a/x.h: b/x.h; b/x.h: <v>")
+    assert {target for _, target in pairs_of(notes.lost)} == {"gone.h", "a/x.h", "<y>"}
+    assert pairs_of(notes.may_break) == {("inc/a.h", "<y>")}
+    assert pairs_of(notes.newly_exposed) == {("inc/a.h", "n.h")}
+    unlisted = notes_on("inc/a.h: u.h", "inc/a.h:", inventory=Inventory.OPEN)
+    assert unlisted.lost and not unlisted.may_break
+
+
+def test_a_loss_inside_a_cycle_is_blamed_on_the_edge_that_broke_it():
+    notes = notes_on("inc/a.h: b.h; b.h: inc/a.h <x>", "inc/a.h:; b.h: inc/a.h <x>")
+    assert [(c.edge, c.targets) for c in notes.lost] == [(("inc/a.h", "b.h"), ["<x>", "b.h"])]
+
+
+def test_edges_inside_a_component_are_no_dependency_and_top_files_are_a_component():
+    changes = differ.diff(graph("p/a.h: <x>; p/b.h:; t.h:"), graph("p/a.h: p/b.h t.h <y>"))
+    assert differ.impact(changes).dependencies == [("p/", "./", 1, 0, "new")]

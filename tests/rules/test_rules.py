@@ -11,6 +11,8 @@ from differ.errors import GateError
 from differ.model.answers import Doubt
 from differ.model.carriers import Carrier, Listed
 from differ.model.graph import Inventory, Provenance
+from differ.rules.acyclic import Acyclic
+from differ.rules.budget import Budget
 from differ.rules.keeps_paths import KeepsPaths
 from differ.rules.rule import Rule
 from differ.rules.violation import Breach
@@ -45,6 +47,7 @@ PATHS = 'kind = "keeps-paths"\nfrom = ["inc/**"]'
 INCLUDES = 'kind = "keeps-includes"\nseverity = "error"'
 EXTERNALS = 'kind = "no-new-externals"\nseverity = "error"'
 REACH = 'kind = "budget"\nfrom = ["a.h"]\nmax_reach = 2'
+BUDGET = 'kind = "budget"\nmax_reach = 2'
 GROWTH = 'kind = "budget"\nfrom = ["a.h"]\nmax_growth = 1'
 
 
@@ -186,7 +189,53 @@ GROWTH = 'kind = "budget"\nfrom = ["a.h"]\nmax_growth = 1'
             "p/a: q/b; q/c:; q/e: p/d",
             ["?q/e p/d"],
         ),
+        (ACYCLIC, "a: b; b: c; c: ?a; z.c project:", "a: b; b: a c; z.c project:", ["b a"]),
+        (ACYCLIC, "a: ?a", "a: a", ["?a a"]),
+        (ACYCLIC, "a: ?b; c:", "a: b; b: c; c: a", ["b c"]),
+        (ACYCLIC, "a: b; b: ?c; c: u; u unknown:", "a: b; b: c; c: u; u: a", ["?a b"]),
+        (
+            ACYCLIC,
+            "a.h: p/b.h; p/b.h: ?a.h",
+            "a.h: p/b.h; p/b.h: q/b.h; q/b.h: a.h",
+            ["?a.h p/b.h"],
+        ),
+        (ACYCLIC, "a.h: time.h=t.h", "a.h: time.h=t.h; t.h: time.h=a.h", ["t.h a.h"]),
+        (COMPONENTS, "p/a: ?q/b; q/c: p/gone", "p/a: q/b; q/c: p/a", ["?q/c p/a"]),
+        (COMPONENTS, "p/a: q/b; q/c: ?q/b; p/d:", "p/a: q/b; q/c: p/d", ["q/c p/d"]),
+        (COMPONENTS, "p/a: p/b", "p/a: p/b; p/b: p/a", []),
+        (COMPONENTS, "p/a: q/b; p/c: <x>; q/d:", "p/a: q/b; p/c: q/d; q/d: p/c", ["q/d p/c"]),
+        (GROWTH, "a.h: <g.h>", "a.h: g.h=g.h; g.h: <x> <y>", ["?a.h"]),
+        (GROWTH, "a.h: g.h=g.h", "a.h: <g.h>", []),
+        (GROWTH, "a.h: <x>", "a.h project:", ["?a.h"]),
+        (GROWTH, "a.h: ?<x> ?<y> ?<z>", "a.h: <x>", []),
+        (BUDGET, "p/a.h: <x> <y> <z>; b.c:", "q/a.h: <x> <y> <z>; b.c: <x> <y> <z>", []),
+        (BUDGET, "p/a.h: <x> <y> <z>", "q/a.h: <w> <x> <y> <z>", ["q/a.h"]),
+        (BUDGET, "p/a.h unknown:", "q/a.h: <x> <y> <z>", ["?q/a.h"]),
+        (ACYCLIC, "a.c: b.c", "a.c: b.c; b.c unknown:; c.h project:", ["?b.c"]),
+        (ACYCLIC, "a: b; b: a c; c: d; d: ?b", "a: b; b: a c; c: d a; d: b", ["c a"]),
+        (ACYCLIC, "a: b c; b:; c:", "a: b c; b: a; c: a", ["b a", "c a"]),
+        (
+            TRANSITIVE.replace("src/**", "inc/p/**"),
+            "inc/a.h:; inc/p/b.h:",
+            "inc/a.h:; inc/p/b.h: inc/p/c.h",
+            [],
+        ),
+        (INCLUDES + '\nto = ["<x>"]', "a.h: <x> <y>", "a.h:", ["a.h <x>"]),
+        (INCLUDES + '\nto = ["<x>"]', "a.h project:", "a.h:", ["?a.h"]),
+        (INCLUDES + '\nto = ["*.h"]', "a.h project:", "a.h:", []),
+        (INCLUDES, "a.h: p/x.h; p/x.h:", "a.h: q/x.h; p/x.h unknown:", ["?a.h p/x.h"]),
+        (
+            'kind = "layers"\nlayers = ["ui/**", "<qt/**>", "db/**"]',
+            "db/d.h:; ui/v.h:",
+            "db/d.h project:; ui/v.h:",
+            ["?db/d.h"],
+        ),
+        # A file that one side surely lacks is open on neither.
+        (DIRECT, "u.c: g.h=inc/g.h; src/p.h:", "u.c: <g.h>; src/p.h:", []),
+        (INCLUDES, "u.c: <g.h>", "u.c: g.h=g.h; g.h: <x>", []),
+        (EXTERNALS, "u.c: <g.h>", "u.c: g.h=g.h; g.h: <png.h>", []),
         # What both leave open alike is no change.
+        (ACYCLIC, "a.h:", "a.h project:", []),
         (DIRECT, "inc/a.h: ?src/p.h", "inc/a.h: ?src/p.h", []),
         (DIRECT, "inc/a.h unknown:; src/p.h:", "inc/a.h unknown:; src/p.h:", []),
         (REACH, "a.h: <x> <y> ?<z>", "a.h: <x> <y> ?<z>", []),
@@ -509,3 +558,99 @@ def test_open_files_are_one_finding_for_each_reason(check):
         f"a.h, b.h may have includes that break the rule ({Doubt.NAMELESS_EXTERNALS})",
         f"c.h may have includes that break the rule ({Doubt.UNKNOWN_FILE})",
     ]
+
+
+def test_a_baseline_that_may_hide_files_may_have_had_a_cycle_of_components():
+    old = replace(graph("p/a: q/b; q/c:"), inventory=Inventory.OPEN)
+    config = differ.Config(rules=(Acyclic(name="r", level="components"),))
+    assert found(differ.check(graph("p/a: q/b; q/c: p/a"), old, config).findings) == ["?q/c p/a"]
+
+
+def test_a_header_that_the_baseline_does_not_list_may_have_gained_what_it_needs():
+    old = replace(graph("a.h: <x>"), inventory=Inventory.OPEN)
+    assert found(differ.check(graph("a.h: <x>; b.h: <png.h>"), old).findings) == ["?b.h <png.h>"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("a.h project: b.h; b.h project:", "a.h project: c.c; c.c project:; b.h project:", []),
+        ("a.h: <map>", "a.h project: c.c; c.c project:", ["?a.h"]),
+        ("a.h project: b.h; b.h project:", "a.h project: c.c; c.c project:; b.h:", ["?c.c"]),
+    ],
+)
+def test_externals_are_not_missed_where_neither_side_names_any(old, new, expected):
+    assert found(differ.check(graph(new), graph(old)).findings) == expected
+
+
+def test_the_chain_of_an_undecided_finding_goes_through_possible_edges(check):
+    old = "a.h:; b.c:; c.c: d.c; d.c: ?<png.h>"
+    (finding,) = check(EXTERNALS, old, "a.h: c.c; b.c:; c.c: d.c; d.c: ?<png.h>").findings
+    assert finding.chain == ("a.h", "c.c", "d.c", "<png.h>")
+    (finding,) = check(EXTERNALS, "a.h: ?b.c", "a.h: ?b.c; b.c: <png.h>").findings
+    assert finding.chain == ("a.h", "b.c", "<png.h>")
+
+
+def test_only_a_rule_on_components_depends_on_their_globs(check):
+    components = '[components]\nnone = ["nowhere/**"]'
+    assert check(ACYCLIC, "a:", "a:", components).warnings == []
+    assert [w.code for w in check(COMPONENTS, "a:", "a:", components).warnings] == ["empty-rule"]
+
+
+def test_a_cycle_of_components_is_blamed_on_the_edge_that_was_added(check):
+    old = "p/a: q/b; p/z:; q/c: r/d; r/d:"
+    new = "p/a: q/b; p/z: q/b; q/c: r/d; r/d:; q/b: p/a"
+    assert found(check(COMPONENTS, old, new, waiver("x", "y")).findings) == ["q/b p/a"]
+    (finding,) = check(COMPONENTS, "p/a: q/b; p/z:; q/b: ?p/a", new).findings
+    assert found([finding]) == ["?p/z q/b"]
+
+
+def test_a_header_that_stays_over_its_budget_is_known(check):
+    sides = "a.h: <x> <y> <z>; b.h: <x>", "a.h: <x> <y> <z>; b.h: <y>"
+    assert [(f.source, f.status) for f in check(BUDGET, *sides).accepted] == [("a.h", "known")]
+
+
+def test_a_budget_with_both_caps_names_the_one_that_is_broken(check):
+    (finding,) = check(REACH + "\nmax_growth = 5", "a.h: <x>", "a.h: <x> <y> <z>").findings
+    assert finding.message.endswith("over its budget of 2")
+    (finding,) = check('kind = "budget"\nmax_growth = 0', "a.h:", "a.h: <x>").findings
+    assert finding.message.endswith("may grow by 0")
+
+
+def test_a_budget_between_maps_counts_no_externals_and_minds_unknown_files():
+    config = differ.Config(rules=(Budget(name="r", sources=("a.h",), max_growth=0),))
+    old = graph("a.h project: b.h; b.h project:")
+    for more, expected in [("project: c.h; c.h project:", ["a.h"]), ("unknown:", ["?a.h"])]:
+        assert (
+            found(differ.check(graph(f"a.h project: b.h; b.h {more}"), old, config).findings)
+            == expected
+        )
+
+
+def test_an_ignored_target_is_always_allowed(check):
+    assert check(ALLOWED, "inc/a.h:", "inc/a.h: gen/g.h", '[source]\nignore = ["gen/"]').passed
+
+
+def test_a_waiver_between_components_takes_their_cycle_out(check):
+    components = '[components]\nP = ["p/**"]\nQ = ["q/**"]\nR = ["r/**"]\n'
+    old, new = "p/a: q/b; q/b: r/c", "p/a: q/b; q/b: r/c; r/c: p/a"
+    assert check(COMPONENTS, old, new, components + waiver("P", "Q"), strict=True).passed
+
+
+def test_a_waiver_for_one_open_file_leaves_the_others(check):
+    only_a = '[[waiver]]\nrule = "r"\nsource = "a.h"\nreason = "Soon."'
+    result = check(EXTERNALS, "a.h:; b.h:", "a.h unknown:; b.h unknown:", only_a)
+    assert (found(result.findings), found(result.accepted)) == (["?b.h"], ["waived a.h"])
+
+
+@pytest.mark.parametrize(
+    ("rule", "more"),
+    [
+        (ACYCLIC + '\nfrom = ["inc/**"]', ""),
+        (ACYCLIC, waiver("a.h", "b.h")),
+        (ACYCLIC, '[source]\nignore = ["t/"]'),
+    ],
+)
+def test_any_glob_stops_a_check_on_a_guessed_prefix(check, rule, more):
+    with pytest.raises(GateError, match="does not guess"):
+        check(rule, "/b/1/inc/a.h:; /b/1/b.h:", "/b/2/inc/a.h:; /b/2/b.h:", more)
