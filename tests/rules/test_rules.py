@@ -654,3 +654,8 @@ def test_a_waiver_for_one_open_file_leaves_the_others(check):
 def test_any_glob_stops_a_check_on_a_guessed_prefix(check, rule, more):
     with pytest.raises(GateError, match="does not guess"):
         check(rule, "/b/1/inc/a.h:; /b/1/b.h:", "/b/2/inc/a.h:; /b/2/b.h:", more)
+
+
+def test_a_renewed_waiver_wins_over_the_one_that_expired(check):
+    both = waiver("inc/a.h", "src/**", "expires = 2020-01-01\n") + waiver("inc/*", "src/p.h")
+    assert check(DIRECT, "inc/a.h:", "inc/a.h: src/p.h", both, strict=True).passed
