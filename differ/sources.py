@@ -99,6 +99,7 @@ def open_source(
     progress: ProgressCallback | None = None,
     cache: "ReadCache | None" = None,
     on_counts: Callable[[ReadCounts], None] | None = None,
+    store: Store | None = None,
 ) -> Iterator[OpenSource]:
     """Reads a source as `read_source` does, and keeps it open. A graph stands for itself."""
     if isinstance(source, Graph):
@@ -107,7 +108,7 @@ def open_source(
     config = config or Config()
     place = _path_or_name(source, config)
     if _names_snapshot(place):
-        yield OpenSource(_load_snapshot(str(place), Store(config.store.path)))
+        yield OpenSource(_load_snapshot(str(place), store or Store(config.store.path)))
         return
     # A path that is not UTF-8 would not go into the database.
     name = os.fspath(place).encode(errors="backslashreplace").decode()
@@ -134,16 +135,17 @@ def open_source(
 def open_pair(
     old: Graph | Source,
     new: Graph | Source | None,
-    config: Config | None = None,
+    config: Config,
     progress: ProgressCallback | None = None,
 ) -> Iterator[tuple[OpenSource, OpenSource]]:
     """Reads the two sides of a comparison, and keeps the new one open.
 
     The old one is closed first, so that two archives are never in memory at once.
     """
-    with open_source(old, config, progress=progress) as before:
+    store = Store(config.store.path)  # one for both, since it reuses the files that it read last
+    with open_source(old, config, progress=progress, store=store) as before:
         had_edges = before.graph.edge_count > 0  # then a side without any is a collapse
-    with open_source(new, config, progress=progress, allow_empty=had_edges) as after:
+    with open_source(new, config, progress=progress, store=store, allow_empty=had_edges) as after:
         yield before, after
 
 
