@@ -73,6 +73,9 @@ class Budget(InterfaceRule, frozen=True, tag="budget"):
         """Tells whether a size breaks a cap anew. `before` is None for a new header."""
         if self.max_reach is not None and now > self.max_reach and (before is None or now > before):
             return True
+        return self._has_outgrown(now, before)
+
+    def _has_outgrown(self, now: float, before: float | None) -> bool:
         return self.max_growth is not None and before is not None and now > before + self.max_growth
 
     def _status(self, now: _Size, sizes_before: Sequence[_Size | None]) -> Status | None:
@@ -94,8 +97,11 @@ class Budget(InterfaceRule, frozen=True, tag="budget"):
         )
 
     def _breach(self, now: _Size, before: _Size | None) -> OverBudget:
+        """Returns the cap that is proven to be broken, or else the one that may be."""
         proven_before = before and before.proven
-        if self.max_reach is not None and (self.max_growth is None or now.named > self.max_reach):
+        has_grown = self._has_outgrown(now.proven, proven_before)
+        reach = now.proven if has_grown else now.named
+        if self.max_reach is not None and (self.max_growth is None or reach > self.max_reach):
             return OverBudget(now.proven, proven_before, self.max_reach)
         return OverGrowth(now.proven, proven_before, self.max_growth or 0)
 

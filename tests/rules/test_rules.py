@@ -613,6 +613,8 @@ def test_a_header_that_stays_over_its_budget_is_known(check):
 def test_a_budget_with_both_caps_names_the_one_that_is_broken(check):
     (finding,) = check(REACH + "\nmax_growth = 5", "a.h: <x>", "a.h: <x> <y> <z>").findings
     assert finding.message.endswith("over its budget of 2")
+    (finding,) = check(REACH + "\nmax_growth = 0", "a.h:", "a.h: <x> ?<y> ?<z>").findings
+    assert finding.message.endswith("may grow by 0")
     (finding,) = check('kind = "budget"\nmax_growth = 0', "a.h:", "a.h: <x>").findings
     assert finding.message.endswith("may grow by 0")
 
