@@ -13,6 +13,7 @@ from differ.doxygen.locate import OutputParts, locate
 from differ.doxygen.merge import merge
 from differ.doxygen.progress import ProgressCallback, ReadCounts
 from differ.doxygen.readers.base import OpenOutput
+from differ.doxygen.readers.outdated import live_draft
 from differ.doxygen.readers.table import READERS
 from differ.errors import NoIncludeDataError
 from differ.model.boxes import PlacedBox
@@ -71,6 +72,7 @@ def _run_readers(output: OpenOutput) -> GraphDraft:
     if draft is None:
         lacking = output.only.words if output.only else "include data"
         raise NoIncludeDataError(f"{output.loader.tree.label} has no {lacking}.")
+    draft = live_draft(draft, output)
     for reader in readers:
         draft = merge(draft, reader.add(output, draft))
     return draft

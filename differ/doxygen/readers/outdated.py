@@ -3,13 +3,15 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from differ.doxygen.draft import GraphDraft
 from differ.doxygen.loader import join
 from differ.doxygen.merge import merge
 from differ.doxygen.readers import pages
 from differ.doxygen.readers.base import OpenOutput, start_from_site
 from differ.errors import SourceError
-from differ.model.graph import Coverage, File, Include
+from differ.model.graph import Coverage, File, Include, Notice
 from differ.model.paths import (
     basename,
     common_folder,
@@ -19,7 +21,16 @@ from differ.model.paths import (
 )
 
 
-def is_outdated(xml: GraphDraft, output: OpenOutput) -> bool:
+def live_draft(draft: GraphDraft, output: OpenOutput) -> GraphDraft:
+    """Returns the draft, or the site's in its place if it is of XML that the pages supersede."""
+    is_chosen = output.only is not None
+    if not is_chosen and _is_outdated(draft, output) and (site := start_from_site(output)):
+        message = "Ignored the XML, which is older than the pages and contradicts them. Delete it."
+        return replace(site, warnings=[*site.warnings, Notice("stale-files", message)])
+    return draft
+
+
+def _is_outdated(xml: GraphDraft, output: OpenOutput) -> bool:
     """Tells whether the pages have superseded the XML. Times raise the doubt; content decides."""
     if not _is_older_than_site(output):
         return False

@@ -4,18 +4,16 @@ import re
 from typing import NamedTuple
 
 from lxml import etree
-from msgspec.structs import replace
 
 from differ.doxygen import charset, markup
 from differ.doxygen.catalog import Catalog, IndexedFile, RecordedInclude
 from differ.doxygen.draft import GraphDraft, ListingFile
 from differ.doxygen.loader import FileLoader, join
 from differ.doxygen.names import key_of
-from differ.doxygen.readers.base import OpenOutput, Reader, files_from_lists, start_from_site
-from differ.doxygen.readers.outdated import is_outdated
+from differ.doxygen.readers.base import OpenOutput, Reader, files_from_lists
 from differ.doxygen.stale import stale_notices
 from differ.model.carriers import Carrier, Listed
-from differ.model.graph import Inventory, Notice, Provenance
+from differ.model.graph import Inventory, Provenance
 from differ.model.paths import is_absolute
 
 _EDGE_SETTINGS = """CASE_SENSE_NAMES ENABLE_PREPROCESSING EXPAND_AS_DEFINED EXPAND_ONLY_PREDEF
@@ -46,11 +44,7 @@ class _FileCompound(NamedTuple):
 def _start(output: OpenOutput) -> GraphDraft | None:
     if output.parts.xml is None:
         return None
-    draft = _read_xml(output.loader, output.parts.xml)
-    if output.only is None and is_outdated(draft, output) and (site := start_from_site(output)):
-        message = "Ignored the XML, which is older than the pages and contradicts them. Delete it."
-        return replace(site, warnings=[*site.warnings, Notice("stale-files", message)])
-    return draft
+    return _read_xml(output.loader, output.parts.xml)
 
 
 READER = Reader([Carrier.XML], start=_start)
