@@ -14,7 +14,8 @@ from differ.model.carriers import Listed
 from differ.model.paths import basename, is_header
 
 _VERSION = re.compile(
-    rb"""(?:content=["']|generated\s+by\s+)Doxygen\s+(\d[\d.]*\d)|alt=["']doxygen["'][^>]*>\s*</a>\s*(\d[\d.]*\d)""",
+    rb"""(?:content=["']|generated\s+by\s+)Doxygen\s+(\d[\d.]*\d)"""
+    rb"""|alt=["']?doxygen\b[^>]*>\s*</a>\s*(\d[\d.]*\d)""",
     re.I,
 )
 _FOLDER_PAGE = re.compile(r"dir_[0-9a-f]{32}")

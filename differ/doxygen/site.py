@@ -1,19 +1,20 @@
 """An HTML site: its live files, and how to get at their pages."""
 
-import html
-import re
+from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from differ.doxygen import charset, file_index
+from differ.doxygen import charset, endings, file_index
 from differ.doxygen.catalog import Catalog, IndexedFile
 from differ.doxygen.file_index import FileIndex, IndexExcerpt
+from differ.doxygen.headings import PageHeading, has_name, title_of
 from differ.doxygen.loader import FileLoader, join
+from differ.model.paths import basename
 
-PAGE_TAIL = 256  # the bytes at the end of a page in which its ending usually stands
-_TITLE = re.compile(rb"<title\s*>([^<]*)<", re.I)
+_SIBLINGS = ("index", "main", "annotated")  # in old versions, the first may be a frame set
 
 
 class _SiteTraits(NamedTuple):
@@ -22,6 +23,8 @@ class _SiteTraits(NamedTuple):
     page_ending: bytes
     version: str | None
     project: str | None
+    title: str
+    has_header: bool  # its headings stand in a block of their own
 
 
 class Site:
@@ -34,6 +37,7 @@ class Site:
         self.page_ending = traits.page_ending  # what a finished page has near its end
         self.version = traits.version
         self.project = traits.project
+        self._traits = traits
         self.listed = index.listed
         folders = self._folders_above(index)
         self.catalog = loader.derive("site", (index, folders), lambda: _catalog(index, folders))
@@ -49,10 +53,22 @@ class Site:
     def whole_page(self, loader: FileLoader, path: str) -> bytes:
         """Returns all of a page, and refuses one that is cut off."""
         data = loader.whole(path)
-        ending = self.page_ending
-        if ending not in data[-PAGE_TAIL:] and ending.lower() not in data.lower():
+        if not endings.is_whole(data, self.page_ending):
             raise loader.unfinished(path, "is cut off")
         return data
+
+    def is_page_of(self, entry: IndexedFile, heading: PageHeading, has_list: bool) -> bool:
+        """Tells whether the page that the index gives for a file is Doxygen's page about it."""
+        if self._traits.has_header and not heading.is_in_header:
+            return has_list
+        if not heading.names(entry.path):
+            return has_list and not heading.text
+        namesakes = self._namesakes.get(basename(entry.path))
+        return not namesakes or entry.ending or not heading.prefers(entry.path, namesakes)
+
+    @cached_property
+    def _namesakes(self) -> dict[str, list[str]]:
+        return self.loader.derive("namesakes", self.catalog, lambda: _namesakes(self.catalog))
 
     def _folders_above(self, index: FileIndex) -> dict[str, str]:
         """Returns, for each top folder of the index, what a page's title has before it."""
@@ -62,8 +78,19 @@ class Site:
             link = entry.page or entry.listing
             if top not in folders and link and self.loader.exists(self.path(link)):
                 title = self.loader.load(self.path(link), _title_excerpt, str, "title")
-                folders[top] = file_index.folder_above(title, entry.path)
+                # A custom header may give all pages one title. Any other is a foreign page's.
+                if title == self._traits.title or has_name(title, basename(entry.path)):
+                    folders[top] = file_index.folder_above(title, entry.path)
         return folders
+
+
+def _namesakes(catalog: Catalog) -> dict[str, list[str]]:
+    """Returns the whole paths of the files that share a name, by that name."""
+    paths: dict[str, list[str]] = {}
+    for entry in catalog.entries:
+        if not entry.ending:
+            paths.setdefault(basename(entry.path), []).append(entry.path)
+    return {name: shared for name, shared in paths.items() if len(shared) > 1}
 
 
 def _top_folder(path: str) -> str:
@@ -78,20 +105,19 @@ def _catalog(index: FileIndex, folders_above: dict[str, str]) -> Catalog:
     return Catalog(map(with_whole_path, index.entries))
 
 
-def _title_of(page: bytes) -> str:
-    match = _TITLE.search(page)
-    return html.unescape(charset.readable(charset.to_text(match[1]))).strip() if match else ""
-
-
 def _title_excerpt(loader: FileLoader, path: str) -> str:
-    return _title_of(loader.ends(path, 8192, 1).head)
+    return title_of(loader.ends(path, 8192, 1).head)
 
 
 def _index_excerpt(loader: FileLoader, path: str) -> tuple[_SiteTraits, IndexExcerpt]:
     page = loader.whole(path)
-    project, colon, _ = _title_of(page).rpartition(": ")
+    ending = endings.site_ending(page, _sibling_pages(loader, path))
+    if ending is None:
+        raise loader.unfinished(path, "is cut off")
+    title = title_of(page)
+    project, colon, _ = title.rpartition(": ")
     version = file_index.doxygen_version(page[:8192]) or file_index.doxygen_version(page[-8192:])
-    traits = _SiteTraits(_page_ending(loader, path, page), version, project if colon else None)
+    traits = _SiteTraits(ending, version, project if colon else None, title, b"headertitle" in page)
     return traits, file_index.index_excerpt(page)
 
 
@@ -100,14 +126,8 @@ def _parse_index(excerpt: tuple[_SiteTraits, IndexExcerpt]) -> tuple[_SiteTraits
     return traits, file_index.parse_index(index)
 
 
-def _page_ending(loader: FileLoader, path: str, page: bytes) -> bytes:
-    """Returns how a finished page ends. Where a footer has no `</html>`, the main page shows it."""
-    if b"</html>" in page.lower():
-        return b"</html>"
-    folder, _, name = path.rpartition("/")
-    main = join(folder, "index" + name.removeprefix("files"))
-    other = loader.whole(main).rstrip() if loader.exists(main) else b""
-    shared = page.rstrip()[-12:]
-    if len(shared) < 12 or not other.endswith(shared) or b"</html>" in other.lower():
-        raise loader.unfinished(path, "is cut off")
-    return shared
+def _sibling_pages(loader: FileLoader, index_path: str) -> Iterator[bytes]:
+    """Yields other pages that most sites have, and that end as the index does."""
+    folder, _, name = index_path.rpartition("/")
+    paths = (join(folder, sibling + name.removeprefix("files")) for sibling in _SIBLINGS)
+    return (loader.whole(path) for path in paths if loader.exists(path))

@@ -50,9 +50,7 @@ def test_every_other_carrier_agrees_with_the_lists(name):
 @pytest.mark.parametrize("name", [*WITH_LISTS, "opencv-doc"])
 def test_the_head_of_a_page_gives_what_the_whole_page_does(name, monkeypatch):
     fast = differ.read_source(package(name))
-    monkeypatch.setattr(
-        pages, "_list_excerpt", lambda site, *file: pages.list_in(site.whole_page(*file))
-    )
+    monkeypatch.setattr(pages, "_page_excerpt", pages.whole_page_excerpt)
     assert differ.read_source(package(name)) == fast
 
 

@@ -2,20 +2,28 @@
 
 import re
 from functools import cache, partial
+from typing import NamedTuple
 
 from differ.doxygen import markup
-from differ.doxygen.catalog import RecordedInclude
+from differ.doxygen.catalog import IndexedFile, RecordedInclude
 from differ.doxygen.draft import Evidence, GraphDraft
+from differ.doxygen.endings import PAGE_TAIL
+from differ.doxygen.headings import HeadingExcerpt, PageHeading, heading_excerpt, parse_heading
 from differ.doxygen.loader import FileLoader
 from differ.doxygen.names import key_of
 from differ.doxygen.readers.base import OpenOutput, Reader, files_from_lists
-from differ.doxygen.site import PAGE_TAIL, Site
+from differ.doxygen.site import Site
+from differ.errors import SourceError
 from differ.model.carriers import Carrier
+from differ.model.graph import Notice
+from differ.wording import count, some
 
+FOREIGN_PAGE = "foreign-page"  # the code of the warning
 _HEAD = 12_288
+_BARE_BRACKET = rb"<(?![A-Za-z/!?])"  # a minifier decodes `&lt;` where no tag could start
 _ENTRY = (
     rb"\s*+<code\s*>\s*(?:#\s*)?(?:include|import)\b"
-    rb"(?>[^<]++|</?a\b[^>]*+>)*+</code\s*>\s*<br\s*/?>"
+    rb"(?>[^<]++|</?a\b[^>]*+>|%b)*+</code\s*>\s*<br\s*/?>" % _BARE_BRACKET
 )
 # Comments can put look-alikes on a page, but only real entries open a text block.
 _LIST = rb"""<div\s+class\s*=\s*["']?textblock["']?\s*>((?>%b)++)(\s*</div)?""" % _ENTRY
@@ -25,54 +33,92 @@ _OLD_LIST = re.compile(rb"(?>%b)++" % _ENTRY, re.I)  # the oldest versions have 
 _OLD_BODY = re.compile(rb"""<h1.*?(?=<h2|<a name=["']_details|\Z)""", re.I | re.S)
 _AFTER_HEADING = re.compile(rb"</h2>\s*\Z", re.I)
 _SPELLING = re.compile(r"""\s*(?:#\s*)?(?:include|import)\s*(?:["<](.*)[">]|(.*?));?\s*""", re.S)
-_CODE = re.compile(rb"<code(?>[^<]++|</?a\b)*+", re.I)
+_CODE = re.compile(rb"<code(?>[^<]++|</?a\b|%b)*+" % _BARE_BRACKET, re.I)
+
+
+class _FilePage(NamedTuple):
+    """What the page that the index gives for a file holds."""
+
+    heading: PageHeading
+    includes: tuple[RecordedInclude, ...]
 
 
 def _add(output: OpenOutput, draft: GraphDraft) -> Evidence:
-    site = draft.site
-    if site is None:
-        return Evidence()
-    excerpt = partial(_list_excerpt, site)
-    parse = ListParser().parse
-    lists = {
-        entry.key: output.loader.load(site.path(entry.page or ""), excerpt, parse)
-        for entry in output.loader.each("Reading pages", site.documented())
-    }
-    # A page without a list proves that its file includes nothing only if other pages have one.
-    if not any(lists.values()):
-        return Evidence()
-    return Evidence(files_from_lists(output.loader, site.catalog, Carrier.PAGES, lists))
+    return Evidence() if draft.site is None else read_pages(draft.site)
 
 
 READER = Reader([Carrier.PAGES], add=_add)
 
 
-class ListParser:
-    """Parses the lists of one site. Most entries stand on many pages, and are parsed once."""
+def read_pages(site: Site, *, skip_damaged: bool = False) -> Evidence:
+    """Returns the files as their pages show them. One whose page is not its own is unknown."""
+    excerpt = partial(_page_excerpt, site)
+    parse = _PageParser().parse
+    lists = {}
+    foreign = []
+    for entry in site.loader.each("Reading pages", site.documented()):
+        try:
+            heading, includes = site.loader.load(site.path(entry.page or ""), excerpt, parse)
+        except SourceError:
+            if skip_damaged:
+                continue
+            raise
+        if site.is_page_of(entry, heading, bool(includes)):
+            lists[entry.key] = includes
+        else:
+            foreign.append(entry)
+    warnings = [_foreign_notice(foreign)] if foreign else []
+    # A page without a list proves that its file includes nothing only if other pages have one.
+    if not any(lists.values()):
+        return Evidence(warnings=warnings)
+    files = files_from_lists(site.loader, site.catalog, Carrier.PAGES, lists)
+    return Evidence(files, warnings=warnings)
+
+
+def _foreign_notice(entries: list[IndexedFile]) -> Notice:
+    pages = some(sorted(entry.page or "" for entry in entries), 3)
+    return Notice(
+        FOREIGN_PAGE,
+        f"Ignored {count(len(entries), 'page')} that Doxygen did not write for the file, such as "
+        f"a saved error page ({pages}). Copy or build the site again.",
+    )
+
+
+class _PageParser:
+    """Parses the pages of one site. Most entries stand on many pages, and are parsed once."""
 
     def __init__(self) -> None:
         self._parse_entry = cache(_parse_entry)
 
-    def parse(self, excerpt: bytes) -> tuple[RecordedInclude, ...]:
-        return tuple(filter(None, map(self._parse_entry, _CODE.findall(excerpt))))
+    def parse(self, excerpt: tuple[HeadingExcerpt, bytes]) -> _FilePage:
+        heading, entries = excerpt
+        includes = tuple(filter(None, map(self._parse_entry, _CODE.findall(entries))))
+        return _FilePage(parse_heading(heading), includes)
 
 
-def _list_excerpt(site: Site, loader: FileLoader, path: str) -> bytes:
-    """Returns a page's list of includes, without reading the rest of the page where possible."""
+def _page_excerpt(site: Site, loader: FileLoader, path: str) -> tuple[HeadingExcerpt, bytes]:
+    """Returns a page's heading and its list of includes, without reading the rest if possible."""
     head, tail, _ = loader.ends(path, _HEAD, PAGE_TAIL)
     if site.page_ending in tail:
         start = head.find(b'<div class="textblock"><code>')
         match = _LIST_AS_WRITTEN.match(head, start) if start >= 0 else None
         if match and match[2] and not _is_description(head, start):
-            return match[1]
-    return list_in(site.whole_page(loader, path))
+            return heading_excerpt(head, has_list=True), match[1]
+    return whole_page_excerpt(site, loader, path)
+
+
+def whole_page_excerpt(site: Site, loader: FileLoader, path: str) -> tuple[HeadingExcerpt, bytes]:
+    """Returns the same excerpt from all of a page, however it is laid out."""
+    page = site.whole_page(loader, path)
+    entries = _list_in(page)
+    return heading_excerpt(page, bool(entries)), entries
 
 
 def _is_description(page: bytes, start: int) -> bool:
     return _AFTER_HEADING.search(page, max(start - 16, 0), start) is not None
 
 
-def list_in(page: bytes) -> bytes:
+def _list_in(page: bytes) -> bytes:
     """Returns the markup of the list of includes in a whole page, or nothing if it has none."""
     if b"<code" not in page and b"<CODE" not in page:
         return b""
@@ -86,7 +132,7 @@ def list_in(page: bytes) -> bytes:
 
 
 def _parse_entry(entry: bytes) -> RecordedInclude | None:
-    code = markup.parse(entry).find("body/code")
+    code = markup.parse(re.sub(_BARE_BRACKET, b"&lt;", entry)).find("body/code")
     match = None if code is None else _SPELLING.fullmatch(markup.text_of(code))
     if code is None or match is None or not (spelling := match[1] or match[2]):
         return None

@@ -4,6 +4,8 @@ import re
 from typing import NamedTuple
 
 from differ.doxygen import markup
+from differ.doxygen.catalog import IndexedFile
+from differ.doxygen.headings import HeadingExcerpt, PageHeading, heading_excerpt, parse_heading
 from differ.doxygen.loader import FileLoader
 from differ.doxygen.site import Site
 
@@ -18,16 +20,23 @@ class PagePicture(NamedTuple):
     embedded_map: bytes
 
 
-def load_pictures(site: Site, page: str) -> list[PagePicture]:
-    """Returns the pictures that could be graphs, on the page at that path in the tree."""
+def load_pictures(site: Site, entry: IndexedFile) -> list[PagePicture] | None:
+    """Returns the pictures that could be graphs, or None if the file's page is not its own."""
 
-    def excerpt(loader: FileLoader, path: str) -> tuple[bytes, ...]:
+    def excerpt(loader: FileLoader, path: str) -> tuple[HeadingExcerpt, tuple[bytes, ...]]:
         data = site.whole_page(loader, path)
         if _PLACEHOLDER.search(data):
             raise loader.unfinished(path, "still waits for its graph")
-        return tuple(_PICTURE.findall(data))
+        return heading_excerpt(data, has_list=False), tuple(_PICTURE.findall(data))
 
-    return site.loader.load(page, excerpt, _parse_pictures, "graphs")
+    heading, pictures = site.loader.load(site.path(entry.page or ""), excerpt, _parse, "graphs")
+    return pictures if site.is_page_of(entry, heading, has_list=False) else None
+
+
+def _parse(
+    excerpt: tuple[HeadingExcerpt, tuple[bytes, ...]],
+) -> tuple[PageHeading, list[PagePicture]]:
+    return parse_heading(excerpt[0]), _parse_pictures(excerpt[1])
 
 
 def _parse_pictures(tags: tuple[bytes, ...]) -> list[PagePicture]:

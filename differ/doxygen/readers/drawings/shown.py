@@ -30,7 +30,9 @@ def read_shown_drawings(
     missing: list[str] = []
     for entry in site.loader.each("Reading graphs", site.documented()):
         try:
-            for link, backward, drawing in _drawings(site, entry, only):
+            pictures = load_pictures(site, entry)
+            is_whole = is_whole and pictures is not None
+            for link, backward, drawing in _drawings(site, entry, pictures or [], only):
                 if drawing is not None:
                     matched = MatchedDrawing(entry.path, backward, drawing, site.catalog)
                     matched_drawings.append(matched)
@@ -50,10 +52,10 @@ def read_shown_drawings(
 
 
 def _drawings(
-    site: Site, entry: IndexedFile, only: Carrier | None
+    site: Site, entry: IndexedFile, pictures: list[PagePicture], only: Carrier | None
 ) -> Iterator[tuple[str, bool, Drawing | None]]:
     """Yields each graph on a file's page: its path, whether it shows includers, and its drawing."""
-    for picture in load_pictures(site, site.path(entry.page or "")):
+    for picture in pictures:
         backward = _is_backward(entry, picture)
         if backward is None:
             continue
