@@ -44,6 +44,18 @@ class UnfinishedBuildError(SourceError):
     """A file that the graph needs is missing, cut off, or changed during the read."""
 
 
+class BadFileError(UnfinishedBuildError):
+    """One file, at `path` in its tree, is missing, cut off, or not what Doxygen wrote."""
+
+    def __init__(self, message: str, hint: str | None = None, path: str = "") -> None:
+        super().__init__(message, hint)
+        self.path = path
+
+
+class RivalOutputsError(SourceError):
+    """One place has outputs of different builds, and nothing shows which is the live one."""
+
+
 class LimitError(SourceError):
     """The input is beyond a stated limit on size, expansion or nesting."""
 

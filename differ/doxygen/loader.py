@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from differ.doxygen.charset import to_utf8
 from differ.doxygen.progress import ProgressCallback, ReadCounts
-from differ.errors import UnfinishedBuildError
+from differ.errors import BadFileError, UnfinishedBuildError
 from differ.tree.base import FileEnds, Tree
 
 _Input = TypeVar("_Input")
@@ -24,6 +24,7 @@ class ReadCache:
     def __init__(self) -> None:
         self.files: dict[tuple[str, str], _CachedFile] = {}
         self.derived: dict[str, tuple[Any, Any]] = {}
+        self.beside: dict[str, ReadCache] = {}  # of the other outputs in the folder
 
 
 class FileLoader:
@@ -37,6 +38,14 @@ class FileLoader:
         self.stamps: dict[str, Hashable | None] = {}  # of each file that the graph depends on
         self._cache = cache
         self._progress = progress
+        self._beside: dict[str, FileLoader] = {}
+
+    def beside(self, name: str) -> "FileLoader":
+        """Returns the loader for another output in the tree. This one's graph does not use it."""
+        if name not in self._beside:
+            cache = self._cache.beside.setdefault(name, ReadCache()) if self._cache else None
+            self._beside[name] = FileLoader(self.tree, cache, self._progress)
+        return self._beside[name]
 
     def exists(self, path: str) -> bool:
         """Tells whether a file exists, and makes the graph depend on the answer."""
@@ -114,19 +123,28 @@ class FileLoader:
 
     def unfinished(self, path: str, problem: str) -> UnfinishedBuildError:
         """Returns the error for a file that shows the build to be unfinished."""
-        return UnfinishedBuildError(
+        return BadFileError(
             f"The build is unfinished: {self.tree.describe(path)} {problem}.",
             "Wait for Doxygen or the copy to end. If it was stopped, run it again.",
+            path,
         )
 
     def finish(self) -> None:
-        """Makes sure that nothing changed during the read, and forgets files that are gone."""
+        """Makes sure that nothing changed during the read."""
         for path, stamp in self.stamps.items():
             if self.tree.stamp(path) != stamp:
                 raise self.unfinished(path, "changed while it was being read")
-        if self._cache:
-            for key in [key for key in self._cache.files if key[0] not in self.stamps]:
-                del self._cache.files[key]
+
+    def forget_unused(self) -> None:
+        """Drops from the cache the files and the outputs that this reading did not ask for."""
+        if self._cache is None:
+            return
+        for key in [key for key in self._cache.files if key[0] not in self.stamps]:
+            del self._cache.files[key]
+        for name in self._cache.beside.keys() - self._beside.keys():
+            del self._cache.beside[name]
+        for loader in self._beside.values():
+            loader.forget_unused()
 
 
 def _fingerprint(excerpt: object) -> object:

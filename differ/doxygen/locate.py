@@ -2,13 +2,14 @@
 
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from differ.decoding import decode
 from differ.doxygen.loader import join
+from differ.doxygen.themes import may_be_themed, theme_error
 from differ.errors import NoIncludeDataError, NoOutputError, SourceError, UnfinishedBuildError
-from differ.tree.base import Tree
+from differ.tree.base import FolderEntry, Tree
 from differ.wording import some
 
 GZIP_MARK = b"\x1f\x8b"
@@ -59,7 +60,8 @@ def locate(tree: Tree, start: str = "") -> OutputParts:
         return OutputParts(tagfiles=tagfiles)
     if saved := tuple(p for p in survey.others[:1000] if _is_drawing(tree.ends(p, 65_536, 1).head)):
         return OutputParts(drawings=saved)
-    raise NoOutputError(
+    themed = (theme_error(tree, folder, NoOutputError) for folder in survey.themed[:20])
+    raise next(filter(None, themed), None) or NoOutputError(
         f"There is no Doxygen output in {tree.label}.",
         "Give the folder that holds files.html, index.xml or *__incl.map files, or its parent.",
     )
@@ -68,6 +70,37 @@ def locate(tree: Tree, start: str = "") -> OutputParts:
 def outputs_in(tree: Tree) -> list[str]:
     """Returns the folder of each output that has an index."""
     return _FolderSurvey(tree).indexed_folders()
+
+
+def names_one_output(name: str) -> bool:
+    """Tells whether a file's name is that of an index, which stands for its own output alone."""
+    name = name.rpartition("/")[2]
+    return name == "index.xml" or _FILE_INDEX.fullmatch(name) is not None
+
+
+def indexes_in(tree: Tree, folder: str, entries: Sequence[FolderEntry]) -> tuple[bool, list[str]]:
+    """Returns whether a folder has Doxygen's XML, and the paths of its sites' file indexes."""
+    starts = ("files.", "index.")
+    names = [e.name for e in entries if e.name.startswith(starts) and not e.is_folder]
+    has_xml = "index.xml" in names and _is_doxygens(tree, join(folder, "index.xml"))
+    paths = [join(folder, name) for name in names if _FILE_INDEX.fullmatch(name)]
+    return has_xml, [path for path in paths if _is_doxygens(tree, path)]
+
+
+def may_hold_output(folder_name: str) -> bool:
+    return folder_name[0] != "." and folder_name not in _NOT_OUTPUT
+
+
+def _is_doxygens(tree: Tree, path: str) -> bool:
+    """Tells whether an index is Doxygen's. An empty one is, since it may be being written."""
+    try:
+        head = decode(tree.ends(path, 65_536, 1).head, "replace").lower()
+    except FileNotFoundError:
+        return False
+    if not path.endswith(("ml", "htm")) and "<" not in head[:512]:
+        return False
+    marks = ("doxygen", "row_0_", "indexkey", "tabs.css")
+    return len(head) < 512 or any(mark in head for mark in marks)
 
 
 def _is_drawing(head: bytes) -> bool:
@@ -88,7 +121,13 @@ def _is_tagfile(tree: Tree, path: str) -> bool:
 
 def _parts_of_one_file(tree: Tree, path: str) -> OutputParts:
     name = path.rpartition("/")[2]
-    if _FILE_INDEX.fullmatch(name) or name in ("index.xml", "index.html", "index.xhtml"):
+    if names_one_output(name) and _is_doxygens(tree, path):
+        folder = path.rpartition("/")[0]
+        if name == "index.xml":
+            return OutputParts(xml=folder)
+        beside = (entry.name for entry in tree.entries(folder) if _TAGFILE.search(entry.name))
+        return OutputParts(html=path, tagfiles=tuple(join(folder, n) for n in beside))
+    if names_one_output(name) or name in ("index.html", "index.xhtml"):
         return locate(tree)
     if _is_tagfile(tree, path):
         return OutputParts(tagfiles=(path,))
@@ -110,6 +149,15 @@ def _several_outputs_error(tree: Tree, places: list[str]) -> SourceError:
 
 
 def _missing_index_error(tree: Tree, folder: str, is_finished: bool) -> SourceError:
+    if theme := theme_error(tree, folder, NoIncludeDataError):
+        return theme
+    for path in (join(folder, name) for name in ("files.html", "index.xml")):
+        if tree.stamp(path) is not None:
+            return UnfinishedBuildError(
+                f"{tree.describe(path)} is not Doxygen's list of files. "
+                "It may be a saved error page.",
+                "Copy or build the output again.",
+            )
     if is_finished:
         return NoIncludeDataError(
             f"The Doxygen output in {tree.describe(folder)} has no file list, and no include data.",
@@ -132,6 +180,7 @@ class _FolderSurvey:
         self.drawings: dict[str, list[str]] = {}
         self.tagfiles: list[str] = []
         self.others: list[str] = []
+        self.themed: list[str] = []  # the folders that may hold another program's docs
         level = [""]
         links: list[str] = []
         seen = 0
@@ -152,33 +201,21 @@ class _FolderSurvey:
         entries = self.tree.entries(folder)
         names = [entry.name for entry in entries if not entry.is_folder]
         self.tagfiles += [join(folder, n) for n in names if "tag" in n and _TAGFILE.search(n)]
-        has_xml = "index.xml" in names and self._is_doxygens(join(folder, "index.xml"))
-        indexes = [n for n in names if n.startswith("files.") and _FILE_INDEX.fullmatch(n)]
-        indexes = [n for n in indexes if self._is_doxygens(join(folder, n))]
+        has_xml, indexes = indexes_in(self.tree, folder, entries)
         if has_xml:
             self.xml.append(folder)
         if indexes:
-            newest = max(indexes, key=lambda n: self.tree.modified(join(folder, n)) or 0)
-            self.html.append(join(folder, newest))
+            self.html.append(max(indexes, key=lambda path: self.tree.modified(path) or 0))
         if not has_xml and not indexes:
             self._note_loose_files(folder, names)
         for name, is_folder, is_link in entries:
             is_open = name == "xml" or not (has_xml or indexes)
-            if is_folder and is_open and name[0] != "." and name not in _NOT_OUTPUT:
+            if is_folder and is_open and may_hold_output(name):
                 yield join(folder, name), is_link
 
-    def _is_doxygens(self, path: str) -> bool:
-        """Tells whether an index is Doxygen's. An empty one is, since it may be being written."""
-        try:
-            head = decode(self.tree.ends(path, 65_536, 1).head, "replace").lower()
-        except FileNotFoundError:
-            return False
-        if not path.endswith(("ml", "htm")) and "<" not in head[:512]:
-            return False
-        marks = ("doxygen", "row_0_", "indexkey", "tabs.css")
-        return len(head) < 512 or any(mark in head for mark in marks)
-
     def _note_loose_files(self, folder: str, names: list[str]) -> None:
+        if may_be_themed(names):
+            self.themed.append(folder)
         top = folder
         while _SUBFOLDER.fullmatch(top.rpartition("/")[2]):
             top = top.rpartition("/")[0]

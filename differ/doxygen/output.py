@@ -9,13 +9,15 @@ from msgspec.structs import replace
 from differ.doxygen.draft import GraphDraft
 from differ.doxygen.lines import include_lines
 from differ.doxygen.loader import FileLoader, ReadCache
-from differ.doxygen.locate import OutputParts, locate
+from differ.doxygen.locate import OutputParts, locate, names_one_output
 from differ.doxygen.merge import merge
 from differ.doxygen.progress import ProgressCallback, ReadCounts
 from differ.doxygen.readers.base import OpenOutput
-from differ.doxygen.readers.outdated import live_draft
+from differ.doxygen.readers.pages import FOREIGN_PAGE
 from differ.doxygen.readers.table import READERS
-from differ.errors import NoIncludeDataError
+from differ.doxygen.refusals import with_true_cause
+from differ.doxygen.rivals.choice import read_live
+from differ.errors import NoIncludeDataError, SourceError
 from differ.model.boxes import PlacedBox
 from differ.model.carriers import Carrier
 from differ.model.graph import File, Graph, Inventory
@@ -45,24 +47,40 @@ def read_output(
 ) -> OutputReading:
     """Reads the output that is in a tree, or in the one file of it that `start` names.
 
+    An index that `start` names is read without a look at any output beside or below it.
     `allow_empty` lets a graph without edges through, for a caller that will call it collapsed.
     `carrier` reads that one alone, to check one carrier against another.
     """
     loader = FileLoader(tree, cache, progress)
     output = OpenOutput(loader, locate(tree, start), carrier)
-    draft = _run_readers(output)
-    loader.finish()
-    graph = _finished_graph(draft)
-    files = graph.files.values()
-    has_data = any(file.includes or file.possible or file.nameless_direct for file in files)
-    if not has_data and not (files and (allow_empty or output.parts.drawings)):
-        raise NoIncludeDataError(
-            f"The Doxygen output in {tree.describe(start)} records no #include.",
-            "Set GENERATE_XML = YES in the Doxyfile, or else EXTRACT_ALL = YES and "
-            "SHOW_INCLUDE_FILES = YES. ENABLE_PREPROCESSING must be YES.",
-        )
+    try:
+        if carrier is None and not names_one_output(start):
+            output, draft = read_live(output, _run_readers)
+        else:
+            draft = _run_readers(output)
+        output.loader.finish()
+        loader.forget_unused()
+        graph = _finished_graph(draft)
+        _require_includes(graph, tree.describe(start), allow_empty or bool(output.parts.drawings))
+    except SourceError as error:
+        raise with_true_cause(error, output) from error.__cause__
+    loader = output.loader
     find_lines = partial(include_lines, output, draft.listings)
     return OutputReading(graph, output.parts, loader.counts, loader.stamps, draft.boxes, find_lines)
+
+
+def _require_includes(graph: Graph, place: str, allow_empty: bool) -> None:
+    files = graph.files.values()
+    has_data = any(file.includes or file.possible or file.nameless_direct for file in files)
+    if has_data or (files and allow_empty):
+        return
+    foreign = next((w.message for w in graph.warnings if w.code == FOREIGN_PAGE), None)
+    raise NoIncludeDataError(
+        f"The Doxygen output in {place} records no #include.",
+        foreign
+        or "Set GENERATE_XML = YES in the Doxyfile, or else EXTRACT_ALL = YES and "
+        "SHOW_INCLUDE_FILES = YES. ENABLE_PREPROCESSING must be YES.",
+    )
 
 
 def _run_readers(output: OpenOutput) -> GraphDraft:
@@ -72,7 +90,6 @@ def _run_readers(output: OpenOutput) -> GraphDraft:
     if draft is None:
         lacking = output.only.words if output.only else "include data"
         raise NoIncludeDataError(f"{output.loader.tree.label} has no {lacking}.")
-    draft = live_draft(draft, output)
     for reader in readers:
         draft = merge(draft, reader.add(output, draft))
     return draft

@@ -73,15 +73,26 @@ class Site:
     def _folders_above(self, index: FileIndex) -> dict[str, str]:
         """Returns, for each top folder of the index, what a page's title has before it."""
         folders: dict[str, str] = {}
+        misled = set()
         for entry in index.entries:
             top = _top_folder(entry.path)
             link = entry.page or entry.listing
             if top not in folders and link and self.loader.exists(self.path(link)):
                 title = self.loader.load(self.path(link), _title_excerpt, str, "title")
-                # A custom header may give all pages one title. Any other is a foreign page's.
-                if title == self._traits.title or has_name(title, basename(entry.path)):
+                # A custom header may give all pages one title.
+                if title == self._traits.title or _could_be_title_of(title, entry.path):
                     folders[top] = file_index.folder_above(title, entry.path)
+                else:
+                    misled.add(top)
+        # A folder whose pages are all foreign stands where all the others do.
+        if len(common := set(folders.values())) == 1:
+            return dict.fromkeys(misled, common.pop()) | folders
         return folders
+
+
+def _could_be_title_of(title: str, path: str) -> bool:
+    name = basename(path)
+    return has_name(title, name) and (path in title or f"/{name}" not in title)
 
 
 def _namesakes(catalog: Catalog) -> dict[str, list[str]]:

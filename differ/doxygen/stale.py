@@ -18,13 +18,30 @@ _SUBFOLDER = re.compile(r"d[0-9a-f]/d[0-9a-f]{2}/")
 
 def stale_notices(loader: FileLoader, folder: str, catalog: Catalog) -> list[Notice]:
     """Returns a warning about any files in a folder that its index does not list."""
+    stale = stale_names(loader, folder, catalog)
+    if not stale:
+        return []
+    message = (
+        f"Ignored {count(len(stale), 'stale file')} that the index does not list "
+        f"({some(stale, 2)}). Empty the output folder before a build to be rid of them."
+    )
+    return [Notice("stale-files", message)]
+
+
+def stale_names(loader: FileLoader, folder: str, catalog: Catalog) -> list[str]:
+    """Returns the sorted names of the sources' pages and XML that the index does not list."""
     pages = (entry.page or entry.listing or "" for entry in catalog.entries)
     depth = 2 if any(map(_SUBFOLDER.match, pages)) else 0
-    paths = list(loader.tree.walk(folder, depth))
-    return loader.derive(f"stale {folder}", (catalog, paths), lambda: _notices(paths, catalog))
+    start = len(folder) + 1 if folder else 0
+    paths = [
+        path
+        for path in loader.tree.walk(folder, depth)
+        if not depth or "/" not in path[start:] or _SUBFOLDER.match(path, start)
+    ]
+    return loader.derive(f"stale {folder}", (catalog, paths), lambda: _unlisted(paths, catalog))
 
 
-def _notices(paths: list[str], catalog: Catalog) -> list[Notice]:
+def _unlisted(paths: list[str], catalog: Catalog) -> list[str]:
     live = {entry.key for entry in catalog.entries}
     stale = []
     for path in paths:
@@ -32,10 +49,4 @@ def _notices(paths: list[str], catalog: Catalog) -> list[Notice]:
         is_suspect = name.partition(".")[0] not in live and _OF_A_SOURCE.search(name)
         if is_suspect and without_listing(key_of(name)) not in live:
             stale.append(readable(name))
-    if not stale:
-        return []
-    message = (
-        f"Ignored {count(len(stale), 'stale file')} that the index does not list "
-        f"({some(sorted(stale), 2)}). Empty the output folder before a build to be rid of them."
-    )
-    return [Notice("stale-files", message)]
+    return sorted(stale)

@@ -18,6 +18,7 @@ from differ.watch.events import EventHints
 from differ.watch.layout import FolderLayout
 from differ.watch.recorder import Recorder
 from differ.watch.sinks import FolderSink, Sink
+from differ.watch.tracker import folder_and_index
 
 log = logging.getLogger(__name__)
 _RETRY = 2.0  # seconds before a store that failed is tried again
@@ -117,7 +118,8 @@ class Daemon:
             self._publish(at_once=True)
 
     def _start(self, setup: DaemonSetup, with_events: bool) -> None:
-        if setup.folder.is_file():
+        folder, index = folder_and_index(setup.folder)
+        if folder.is_file() or (index and setup.config.source.layout == "releases"):
             raise ConfigError(f"{setup.folder} is a file.", "Watch the folder that it is in.")
         self._setup = setup
         own = [
@@ -130,7 +132,7 @@ class Daemon:
         if self._hints:
             self._hints.stop()
         self._hints = (
-            EventHints(setup.folder, own, self._wake)
+            EventHints(folder, own, self._wake)
             if with_events and not setup.config.watch.poll
             else None
         )

@@ -46,6 +46,21 @@ def check_not_running(tree: FolderTree, good: BuildMarks) -> None:
         )
 
 
+def check_not_uncovered(tree: FolderTree, good: BuildMarks, reading: OutputReading) -> None:
+    """Raises if the last good site has gone, as before a clean build, and left an older one."""
+    now = marks_of(tree, reading)
+    if now is None or now.first is None or good.first is None or now.first_path == good.first_path:
+        return
+    is_above = good.first_path.startswith(now.first_path.removesuffix("tabs.css"))
+    was_there = now.first.ctime_ns < good.first.ctime_ns
+    if is_above and was_there and tree.stamp(good.index_path) is None:
+        raise UnfinishedBuildError(
+            f"The build is unfinished: {tree.describe(good.index_path)} is missing, "
+            "and the site above it is older.",
+            f"If that site is the live one now, watch {tree.describe(reading.output.html or '')}.",
+        )
+
+
 def check_marker(tree: FolderTree, marker: str, stamps: Iterable[Hashable | None]) -> None:
     """Raises unless the marker is the newest by change time, which copying cannot set back."""
     own = tree.stamp(marker)

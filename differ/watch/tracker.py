@@ -7,13 +7,27 @@ from typing import NamedTuple
 
 from differ.config.daemon import WatchSettings
 from differ.doxygen.loader import ReadCache
+from differ.doxygen.locate import names_one_output
 from differ.doxygen.output import OutputReading, read_output
 from differ.doxygen.progress import ReadCounts
-from differ.errors import DifferError, NoOutputError, SourceError, UnfinishedBuildError
+from differ.doxygen.readers.pages import FOREIGN_PAGE
+from differ.errors import (
+    DifferError,
+    NoOutputError,
+    RivalOutputsError,
+    SourceError,
+    UnfinishedBuildError,
+)
 from differ.model.carriers import Carrier
 from differ.model.graph import Graph, Inventory
 from differ.watch.footprint import Footprint
-from differ.watch.readiness import BuildMarks, check_marker, check_not_running, marks_of
+from differ.watch.readiness import (
+    BuildMarks,
+    check_marker,
+    check_not_running,
+    check_not_uncovered,
+    marks_of,
+)
 
 log = logging.getLogger(__name__)
 _PAUSE = 0.2  # seconds between two readings of a folder that keeps changing
@@ -35,15 +49,15 @@ class _Candidate(NamedTuple):
 
 
 class Tracker:
-    """Follows one folder.
+    """Follows one folder, or the one output in it whose index is named.
 
     `look()` notices changes, `ready` is the build to store, and `accept()` says that it is stored.
     """
 
     def __init__(
-        self, folder: Path, settings: WatchSettings, marks: BuildMarks | None = None
+        self, place: Path, settings: WatchSettings, marks: BuildMarks | None = None
     ) -> None:
-        self.folder = folder
+        self.folder, self._index = folder_and_index(place)
         self.settings = settings
         self.problem: DifferError | None = None
         self.changed_at = time.monotonic()
@@ -56,7 +70,7 @@ class Tracker:
         self._next_reading = 0.0
         self._candidate: _Candidate | None = None
         self._accepted: int | None = None  # the hash of the stamps of the last good build
-        self._quality: tuple[int, int] | None = None
+        self._quality: tuple[int, int, int] | None = None
         self._quiet_at = 0.0
         self._is_settled = False
 
@@ -136,7 +150,17 @@ class Tracker:
     def _whole_build(self, tree: Footprint) -> OutputReading:
         if not self.folder.is_dir():
             raise NoOutputError(f"The folder {self.folder} does not exist.")
-        reading = read_output(tree, cache=self._cache, allow_empty=self.allow_empty)
+        if self._index and tree.stamp(self._index) is None:
+            raise NoOutputError(f"{tree.describe(self._index)} does not exist.")
+        try:
+            reading = read_output(
+                tree, self._index, cache=self._cache, allow_empty=self.allow_empty
+            )
+        except RivalOutputsError:
+            # In the middle of a build, the new pages contradict the last build's XML.
+            if self._marks:
+                check_not_running(tree, self._marks)
+            raise
         self.counts = reading.counts
         log.debug("Read %s; %s", self.folder, self.counts)
         if _fingerprint(reading) != self._accepted:
@@ -144,6 +168,8 @@ class Tracker:
                 check_marker(tree, self.settings.marker, reading.stamps.values())
             elif self._marks:
                 check_not_running(tree, self._marks)
+            if self._marks and not self._index:
+                check_not_uncovered(tree, self._marks, reading)
         return reading
 
     def _consider(self, reading: OutputReading, tree: Footprint, now: float) -> None:
@@ -157,14 +183,24 @@ class Tracker:
         self._candidate = _Candidate(reading, marks_of(tree, reading))
 
 
+def folder_and_index(place: Path) -> tuple[Path, str]:
+    """Returns the folder to watch, and the name of the index in it if the place is one."""
+    is_index = place.is_file() or (place.suffix.endswith(("ml", "htm")) and not place.is_dir())
+    return (place.parent, place.name) if is_index and names_one_output(place.name) else (place, "")
+
+
 def _fingerprint(reading: OutputReading) -> int:
     """Returns a hash of the files' stamps, and of the graph too, in case a stamp lies."""
     return hash((tuple(reading.stamps.items()), tuple(reading.graph.files.values())))
 
 
-def _quality(graph: Graph) -> tuple[int, int]:
-    """Returns a key that is greater for a richer carrier, then for a closed inventory."""
-    return -list(Carrier).index(graph.provenance.carrier), graph.inventory is Inventory.CLOSED
+def _quality(graph: Graph) -> tuple[int, int, int]:
+    """Returns a key that is greater for a richer carrier, a closed inventory, and sound pages."""
+    return (
+        -list(Carrier).index(graph.provenance.carrier),
+        graph.inventory is Inventory.CLOSED,
+        all(warning.code != FOREIGN_PAGE for warning in graph.warnings),
+    )
 
 
 def _may_pass(problem: DifferError | None) -> bool:

@@ -84,7 +84,7 @@ def test_entities_are_never_expanded(site, tmp_path):
         .replace("<doxygen ", doctype + "<doxygen ")
         .replace(">vector<", ">&e;&big;<")
     )
-    assert ("include/a.h", "<&e;&big;>") in edges(site)
+    assert ("include/a.h", "<&e;&big;>") in edges(site / "xml")
 
 
 def test_no_link_leads_a_read_outside_the_source(site, tmp_path):
