@@ -8,7 +8,9 @@ from typing import NamedTuple
 from differ.doxygen import charset
 from differ.model.paths import basename
 
-_HEADING = re.compile(rb"""headertitle["']?\s*>(.*?)</div""", re.I | re.S)
+_HEADING = re.compile(
+    rb"""headertitle["']?\s*>\s*+(?:<div class="title">)?((?>[^<]++|<(?!/div))*+)</div"""
+)
 _OLD_HEADING = re.compile(rb"<h1\b[^>]*>(.*?)</h1", re.I | re.S)  # up to Doxygen 1.7.0
 _TITLE = re.compile(rb"<title\s*>([^<]*)<", re.I)
 _FIRST_LINE = re.compile(rb"""<a\s[^>]*?(?:name|id)=["']?l0\d{4}\b""", re.I)
@@ -41,7 +43,8 @@ class PageHeading(NamedTuple):
         name = basename(path)
         if self.has_numbered_lines and basename(self.text) == name:
             return False
-        return has_name(self.text or self.title, name)
+        text = self.text or self.title
+        return text.startswith(name + " ") or has_name(text, name)
 
     def prefers(self, path: str, namesakes: Sequence[str]) -> bool:
         """Tells whether the title gives the path of a namesake, and not the file's own."""
@@ -51,8 +54,7 @@ class PageHeading(NamedTuple):
 
 def heading_excerpt(page: bytes, has_list: bool) -> HeadingExcerpt:
     """Returns the heading from a page, or from as much of its start as holds its includes."""
-    start = page.find(b"headertitle")
-    match = _HEADING.search(page, max(start, 0))
+    match = _HEADING.search(page)
     heading = match[1] if match else b" ".join(_OLD_HEADING.findall(page))
     title = _TITLE.search(page)
     return HeadingExcerpt(
@@ -86,5 +88,7 @@ def has_name(text: str, name: str) -> bool:
 
 
 def _text(piece: bytes) -> str:
+    if piece.isascii() and b"<" not in piece and b"&" not in piece:
+        return piece.decode().strip()
     text = charset.readable(charset.to_text(piece)).replace("<div", " <div")
     return html.unescape(_TAG.sub("", text)).strip()

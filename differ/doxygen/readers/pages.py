@@ -33,6 +33,7 @@ _OLD_LIST = re.compile(rb"(?>%b)++" % _ENTRY, re.I)  # the oldest versions have 
 _OLD_BODY = re.compile(rb"""<h1.*?(?=<h2|<a name=["']_details|\Z)""", re.I | re.S)
 _AFTER_HEADING = re.compile(rb"</h2>\s*\Z", re.I)
 _SPELLING = re.compile(r"""\s*(?:#\s*)?(?:include|import)\s*(?:["<](.*)[">]|(.*?));?\s*""", re.S)
+_DECODED_BRACKET = re.compile(_BARE_BRACKET)
 _CODE = re.compile(rb"<code(?>[^<]++|</?a\b|%b)*+" % _BARE_BRACKET, re.I)
 
 
@@ -132,7 +133,7 @@ def _list_in(page: bytes) -> bytes:
 
 
 def _parse_entry(entry: bytes) -> RecordedInclude | None:
-    code = markup.parse(re.sub(_BARE_BRACKET, b"&lt;", entry)).find("body/code")
+    code = markup.parse(_DECODED_BRACKET.sub(b"&lt;", entry)).find("body/code")
     match = None if code is None else _SPELLING.fullmatch(markup.text_of(code))
     if code is None or match is None or not (spelling := match[1] or match[2]):
         return None
