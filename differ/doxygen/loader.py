@@ -105,6 +105,9 @@ class FileLoader:
     def ends(self, path: str, head: int, tail: int) -> FileEnds:
         """Returns a file's ends, in UTF-8. The head is the whole file if its length is `size`."""
         ends = self.tree.ends(path, head, tail)
+        # UTF-16 and UTF-32 without a byte order mark show themselves by a NUL.
+        if ends.head.isascii() and ends.tail.isascii() and b"\0" not in ends.head[:4] + ends.tail:
+            return ends
         if to_utf8(ends.head) == ends.head:
             return FileEnds(ends.head, to_utf8(ends.tail), ends.size)
         # In any other encoding, the tail cannot be decoded without what comes before it.
