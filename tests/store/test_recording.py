@@ -47,7 +47,7 @@ def watched(text, release=None):
 
 
 def title_report(plan):
-    title = f"{plan.changes.old.name} -> {plan.changes.new.name}"
+    title = f"{plan.comparison.before.graph.name} -> {plan.graph.name}"
     return [("sink", QueuedReport("id", title, plan.graph.name, plan.id, {}))]
 
 
@@ -57,7 +57,7 @@ def test_a_report_is_made_again_if_another_command_writes_while_it_is_rendered(s
     other = Store(store.folder)
 
     def reporter(plan):
-        if plan.changes.old.name == "first":
+        if plan.comparison.before.graph.name == "first":
             other.add(graph("a.h: <y>"), "second")  # it would wait for a transaction
             if removes:
                 other.remove(["first"])
