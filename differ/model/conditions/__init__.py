@@ -1,0 +1,1 @@
+"""The conditions of `#if` lines: their syntax, their logic, and their value under macros."""

@@ -1,0 +1,109 @@
+"""Joins conditions, and tells whether they can hold together, whatever the macros are."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+
+from differ.model.conditions.search import can_all_hold
+from differ.model.conditions.syntax import (
+    Expression,
+    Operation,
+    Term,
+    integer_in,
+    joined,
+    parse,
+    parts_of,
+    written,
+)
+
+NEVER = "0"
+_TRUE, _FALSE = Term("1"), Term(NEVER)
+_OPPOSITES = {"<": ">=", ">=": "<", ">": "<=", "<=": ">", "==": "!=", "!=": "=="}
+
+
+def all_of(conditions: Iterable[str | None]) -> str | None:
+    return _condition(_simplified(Operation("&&", tuple(map(_expression, conditions)))))
+
+
+def any_of(conditions: Iterable[str | None]) -> str | None:
+    """Returns the condition that one of them holds, which is none if they cover every case."""
+    distinct = list(dict.fromkeys(conditions))
+    if len(distinct) == 1:
+        return distinct[0]
+    either = _factored([_expression(condition) for condition in distinct])
+    return _condition(either) if can_all_hold([_negated(either)]) else None
+
+
+def negation(condition: str | None) -> str | None:
+    return _condition(_negated(_expression(condition)))
+
+
+def given_undefined(condition: str | None, macro: str) -> str | None:
+    """Returns what is left of a condition where a macro is not defined."""
+    return _condition(_simplified(_expression(condition), {Term(f"defined({macro})"): _FALSE}))
+
+
+@lru_cache(65_536)
+def can_hold(*conditions: str | None) -> bool:
+    """Tells whether some macros make them all true. In doubt they do."""
+    return can_all_hold([_expression(condition) for condition in conditions])
+
+
+def implies(one: str | None, other: str | None) -> bool:
+    """Tells whether `other` is proven to hold wherever `one` does."""
+    given = parts_of(_expression(one), "&&")
+    wanted = set(parts_of(_expression(other), "&&")).difference(given)
+    return not any(can_all_hold([*given, _negated(part)]) for part in wanted)
+
+
+def are_equivalent(one: str | None, other: str | None) -> bool:
+    return one == other or (implies(one, other) and implies(other, one))
+
+
+def _expression(condition: str | None) -> Expression:
+    return _TRUE if condition is None else parse(condition)
+
+
+def _condition(expression: Expression) -> str | None:
+    return None if expression == _TRUE else written(expression)
+
+
+def _negated(expression: Expression) -> Expression:
+    if isinstance(expression, Operation):
+        operator, operands = expression
+        if operator == "!":
+            return operands[0]
+        if operator in _OPPOSITES:
+            return Operation(_OPPOSITES[operator], operands)
+    elif (value := integer_in(expression.text)) is not None:
+        return _FALSE if value else _TRUE
+    return Operation("!", (expression,))
+
+
+def _simplified(expression: Expression, known: Mapping[Expression, Term] = {}) -> Expression:
+    """Takes the constants out of an expression of which only the truth matters."""
+    if isinstance(expression, Term):
+        value = integer_in(expression.text)
+        return known.get(expression, expression) if value is None else _TRUE if value else _FALSE
+    operator, operands = expression
+    if operator == "!":
+        return _negated(_simplified(operands[0], known))
+    if operator not in ("&&", "||"):
+        return expression
+    neutral, decisive = (_TRUE, _FALSE) if operator == "&&" else (_FALSE, _TRUE)
+    kept = [part for operand in operands if (part := _simplified(operand, known)) != neutral]
+    if decisive in kept:
+        return decisive
+    return joined(operator, kept) if kept else neutral
+
+
+def _factored(alternatives: Sequence[Expression]) -> Expression:
+    """Returns their `||`, with what they all require said once."""
+    conjunctions = [parts_of(alternative, "&&") for alternative in alternatives]
+    sets = list(map(set, conjunctions))
+    shared = [part for parts in conjunctions[:1] for part in parts if all(part in s for s in sets)]
+    rests: list[Expression] = []
+    said = set(shared)
+    for parts in conjunctions:
+        rests.append(_simplified(Operation("&&", tuple(p for p in parts if p not in said))))
+        said.add(_negated(rests[-1]))  # `A || (!A && B)`, from an #elif, is `A || B`
+    return _simplified(Operation("&&", (*shared, Operation("||", tuple(rests)))))
