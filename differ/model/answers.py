@@ -27,6 +27,10 @@ class Doubt(StrEnum):
     UNKNOWN_FILE = f"one side has nothing on the file's includes; {_XML}"
     PARTLY_KNOWN_FILE = f"one side has only some of the file's includes; {_XML}"
     CONDITIONAL = f"one side has only a listing, in which it is under an #if; {_XML}"
+    OPEN_CONDITION = (
+        "its condition depends on what the configuration does not say, such as __has_include, "
+        "or on which header comes first; defining its macros there would decide it"
+    )
     POSSIBLE = f"one side leaves it possible; {_XML}"
     MAYBE_HIDDEN = f"only a listing shows it, and \\cond may hide it from the other side; {_XML}"
     NAMELESS_EXTERNALS = f"one side does not name external headers; {_XML}"

@@ -1,15 +1,19 @@
 """What one Doxygen output proves about who includes whom."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import StrEnum
 from operator import attrgetter
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from differ.model.carriers import Carrier, Listed
+from differ.model.conditions.syntax import macro_name
 from differ.model.nodes import Edge, is_external
+
+_SETTING = frozenset({"define", "undef", "push", "pop"})
 
 
 class Coverage(StrEnum):
@@ -45,6 +49,19 @@ class Include(Struct, frozen=True, gc=False):
     line: int | None = None
     inferred: bool = False  # differ found the project file; Doxygen gave no usable link
     maybe_hidden: bool = False  # only a listing shows it, and Doxygen may skip it, as in a \cond
+    when: str | None = None  # the condition that it stands under, as far as a listing shows one
+
+
+class Directive(NamedTuple):
+    """A branch of an `if`, an `include` of a node, or a `define`, `undef`, `push` or `pop`."""
+
+    name: str
+    argument: str
+
+    @property
+    def macro(self) -> str | None:
+        """The macro that it sets or saves."""
+        return macro_name(self.argument) if self.name in _SETTING else None
 
 
 class File(Struct, frozen=True, gc=False):
@@ -64,12 +81,29 @@ class File(Struct, frozen=True, gc=False):
     nameless: int = 0  # boxes without a name, the root apart; kept in open inventories
     nameless_direct: bool = False  # a nameless or undrawn box may be a direct include
     prefix: str = ""  # the builder's folder, if it has been taken off `path`
+    # The rest is from the file's listing.
+    unrecorded: tuple[Include, ...] | None = None  # the lines not in `includes`; None if unread
+    disproved: tuple[str, ...] = ()  # spellings that Doxygen recorded, and that it does not have
+    directives: tuple[Directive, ...] = ()  # those on which the project's conditions depend
+    computed: tuple[str, ...] = ()  # the macros whose value it includes, which is unknown
+    sketch: str = ""  # of its content
+
+    @property
+    def has_listing(self) -> bool:
+        return self.unrecorded is not None
+
+    @property
+    def lines(self) -> tuple[Include, ...]:
+        """Its includes in every configuration, as far as they are known."""
+        return self.includes + self.unrecorded if self.unrecorded else self.includes
+
+    def line(self, target: str) -> Include | None:
+        """Returns the include of a target, whether Doxygen recorded it or not."""
+        return self.include(target) or _find(self.unrecorded or (), target)
 
     def include(self, target: str) -> Include | None:
         """Returns the proven include of a target."""
-        position = bisect_left(self.includes, target, key=attrgetter("target"))
-        found = self.includes[position : position + 1]
-        return found[0] if found and found[0].target == target else None
+        return _find(self.includes, target)
 
     @property
     def may_include_anything(self) -> bool:
@@ -78,7 +112,7 @@ class File(Struct, frozen=True, gc=False):
     @property
     def names_externals(self) -> bool:
         """Whether every external that it includes is among `includes` or `possible`."""
-        if self.coverage is Coverage.COMPLETE:
+        if self.coverage is Coverage.COMPLETE or self.has_listing:
             return True
         if self.carrier.sight.labels_externals:
             return not self.nameless_direct
@@ -86,6 +120,12 @@ class File(Struct, frozen=True, gc=False):
         return is_like_a_listing and any(
             is_external(i.target) for i in self.includes + self.possible
         )
+
+
+def _find(includes: tuple[Include, ...], target: str) -> Include | None:
+    position = bisect_left(includes, target, key=attrgetter("target"))
+    found = includes[position : position + 1]
+    return found[0] if found and found[0].target == target else None
 
 
 class Notice(Struct, frozen=True, order=True):
@@ -114,6 +154,7 @@ class Graph(Struct, frozen=True):
     warnings: tuple[Notice, ...] = ()
     name: str = ""  # what reports call it; no part of its content
     path_form: PathForm = PathForm.WRITTEN
+    configuration: str | None = None  # the one that its edges hold in, if it is not Doxygen's
 
     def edges(self) -> Iterator[Edge]:
         """Returns the proven edges."""
@@ -142,6 +183,11 @@ class Graph(Struct, frozen=True):
         file = self.files.get(source)
         return file.include(target) if file else None
 
+    def line(self, source: str, target: str) -> Include | None:
+        """Returns the include behind an edge of any configuration, for its condition."""
+        file = self.files.get(source)
+        return file.line(target) if file else None
+
 
 def by_target(includes: Iterable[Include]) -> tuple[Include, ...]:
     """Returns the includes as a `File` holds them: sorted, and the first for each target."""
@@ -152,7 +198,7 @@ def by_target(includes: Iterable[Include]) -> tuple[Include, ...]:
 
 
 def same_content(one: Graph, other: Graph) -> bool:
-    """Tells whether two graphs say the same, apart from pages, line numbers and warnings."""
+    """Tells whether two graphs say the same, apart from places, sketches and warnings."""
     if (one.inventory, one.provenance) != (other.inventory, other.provenance):
         return False
     return one.files.keys() == other.files.keys() and all(
@@ -162,6 +208,29 @@ def same_content(one: Graph, other: Graph) -> bool:
 
 
 def _content(file: File) -> File:
-    includes = tuple(replace(include, line=None) for include in file.includes)
-    possible = tuple(replace(include, line=None) for include in file.possible)
-    return replace(file, includes=includes, possible=possible, page=None)
+    unplaced = with_includes(file, lambda lines: tuple(replace(i, line=None) for i in lines))
+    return replace(unplaced, page=None, sketch="")
+
+
+def with_includes(file: File, change: Callable[[tuple[Include, ...]], tuple[Include, ...]]) -> File:
+    """Returns a file with the same change to each of its tuples of includes."""
+    return replace(
+        file,
+        includes=change(file.includes),
+        possible=file.possible and change(file.possible),
+        unrecorded=file.unrecorded and change(file.unrecorded),
+    )
+
+
+def with_conditions(file: File, conditions: Mapping[str, str]) -> File:
+    """Returns a file whose includes have those conditions, by target, or the unrecorded line's."""
+    if file.possible:
+        conditions = {**conditions, **{i.target: i.when for i in file.unrecorded or () if i.when}}
+    if not conditions:
+        return file
+
+    def conditional(include: Include) -> Include:
+        when = conditions.get(include.target)
+        return include if when is None else replace(include, when=when)
+
+    return with_includes(file, lambda includes: tuple(map(conditional, includes)))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from differ.model.graph import File, Graph, Include, by_target
+from differ.model.graph import Directive, File, Graph, Include, by_target, with_includes
 
 
 def rename(graph: Graph, paths: Mapping[str, str]) -> Graph:
@@ -33,10 +33,13 @@ def rename_file(file: File, paths: Mapping[str, str]) -> File:
             replace(i, target=paths[i.target]) if i.target in paths else i for i in includes
         )
 
+    def followed(directive: Directive) -> Directive:
+        name, node = directive
+        return Directive(name, paths.get(node, node)) if name == "include" else directive
+
     return replace(
-        file,
+        with_includes(file, renamed),
         path=paths.get(file.path, file.path),
-        includes=renamed(file.includes),
-        possible=file.possible and renamed(file.possible),
+        directives=file.directives and tuple(map(followed, file.directives)),
         reaches=file.reaches and tuple(sorted(paths.get(node, node) for node in file.reaches)),
     )

@@ -1,11 +1,15 @@
 """Decides which node an `#include` line names."""
 
 import posixpath
+import re
 from collections.abc import Collection
 
+from differ.model.carriers import Listed
 from differ.model.nodes import bare, external, is_external
 from differ.model.paths import basename, ends_with, folder, is_absolute, share_ending
 from differ.model.standard import is_standard
+
+_MODULE = re.compile(r"[\w.:]+")
 
 
 class Resolver:
@@ -21,6 +25,9 @@ class Resolver:
     def resolve(self, includer: str, spelling: str, link: str | None) -> tuple[str, bool]:
         """Returns the target, and whether it is a project file that Doxygen's link did not give."""
         if link is not None and (link.endswith("/" + spelling) or self._fits(link, spelling)):
+            return link, False
+        # Doxygen links a partition to its module's main file.
+        if link is not None and names_a_module(spelling, link) and ":" not in spelling:
             return link, False
         written = spelling.replace("\\", "/")
         namesakes = self._by_name.get(basename(written))
@@ -43,6 +50,16 @@ class Resolver:
         tail = spelled_ending(spelling).lower()
         # The path may be the shorter one, since STRIP_FROM_PATH can cut into what is spelled.
         return ends_with(path, tail) or ends_with(tail, path)
+
+
+def names_a_module(spelling: str, path: str) -> bool:
+    """Tells whether a line that leads to a file is an `import`, which does not spell its name."""
+    is_a_file = basename(path).lower() == spelling.lower() or Listed.HEADERS.surely_has(path)
+    return (
+        not is_a_file
+        and _MODULE.fullmatch(spelling) is not None
+        and not Listed.HEADERS.surely_has(spelling)
+    )
 
 
 def spelled_ending(spelling: str) -> str:

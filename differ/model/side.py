@@ -128,6 +128,8 @@ class Side(Struct, frozen=True, eq=False, dict=True):
     def _stated_doubt(self, file: File, target: str) -> Doubt | None:
         """Returns the doubt that the file's own coverage states."""
         if any(include.target == target for include in file.possible):
+            if file.has_listing and self.graph.configuration:
+                return Doubt.OPEN_CONDITION
             return Doubt.CONDITIONAL if file.carrier.sight.shows_source_text else Doubt.POSSIBLE
         if file.may_include_anything or (is_external(target) and not file.names_externals):
             return self.wildcard_doubt(file.path)
@@ -135,7 +137,7 @@ class Side(Struct, frozen=True, eq=False, dict=True):
 
     def _blind_spot(self, file: File, witness: Witness) -> Doubt | None:
         """Returns why the file's carrier would not show the line even if it were there."""
-        if file.carrier.sight.shows_source_text:
+        if file.has_listing or file.carrier.sight.shows_source_text:
             return None
         if witness.include.maybe_hidden:
             return Doubt.MAYBE_HIDDEN

@@ -15,8 +15,9 @@ shared_mutex simd source_location span spanstream sstream stack stacktrace stdex
 stop_token streambuf string string_view strstream syncstream system_error text_encoding thread
 tuple type_traits typeindex typeinfo unordered_map unordered_set utility valarray variant vector
 version"""
+_MODULES = ["std", "std.compat"]
 _HEADERS = frozenset(
-    [*_CPP.split(), *(form for name in _C.split() for form in (f"{name}.h", f"c{name}"))]
+    [*_CPP.split(), *_MODULES, *(form for name in _C.split() for form in (f"{name}.h", f"c{name}"))]
 )
 
 

@@ -2,16 +2,14 @@
 
 import zlib
 from collections.abc import Iterable
-from operator import attrgetter
 
 import msgspec
 
 from differ.model.graph import File, Graph
-from differ.store.records import FileFacts, GraphFacts
+from differ.store.records import STORED_OF_INCLUDE, FileFacts, GraphFacts
 
 FORMAT_1_SIZE = 4  # bytes; the size tells the two kinds of digest apart
 _SIZE = 8
-_STORED_OF_INCLUDE = attrgetter("target", "spelling", "inferred", "maybe_hidden")
 
 
 def sum_of_files(files: Iterable[File]) -> int:
@@ -19,8 +17,8 @@ def sum_of_files(files: Iterable[File]) -> int:
     encode = msgspec.msgpack.Encoder().encode
     total = 0
     for file in files:
-        includes = list(map(_STORED_OF_INCLUDE, file.includes))
-        possible = list(map(_STORED_OF_INCLUDE, file.possible))
+        includes = list(map(STORED_OF_INCLUDE, file.includes))
+        possible = list(map(STORED_OF_INCLUDE, file.possible))
         total += zlib.crc32(encode((file.path, file.page, FileFacts.of(file), includes, possible)))
     return total
 

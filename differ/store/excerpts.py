@@ -11,7 +11,6 @@ from functools import cache
 from typing import Generic, NamedTuple, TypeVar
 
 import msgspec
-from msgspec.structs import replace
 
 from differ.model.graph import File, Graph
 from differ.store.reader import includes_numbered, read_includes
@@ -45,7 +44,7 @@ class Excerpts:
         span = f"first, coalesce(last, {_OPEN_END})"
         rows = connection.execute(f"SELECT path, facts, {span} FROM files").fetchall()
         self._files = [
-            _Held(facts_of(facts).file(texts[path]), first, last)
+            _Held((facts_of(facts), facts_of(facts).file(texts[path])), first, last)
             for path, facts, first, last in rows
         ]
         wanted = ", ".join({f"{path:d}" for path, *_ in rows if is_wanted(texts[path])})
@@ -58,11 +57,13 @@ class Excerpts:
             self._edges[texts[source]].append(_Held(str(include), first, last))
 
     def of(self, snapshot: Snapshot) -> Graph:
-        files: dict[str, File] = {file.path: file for file in _held_by(snapshot, self._files)}
+        held = _held_by(snapshot, self._files)
+        files: dict[str, File] = {file.path: file for _, file in held}
+        facts_of = {file.path: facts for facts, file in held if file.path in self._edges}
         for path in self._edges.keys() & files.keys():
             numbers = _held_by(snapshot, self._edges[path])
             proven = includes_numbered(numbers, self._proven)
             possible = includes_numbered(numbers, self._possible)
-            files[path] = replace(files[path], includes=proven, possible=possible)
+            files[path] = facts_of[path].file(path, None, proven, possible)
         facts = msgspec.json.decode(self._about[snapshot.id], type=GraphFacts)
         return facts.graph(files, snapshot.name)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from differ.decoding import decode
 from differ.encoding import encode_json
@@ -12,6 +12,7 @@ from differ.errors import SourceError
 from differ.model.carriers import Carrier
 from differ.model.graph import (
     Coverage,
+    Directive,
     File,
     Graph,
     Include,
@@ -22,13 +23,15 @@ from differ.model.graph import (
 )
 from differ.model.nodes import bare, external, is_external, project_node
 from differ.model.prefix import usual_prefix
+from differ.store.records import GraphFacts
 
 SCHEMA = "differ.graph/1"
 _Name = Annotated[str, Meta(min_length=1)]
+_DirectiveName = Literal["if", "elif", "else", "endif", "define", "undef", "push", "pop", "include"]
 
 
 class IncludeRecord(Struct, omit_defaults=True, gc=False):
-    """A proven include. An external's target is its spelling."""
+    """An include. An external's target is its spelling."""
 
     target: _Name
     external: bool
@@ -36,6 +39,7 @@ class IncludeRecord(Struct, omit_defaults=True, gc=False):
     line: int | None = None
     inferred: bool = False
     maybe_hidden: bool = False
+    when: _Name | UnsetType | None = UNSET  # its condition; left out where no listing was read
 
 
 class _FileHead(Struct, omit_defaults=True, kw_only=True, gc=False):
@@ -49,12 +53,20 @@ class _FileHead(Struct, omit_defaults=True, kw_only=True, gc=False):
     page: str | None = None
     nameless: int = 0
     nameless_direct: bool = False
+    sketch: str = ""
+    disproved: tuple[str, ...] = ()
+    computed: tuple[str, ...] = ()
 
 
 class FileRecord(_FileHead, kw_only=True, gc=False):
-    """A file, and what the input says of its includes."""
+    """A file, and what the input says of its includes.
+
+    `unrecorded` has the other lines of its listing, if that was read.
+    """
 
     includes: list[IncludeRecord]
+    unrecorded: list[IncludeRecord] | None = None
+    directives: tuple[tuple[_DirectiveName, str], ...] = ()
     possible: list[_Name] = msgspec.field(default_factory=list)
     possible_spellings: dict[str, str] = msgspec.field(default_factory=dict)
     possible_inferred: list[str] = msgspec.field(default_factory=list)
@@ -74,6 +86,7 @@ class GraphRecord(Struct):
     path_form: PathForm = PathForm.UNSTATED
     prefix: str = ""
     warnings: list[Notice] = []
+    configuration: str | None = None
 
 
 class _Header(Struct):
@@ -85,12 +98,14 @@ def encode_graph(graph: Graph, *, lines: bool = False) -> str:
     prefix = usual_prefix(graph)
     carrier = graph.provenance.carrier
     files = (_encode_file(graph.files[p], carrier, prefix, lines) for p in sorted(graph.files))
+    configuration = f' "configuration": {_inline(graph.configuration)},\n'
     return (
         f'{{"schema": "{SCHEMA}",\n'
         f' "inventory": "{graph.inventory}",\n'
         f' "provenance": {_inline(graph.provenance, "deterministic")},\n'
         f' "path_form": "{graph.path_form}",\n'
         f' "prefix": {_inline(prefix)},\n'
+        f"{configuration if graph.configuration else ''}"
         f' "files": {_block(files, 2)},\n'
         f' "warnings": {_block(map(_inline, sorted(graph.warnings)), 2)}}}\n'
     )
@@ -117,9 +132,19 @@ def _encode_file(file: File, carrier: Carrier, prefix: str, lines: bool) -> str:
         page=file.page if lines else None,
         nameless=file.nameless,
         nameless_direct=file.nameless_direct,
+        sketch=file.sketch,
+        disproved=file.disproved,
+        computed=file.computed,
     )
-    includes = (_inline(_include_record(include, lines)) for include in file.includes)
-    text = f'{_inline(head)[:-1]}, "includes": {_block(includes, 4)}'
+
+    def block(includes: Iterable[Include]) -> str:
+        return _block((_inline(_include_record(i, lines, file.has_listing)) for i in includes), 4)
+
+    text = f'{_inline(head)[:-1]}, "includes": {block(file.includes)}'
+    if file.unrecorded is not None:
+        text += f', "unrecorded": {block(file.unrecorded)}'
+    if file.directives:
+        text += f', "directives": {_block(map(_inline, file.directives), 4)}'
     if file.coverage is Coverage.PARTIAL:
         text += f', "possible": {_block((_inline(i.target) for i in file.possible), 4)}'
     if spellings := {i.target: i.spelling for i in file.possible if i.spelling}:
@@ -131,7 +156,7 @@ def _encode_file(file: File, carrier: Carrier, prefix: str, lines: bool) -> str:
     return text + "}"
 
 
-def _include_record(include: Include, lines: bool) -> IncludeRecord:
+def _include_record(include: Include, lines: bool, has_listing: bool) -> IncludeRecord:
     return IncludeRecord(
         bare(include.target),
         is_external(include.target),
@@ -139,6 +164,7 @@ def _include_record(include: Include, lines: bool) -> IncludeRecord:
         include.line if lines else None,
         include.inferred,
         include.maybe_hidden,
+        include.when if has_listing else UNSET,
     )
 
 
@@ -167,7 +193,10 @@ def decode_graph(data: bytes, label: str) -> Graph:
         if node not in files and not is_external(node):
             files[node] = File(node, Coverage.UNKNOWN, carrier=carrier, prefix=record.prefix)
     warnings = tuple(record.warnings)
-    return Graph(files, record.inventory, record.provenance, warnings, path_form=record.path_form)
+    facts = GraphFacts(
+        record.inventory, record.provenance, warnings, record.path_form, record.configuration
+    )
+    return facts.graph(files, "")
 
 
 def _contradiction(file: File, earlier: dict[str, File]) -> str | None:
@@ -175,15 +204,37 @@ def _contradiction(file: File, earlier: dict[str, File]) -> str | None:
         return "is listed twice"
     if file.possible and file.coverage is not Coverage.PARTIAL:
         return 'has "possible" includes, but its coverage is not "partial"'
+    if not _are_balanced(file.directives):
+        return 'has "directives" in which an "if" and its "endif" do not pair up'
     return None
 
 
-def _decode_file(record: FileRecord, graph: GraphRecord, nodes: dict[str, str]) -> File:
-    proven = {}
-    for line in record.includes:
+def _are_balanced(directives: Iterable[Directive]) -> bool:
+    depth = 0
+    for name, _ in directives:
+        if depth == 0 and name in ("elif", "else", "endif"):
+            return False
+        depth += (name == "if") - (name == "endif")
+    return depth == 0
+
+
+def _decode_includes(records: Iterable[IncludeRecord], nodes: dict[str, str]) -> dict[str, Include]:
+    includes = {}
+    for line in records:
         node = external(line.target) if line.external else project_node(line.target)
         node = nodes.setdefault(node, node)
-        proven[node] = Include(node, line.spelling, line.line, line.inferred, line.maybe_hidden)
+        when = line.when or None
+        includes[node] = Include(
+            node, line.spelling, line.line, line.inferred, line.maybe_hidden, when
+        )
+    return includes
+
+
+def _decode_file(record: FileRecord, graph: GraphRecord, nodes: dict[str, str]) -> File:
+    proven = _decode_includes(record.includes, nodes)
+    others = _decode_includes(record.unrecorded or (), nodes)
+    unrecorded = tuple(others[node] for node in sorted(others.keys() - proven.keys()))
+    has_listing = record.unrecorded is not None or any(i.when for i in proven.values())
     possible = sorted({nodes.setdefault(node, node) for node in record.possible} - proven.keys())
     inferred = set(record.possible_inferred)
     return File(
@@ -191,7 +242,8 @@ def _decode_file(record: FileRecord, graph: GraphRecord, nodes: dict[str, str]) 
         record.coverage,
         includes=tuple(proven[node] for node in sorted(proven)),
         possible=tuple(
-            Include(node, record.possible_spellings.get(node), inferred=node in inferred)
+            others.get(node)
+            or Include(node, record.possible_spellings.get(node), inferred=node in inferred)
             for node in possible
         ),
         carrier=record.carrier or graph.provenance.carrier,
@@ -203,4 +255,9 @@ def _decode_file(record: FileRecord, graph: GraphRecord, nodes: dict[str, str]) 
         nameless=record.nameless,
         nameless_direct=record.nameless_direct,
         prefix=graph.prefix if record.prefix is None else record.prefix,
+        unrecorded=unrecorded if has_listing else None,
+        disproved=record.disproved,
+        computed=record.computed,
+        directives=tuple(map(Directive._make, record.directives)) if has_listing else (),
+        sketch=record.sketch if has_listing else "",
     )

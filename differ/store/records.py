@@ -3,14 +3,17 @@
 A field that is added needs a default, so that what was stored without it reads the same.
 """
 
-from typing import Self
+from operator import attrgetter
+from typing import NamedTuple, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from differ.encoding import encode_json
 from differ.model.carriers import Carrier
 from differ.model.graph import (
     Coverage,
+    Directive,
     File,
     Graph,
     Include,
@@ -18,7 +21,10 @@ from differ.model.graph import (
     Notice,
     PathForm,
     Provenance,
+    with_conditions,
 )
+
+STORED_OF_INCLUDE = attrgetter("target", "spelling", "inferred", "maybe_hidden")  # in its row
 
 
 class IncludeFlag:
@@ -36,21 +42,77 @@ class GraphFacts(Struct, frozen=True, omit_defaults=True):
     provenance: Provenance
     warnings: tuple[Notice, ...]
     path_form: PathForm = PathForm.WRITTEN
+    configuration: str | None = None
 
     @classmethod
     def of(cls, graph: Graph) -> Self:
-        return cls(graph.inventory, graph.provenance, graph.warnings, graph.path_form)
+        return cls(
+            graph.inventory, graph.provenance, graph.warnings, graph.path_form, graph.configuration
+        )
 
     def encoded(self) -> bytes:
         """Returns the JSON that is stored. Equal facts give equal bytes."""
         return encode_json(self, "deterministic")
 
     def graph(self, files: dict[str, File], name: str) -> Graph:
-        return Graph(files, self.inventory, self.provenance, self.warnings, name, self.path_form)
+        return Graph(
+            files,
+            self.inventory,
+            self.provenance,
+            self.warnings,
+            name,
+            self.path_form,
+            self.configuration,
+        )
+
+
+class _UnrecordedLine(NamedTuple):
+    target: str
+    spelling: str | None
+    inferred: bool
+    maybe_hidden: bool
+    when: str | None
+
+
+class ListingFacts(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What a file's listing adds to its includes."""
+
+    sketch: str = ""
+    conditions: tuple[tuple[str, str], ...] = ()  # of the proven includes, by target
+    unrecorded: tuple[_UnrecordedLine, ...] = ()
+    disproved: tuple[str, ...] = ()
+    directives: tuple[Directive, ...] = ()
+    computed: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, file: File) -> Self:
+        return cls(
+            file.sketch,
+            tuple([(i.target, i.when) for i in file.includes if i.when]),
+            tuple(
+                _UnrecordedLine(i.target, i.spelling, i.inferred, i.maybe_hidden, i.when)
+                for i in file.unrecorded or ()
+            ),
+            file.disproved,
+            file.directives,
+            file.computed,
+        )
+
+    def added_to(self, file: File) -> File:
+        unrecorded = tuple([Include(**line._asdict()) for line in self.unrecorded])
+        file = replace(
+            file,
+            unrecorded=unrecorded,
+            disproved=self.disproved,
+            directives=self.directives,
+            computed=self.computed,
+            sketch=self.sketch,
+        )
+        return with_conditions(file, dict(self.conditions))
 
 
 class FileFacts(Struct, frozen=True, omit_defaults=True, gc=False):
-    """All of a file but its path, page and includes. Most files share theirs."""
+    """All of a file but its path, page and includes. Files without a listing share theirs."""
 
     coverage: Coverage
     carrier: Carrier
@@ -61,6 +123,7 @@ class FileFacts(Struct, frozen=True, omit_defaults=True, gc=False):
     nameless: int = 0
     nameless_direct: bool = False
     prefix: str = ""
+    listing: ListingFacts | None = None
 
     @classmethod
     def of(cls, file: File) -> Self:
@@ -74,6 +137,7 @@ class FileFacts(Struct, frozen=True, omit_defaults=True, gc=False):
             file.nameless,
             file.nameless_direct,
             file.prefix,
+            ListingFacts.of(file) if file.has_listing else None,
         )
 
     def file(
@@ -83,7 +147,7 @@ class FileFacts(Struct, frozen=True, omit_defaults=True, gc=False):
         includes: tuple[Include, ...] = (),
         possible: tuple[Include, ...] = (),
     ) -> File:
-        return File(
+        file = File(
             path,
             self.coverage,
             includes,
@@ -98,3 +162,4 @@ class FileFacts(Struct, frozen=True, omit_defaults=True, gc=False):
             self.nameless_direct,
             self.prefix,
         )
+        return self.listing.added_to(file) if self.listing else file

@@ -11,7 +11,7 @@ from typing import TypeVar
 import msgspec
 
 from differ.model.graph import Graph, Include
-from differ.store.records import FileFacts, GraphFacts, IncludeFlag
+from differ.store.records import STORED_OF_INCLUDE, FileFacts, GraphFacts, IncludeFlag
 
 _Value = TypeVar("_Value")
 
@@ -40,7 +40,7 @@ class GraphWriter:
         self._texts = _Numbering[str](connection.execute("SELECT text, id FROM texts"))
         rows = connection.execute("SELECT * FROM includes")
         self._includes = _Numbering[tuple[int, int | None, int]]((row[1:], row[0]) for row in rows)
-        self._numbered: dict[int, dict[Include, int]] = {0: {}, IncludeFlag.POSSIBLE: {}}
+        self._numbered: dict[int, dict[object, int]] = {0: {}, IncludeFlag.POSSIBLE: {}}
 
     def write(self) -> int:
         """Writes the rows, and returns the number of the text with the graph's own facts."""
@@ -99,7 +99,8 @@ class GraphWriter:
     def _numbers(self, includes: tuple[Include, ...], shared_flags: int) -> Iterator[int]:
         numbered = self._numbered[shared_flags]
         for include in includes:
-            if (number := numbered.get(include)) is None:
+            stored = STORED_OF_INCLUDE(include)
+            if (number := numbered.get(stored)) is None:
                 flags = (
                     shared_flags
                     | include.inferred * IncludeFlag.INFERRED
@@ -107,7 +108,7 @@ class GraphWriter:
                 )
                 spelling = None if include.spelling is None else self._texts[include.spelling]
                 row = self._texts[include.target], spelling, flags
-                number = numbered[include] = self._includes[row]
+                number = numbered[stored] = self._includes[row]
             yield number
 
 

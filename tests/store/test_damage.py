@@ -15,6 +15,7 @@ from differ.errors import DifferError, StoreError
 from differ.model.carriers import Carrier, Listed
 from differ.model.graph import (
     Coverage,
+    Directive,
     File,
     Graph,
     Include,
@@ -259,13 +260,25 @@ def test_each_stored_field_comes_back_and_counts_in_the_digest(store):
         "provenance": Provenance(listed=Listed.DRAWN),
         "warnings": (Notice("code", "Message."),),
         "path_form": PathForm.GUESSED,
+        "configuration": "windows",
     }
-    for kind, stored in [(Include, [*of_include, "line"]), (File, of_file), (Graph, of_graph)]:
+    listed = replace(file, unrecorded=())
+    of_listing = {
+        "unrecorded": (Include("<u>", "u", None, True, True, "B"),),
+        "disproved": ("d.h",),
+        "directives": (Directive("define", "A 1"),),
+        "computed": ("HEADER",),
+        "sketch": "12345",
+    }
+    kinds = {Include: [*of_include, "line", "when"], File: of_file | of_listing, Graph: of_graph}
+    for kind, stored in kinds.items():
         assert {field.name for field in fields(kind)} - {"name"} == set(stored)
     includes = [replace(include, **{key: value}) for key, value in of_include.items()]
     files = [replace(file, **{key: value}) for key, value in of_file.items()]
     files += [replace(file, includes=(one,)) for one in includes]
     files += [replace(file, includes=(), possible=(one,)) for one in (include, *includes)]
+    files += [listed, replace(listed, includes=(replace(include, when="A"),))]
+    files += [replace(listed, **{key: value}) for key, value in of_listing.items()]
     graphs = [plain, *(Graph({one.path: one}) for one in files)]
     graphs += [replace(plain, **{key: value}) for key, value in of_graph.items()]
     for one in graphs:

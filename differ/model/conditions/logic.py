@@ -48,6 +48,7 @@ def can_hold(*conditions: str | None) -> bool:
     return can_all_hold([_expression(condition) for condition in conditions])
 
 
+@lru_cache(4096)
 def implies(one: str | None, other: str | None) -> bool:
     """Tells whether `other` is proven to hold wherever `one` does."""
     given = parts_of(_expression(one), "&&")

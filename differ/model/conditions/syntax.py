@@ -59,6 +59,17 @@ def integer_in(token: str) -> int | None:
     return int(match[1], 8 if match[1].isdigit() and match[1][0] == "0" else 0)
 
 
+def macro_name(text: str) -> str:
+    """Returns the name in what follows a `#define` or an `#undef`."""
+    return text.partition(" ")[0].partition("(")[0]
+
+
+def macro_wanted_undefined(condition: str) -> str | None:
+    """Returns the macro if the condition is only that it is not defined."""
+    tokens = [token for token in tokens_of(condition) if token not in ("(", ")")]
+    return tokens[2] if len(tokens) == 3 and tokens[:2] == ["!", "defined"] else None
+
+
 def closing_bracket(tokens: Sequence[str], start: int) -> int | None:
     """Returns the position of the `)` that matches the `(` at `start`."""
     depth = 0

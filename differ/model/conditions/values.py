@@ -11,6 +11,7 @@ from differ.model.conditions.syntax import (
     closing_bracket,
     integer_in,
     is_name,
+    macro_name,
     parse_tokens,
     tokens_of,
 )
@@ -30,12 +31,8 @@ class Macro(NamedTuple):
     body: tuple[str, ...]
 
 
+ANY_VALUE = Macro(None, (_OPEN,))
 Candidates = Collection[Macro | None]  # all that a name may be defined as; None is undefined
-
-
-def macro_name(text: str) -> str:
-    """Returns the name in what follows a `#define` or an `#undef`."""
-    return text.partition(" ")[0].partition("(")[0]
 
 
 def parse_definition(text: str) -> tuple[str, Macro]:
