@@ -1,10 +1,9 @@
 """Opens a SOURCE, as commands and the API take it, and reads its graph."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -23,34 +22,11 @@ if TYPE_CHECKING:
     from differ.doxygen.loader import ReadCache
 
 Source = str | os.PathLike[str]
-IncludeLines = dict[str, dict[str, int]]  # for each file, the line number of each spelling
 
 
-class OpenSource:
-    """A source's graph, and what else its files can tell for as long as they are open."""
-
-    def __init__(
-        self,
-        graph: Graph,
-        boxes: Sequence[PlacedBox] = (),
-        find_lines: Callable[[Collection[str]], IncludeLines] | None = None,
-    ) -> None:
-        self.graph = graph
-        self.boxes = boxes  # of a source that is one map, the root first
-        self._find_lines = find_lines
-
-    def include_lines(self, paths: Collection[str]) -> IncludeLines:
-        """Returns the line numbers in those of the files whose listing the source has."""
-        if self._find_lines is None or not paths:
-            return {}
-        try:
-            return self._find_lines(paths)
-        except SourceError:
-            return {}  # a line is a courtesy, and never a reason to fail
-
-    def close(self) -> None:
-        """Lets go of the files, which for an archive are in memory. The graph and boxes stay."""
-        self._find_lines = None
+class LoadedSource(NamedTuple):
+    graph: Graph
+    boxes: Sequence[PlacedBox] = ()  # of a source that is one map, the root first
 
 
 def configured_source(config: Config) -> Path:
@@ -77,7 +53,7 @@ def read_source(
 
     Paths are as Doxygen wrote them. Output without any edge is refused, unless `allow_empty`.
     """
-    with open_source(
+    return load_source(
         source,
         config,
         allow_empty=allow_empty,
@@ -85,12 +61,10 @@ def read_source(
         progress=progress,
         cache=cache,
         on_counts=on_counts,
-    ) as opened:
-        return opened.graph
+    ).graph
 
 
-@contextmanager
-def open_source(
+def load_source(
     source: Graph | Source | None = None,
     config: Config | None = None,
     *,
@@ -100,16 +74,14 @@ def open_source(
     cache: "ReadCache | None" = None,
     on_counts: Callable[[ReadCounts], None] | None = None,
     store: Store | None = None,
-) -> Iterator[OpenSource]:
-    """Reads a source as `read_source` does, and keeps it open. A graph stands for itself."""
+) -> LoadedSource:
+    """Reads a source as `read_source` does. A graph stands for itself."""
     if isinstance(source, Graph):
-        yield OpenSource(source)
-        return
+        return LoadedSource(source)
     config = config or Config()
     place = _path_or_name(source, config)
     if _names_snapshot(place):
-        yield OpenSource(_load_snapshot(str(place), store or Store(config.store.path)))
-        return
+        return LoadedSource(_load_snapshot(str(place), store or Store(config.store.path)))
     # A path that is not UTF-8 would not go into the database.
     name = os.fspath(place).encode(errors="backslashreplace").decode()
     with open_tree(place) as (tree, start):
@@ -117,36 +89,28 @@ def open_source(
             from differ.store.graph_json import decode_graph
 
             graph = decode_graph(tree.read(start), tree.describe(start))
-            yield OpenSource(replace(graph, name=name))
-            return
+            return LoadedSource(replace(graph, name=name))
         from differ.doxygen.output import read_output
 
         reading = read_output(
             tree, start, cache=cache, progress=progress, allow_empty=allow_empty, carrier=carrier
         )
-        if on_counts:
-            on_counts(reading.counts)
-        opened = OpenSource(replace(reading.graph, name=name), reading.boxes, reading.find_lines)
-        with closing(opened):
-            yield opened
+    if on_counts:
+        on_counts(reading.counts)
+    return LoadedSource(replace(reading.graph, name=name), reading.boxes)
 
 
-@contextmanager
-def open_pair(
+def load_pair(
     old: Graph | Source,
     new: Graph | Source | None,
     config: Config,
     progress: ProgressCallback | None = None,
-) -> Iterator[tuple[OpenSource, OpenSource]]:
-    """Reads the two sides of a comparison, and keeps the new one open.
-
-    The old one is closed first, so that two archives are never in memory at once.
-    """
+) -> tuple[LoadedSource, LoadedSource]:
+    """Reads the two sides of a comparison."""
     store = Store(config.store.path)  # one for both, since it reuses the files that it read last
-    with open_source(old, config, progress=progress, store=store) as before:
-        had_edges = before.graph.edge_count > 0  # then a side without any is a collapse
-    with open_source(new, config, progress=progress, store=store, allow_empty=had_edges) as after:
-        yield before, after
+    before = load_source(old, config, progress=progress, store=store)
+    had_edges = before.graph.edge_count > 0  # then a side without any is a collapse
+    return before, load_source(new, config, progress=progress, store=store, allow_empty=had_edges)
 
 
 def _path_or_name(source: Source | None, config: Config) -> str | Path:

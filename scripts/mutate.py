@@ -104,7 +104,7 @@ def running_code(node, is_inside=False):
 
 def mutants():
     for package in PACKAGES:
-        for file in sorted((ROOT / "differ" / package).glob("*.py")):
+        for file in sorted((ROOT / "differ" / package).rglob("*.py")):
             for node in running_code(ast.parse(file.read_bytes())):
                 for variant in variants(node):
                     yield Mutant(file.relative_to(ROOT), node, ast.unparse(variant))

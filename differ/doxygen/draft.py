@@ -1,5 +1,6 @@
 """The graph of an output while it is being read, and what a reader may add to it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -8,12 +9,14 @@ from msgspec import Struct
 from differ.doxygen.catalog import Catalog, IndexedFile
 from differ.doxygen.site import Site
 from differ.model.boxes import PlacedBox
-from differ.model.graph import Coverage, File, Include, Inventory, Notice, Provenance
+from differ.model.graph import Coverage, Directive, File, Include, Inventory, Notice, Provenance
 from differ.model.paths import is_c_family
+
+_UP_TO_1_8 = re.compile(r"1\.[0-8]\b")
 
 
 class ListingFile(NamedTuple):
-    """The file of the output that may hold the text of a source file."""
+    """The XML file that holds the text of a source file."""
 
     source_path: str
     path: str  # in the tree
@@ -31,6 +34,11 @@ class GraphDraft(Struct, frozen=True):
     listings: Sequence[ListingFile] = ()  # those that the output has besides its site's
     boxes: Sequence[PlacedBox] = ()  # of an output that is one map, the root first
 
+    @property
+    def credits_outsiders(self) -> bool:
+        """Whether its Doxygen gives a file the includes of a header from outside the input."""
+        return _UP_TO_1_8.match(self.provenance.doxygen or "") is not None
+
     def complete_files(self) -> dict[str, File]:
         """Returns the files of which every include is known."""
         return {p: file for p, file in self.files.items() if file.coverage is Coverage.COMPLETE}
@@ -47,19 +55,26 @@ class GraphDraft(Struct, frozen=True):
         ]
 
 
-class TextInclude(NamedTuple):
+def is_settled(file: File) -> bool:
+    """Tells whether a carrier has named all of a file's includes in Doxygen's configuration."""
+    return file.coverage in (Coverage.COMPLETE, Coverage.PROJECT) and file.names_externals
+
+
+class TextInclude(Struct, frozen=True, gc=False):
     """An `#include` in a file's text, which Doxygen's preprocessor may have skipped."""
 
     include: Include
-    is_conditional: bool
     links_to_page: bool  # so that any carrier would show it, if it were active
+    is_recordable: bool = True  # no Doxygen records #include_next, and only a late one an import
 
 
 class SourceText(NamedTuple):
     """Every `#include` in a file's text, in order."""
 
     includes: Sequence[TextInclude]
-    has_computed: bool  # it includes what a macro names
+    computed: tuple[str, ...]  # what follows each #include of a macro
+    directives: tuple[Directive, ...]
+    sketch: str
 
 
 class Evidence(Struct, frozen=True):

@@ -1,10 +1,13 @@
 """Puts together what several carriers show of one output. Readers never do that themselves."""
 
+from collections.abc import Mapping
+
 from msgspec.structs import replace
 
 from differ.doxygen.draft import Evidence, GraphDraft, SourceText
+from differ.doxygen.listing.reconcile import with_text
 from differ.model.carriers import Carrier
-from differ.model.graph import Coverage, File, Include, by_target
+from differ.model.graph import Coverage, File
 
 _WORST_FIRST = (Coverage.UNKNOWN, Coverage.PARTIAL, Coverage.PROJECT, Coverage.COMPLETE)
 
@@ -18,9 +21,11 @@ def merge(draft: GraphDraft, evidence: Evidence) -> GraphDraft:
     for path, offered in evidence.files.items():
         if path in files:
             files[path] = _better_record(files[path], offered)
+    if _is_void(files, evidence.texts):
+        files = {path: replace(file, coverage=Coverage.UNKNOWN) for path, file in files.items()}
     for path, text in evidence.texts.items():
         if path in files:
-            files[path] = _with_text(files[path], text)
+            files[path] = with_text(files[path], text, draft.credits_outsiders)
     used = {file.carrier for file in files.values() if file.coverage is not Coverage.UNKNOWN}
     best = next((carrier for carrier in Carrier if carrier in used), draft.provenance.carrier)
     return replace(draft, files=files, provenance=replace(draft.provenance, carrier=best))
@@ -33,27 +38,8 @@ def _better_record(known: File, offered: File) -> File:
     return max(known, offered, key=lambda file: _WORST_FIRST.index(file.coverage))
 
 
-def _with_text(known: File, text: SourceText) -> File:
-    """Bounds a file's includes by its text, and settles those that the record decides."""
-    proven = {include.target: include for include in known.includes}
-    left_open = {known.path, *(include.target for include in known.possible)}
-    possible: list[Include] = []
-    for include, is_conditional, links_to_page in text.includes:
-        if include.target in proven:
-            if not proven[include.target].spelling:
-                proven[include.target] = replace(include, inferred=False, maybe_hidden=False)
-        elif links_to_page and not known.may_include_anything and include.target not in left_open:
-            continue  # the record rules it out
-        elif is_conditional:
-            possible.append(include)
-        else:
-            proven[include.target] = include
-    return replace(
-        known,
-        coverage=Coverage.PARTIAL,
-        includes=by_target(proven.values()),
-        possible=by_target(include for include in possible if include.target not in proven),
-        carrier=Carrier.LISTINGS,
-        unbounded=text.has_computed,
-        nameless_direct=False,
-    )
+def _is_void(files: Mapping[str, File], texts: Mapping[str, SourceText]) -> bool:
+    """Tells whether Doxygen recorded no include at all, as with ENABLE_PREPROCESSING = NO."""
+    if any(file.includes or file.coverage is not Coverage.COMPLETE for file in files.values()):
+        return False
+    return any(line.include.when is None for text in texts.values() for line in text.includes)

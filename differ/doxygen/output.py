@@ -1,13 +1,11 @@
 """Reads the include graph of a Doxygen output. Each file gets the best carrier that it has."""
 
-from collections.abc import Callable, Collection, Hashable, Sequence
-from functools import partial
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from differ.doxygen.draft import GraphDraft
-from differ.doxygen.lines import include_lines
 from differ.doxygen.loader import FileLoader, ReadCache
 from differ.doxygen.locate import OutputParts, locate, names_one_output
 from differ.doxygen.merge import merge
@@ -33,7 +31,6 @@ class OutputReading(NamedTuple):
     counts: ReadCounts
     stamps: dict[str, Hashable | None]  # of every file that the graph depends on
     boxes: Sequence[PlacedBox]  # of an output that is one map, the root first
-    find_lines: Callable[[Collection[str]], dict[str, dict[str, int]]]  # while the tree is open
 
 
 def read_output(
@@ -65,13 +62,12 @@ def read_output(
     except SourceError as error:
         raise with_true_cause(error, output) from error.__cause__
     loader = output.loader
-    find_lines = partial(include_lines, output, draft.listings)
-    return OutputReading(graph, output.parts, loader.counts, loader.stamps, draft.boxes, find_lines)
+    return OutputReading(graph, output.parts, loader.counts, loader.stamps, draft.boxes)
 
 
 def _require_includes(graph: Graph, place: str, allow_empty: bool) -> None:
     files = graph.files.values()
-    has_data = any(file.includes or file.possible or file.nameless_direct for file in files)
+    has_data = any(file.lines or file.possible or file.nameless_direct for file in files)
     if has_data or (files and allow_empty):
         return
     foreign = next((w.message for w in graph.warnings if w.code == FOREIGN_PAGE), None)

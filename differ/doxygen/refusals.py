@@ -12,6 +12,10 @@ from differ.wording import some
 _HEAD = 65_536
 _BEFORE_1_4 = re.compile(r"0\.|1\.[0-3]\b")
 _DOXYGENS = re.compile(rb"doxygen|headertitle|tabs\.css|<\?xml|<svg|<map|<area|digraph", re.I)
+_MISSING_HINT = (
+    "Wait for Doxygen or the copy to end, or run it again. If the docs are committed, a "
+    ".gitignore may keep new pages out: add them with `git add --force`."
+)
 _UNDERSCORE_CAUSE = (
     "Jekyll, which GitHub Pages runs, drops files whose names start with an underscore, and so "
     "does `_*` in a .gitignore. Add a .nojekyll file or mend the .gitignore, and publish again."
@@ -41,7 +45,7 @@ def _bad_file_cause(error: BadFileError, tree: Tree) -> SourceError | None:
     path = error.path
     described = tree.describe(path)
     if tree.stamp(path) is None:
-        return _underscore_cause(tree, path)
+        return _underscore_cause(tree, path) or BadFileError(error.summary, _MISSING_HINT, path)
     head = tree.ends(path, _HEAD, 1).head
     if head.startswith(b"version https://git-lfs."):
         return BadFileError(

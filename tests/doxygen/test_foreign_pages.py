@@ -18,7 +18,7 @@ ERROR_PAGE = "<html><head><title>503</title></head><body><h1>Try again later</h1
 @pytest.fixture
 def site(made_once, tmp_path):
     options = {"SOURCE_BROWSER": "YES", "STRIP_FROM_PATH": "/nowhere"}
-    built = made_once("published", lambda folder: build(folder, PROJECT, **options))
+    built = made_once("foreign-pages", lambda folder: build(folder, PROJECT, **options))
     return shutil.copytree(built / "out" / "html", tmp_path / "site")
 
 

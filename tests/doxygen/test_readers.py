@@ -110,5 +110,5 @@ def test_older_xml_gives_way_only_to_pages_that_differ(tmp_path, after, options,
 def test_outdated_xml_gives_no_line_numbers(tmp_path):
     out = build(tmp_path, "a.h: <x>", GENERATE_XML="YES")
     os.utime(out / "xml" / "index.xml", (1e9, 1e9))
-    graph = show(build(tmp_path, "a.h: <w> <x>"), lines=True)
+    graph = show(build(tmp_path, "a.h: <w> <x>"))
     assert [include.line for include in graph.files["a.h"].includes] == [1, 2]

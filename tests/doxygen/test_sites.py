@@ -316,7 +316,12 @@ def test_colliding_names_are_unknown_and_warned_of(tmp_path, version):
     [
         {"SHOW_FILES": "NO"},
         {"SHOW_INCLUDE_FILES": "NO", "VERBATIM_HEADERS": "NO"},
-        {"ENABLE_PREPROCESSING": "NO", "GENERATE_XML": "YES"},
+        {
+            "ENABLE_PREPROCESSING": "NO",
+            "GENERATE_XML": "YES",
+            "XML_PROGRAMLISTING": "NO",
+            "GENERATE_HTML": "NO",
+        },
     ],
 )
 def test_output_without_include_data_is_refused_with_the_cure(tmp_path, options):

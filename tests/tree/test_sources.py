@@ -110,7 +110,7 @@ def test_an_archive_is_unpacked_once_for_its_graph_and_lines(site, tmp_path, mon
     open_archive = archives.open_archive
     monkeypatch.setattr(archives, "open_archive", lambda *a: opened.append(a) or open_archive(*a))
     if lines:
-        assert show(archive, lines=True).include("a.h", "<x>").line == 2
+        assert show(archive).include("a.h", "<x>").line == 2
     else:
         assert [finding.line for finding in api.check(archive, baseline).findings] == [2]
     assert len(opened) == 1

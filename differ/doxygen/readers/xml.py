@@ -1,6 +1,8 @@
 """Reads Doxygen's XML. Includes stand at the head of a file and its path at the tail."""
 
 import re
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from lxml import etree
@@ -14,7 +16,7 @@ from differ.doxygen.readers.base import OpenOutput, Reader, files_from_lists
 from differ.doxygen.stale import stale_notices
 from differ.model.carriers import Carrier, Listed
 from differ.model.graph import Inventory, Provenance
-from differ.model.paths import is_absolute
+from differ.model.paths import is_absolute, is_c_family
 
 _EDGE_SETTINGS = """CASE_SENSE_NAMES ENABLE_PREPROCESSING EXPAND_AS_DEFINED EXPAND_ONLY_PREDEF
 EXTENSION_MAPPING FILE_PATTERNS INCLUDE_FILE_PATTERNS INCLUDE_PATH MACRO_EXPANSION PREDEFINED
@@ -30,6 +32,11 @@ _INCLUDES = re.compile(
     rb"</compoundname>((?>\s*<includes\b[^<]*</includes>)*+)\s*<(?!includes\b)[a-z]+[\s>/]"
 )
 _LOCATION = re.compile(rb"<location\s[^<]*>(?=\s*</compounddef>\s*</doxygen>\s*\Z)")
+_INCLUDE = re.compile(rb"<includes\b[^<]*</includes>")
+_PLAIN_INCLUDE = re.compile(rb'<includes(?: refid="(\w+)")? local="\w+">([\w./+-]+)</includes>')
+_PLAIN_LOCATION = re.compile(rb'<location file="([\w./+-]+)"/>')
+_LISTING_END = re.compile(rb"</programlisting>\s*<location")
+_HAS_LISTING = b"<!-- listing -->"
 _OPTION = re.compile(rb"<option\s+id=['\"](\w+)['\"][^>]*>(.*?)</option>", re.S)
 _VALUE = re.compile(rb"<value>(?:<!\[CDATA\[)?(.*?)(?:\]\]>)?</value>", re.S)
 
@@ -39,6 +46,7 @@ class _FileCompound(NamedTuple):
 
     path: str
     includes: tuple[RecordedInclude, ...]
+    has_listing: bool
 
 
 def _start(output: OpenOutput) -> GraphDraft | None:
@@ -68,8 +76,17 @@ def _read_xml(loader: FileLoader, folder: str) -> GraphDraft:
         Inventory.CLOSED,
         Provenance(Carrier.XML, Listed.ALL, version, project, settings),
         [*catalog.notices(), *stale_notices(loader, folder, catalog)],
-        listings=list(map(ListingFile, paths, xml_paths)),
+        listings=list(_listings(catalog, refids, xml_paths, compounds)),
     )
+
+
+def _listings(
+    catalog: Catalog, refids: list[str], xml_paths: list[str], compounds: list[_FileCompound]
+) -> Iterator[ListingFile]:
+    for refid, xml_path, compound in zip(refids, xml_paths, compounds, strict=True):
+        path = catalog.path_of(key_of(refid)) if compound.has_listing else None
+        if path and is_c_family(path):
+            yield ListingFile(path, xml_path)
 
 
 def _catalog(refids: list[str], paths: list[str]) -> Catalog:
@@ -102,7 +119,7 @@ def _compound_excerpt(loader: FileLoader, path: str) -> bytes:
     if includes is None and len(head) < size:
         includes = _INCLUDES.search(loader.ends(path, _HEAD * 32, _TAIL).head)
     if includes and location:
-        return b"<compounddef>%b%b" % (includes[1], location[0])
+        return b"<compounddef>%b%b%b" % (includes[1], location[0], _listing_mark(tail))
     return _whole_excerpt(loader, path)
 
 
@@ -116,19 +133,35 @@ def _whole_excerpt(loader: FileLoader, path: str) -> bytes:
     if not locations:
         raise loader.unfinished(path, "does not give its file's path")
     kept = (*root.iter("includes"), locations[-1])
-    return b"".join(etree.tostring(element, with_tail=False) for element in kept)
+    excerpt = b"".join(etree.tostring(element, with_tail=False) for element in kept)
+    return excerpt + _listing_mark(data)
+
+
+def _listing_mark(tail: bytes) -> bytes:
+    """Returns a mark for the excerpt if the file ends with its listing."""
+    return _HAS_LISTING if _LISTING_END.search(tail) else b""
 
 
 def _parse_compound(excerpt: bytes) -> _FileCompound:
-    path = ""
-    includes = []
-    for element in markup.parse(excerpt).iter("includes", "location"):
-        if element.tag == "location":
-            path = charset.readable(element.get("file", "")).replace("\\", "/")
-        elif spelling := markup.text_of(element).strip():
-            refid = element.get("refid")
-            includes.append(RecordedInclude(spelling, refid and refid.rpartition("/")[2]))
-    return _FileCompound(path, tuple(includes))
+    has_listing = excerpt.endswith(_HAS_LISTING)
+    includes = tuple(filter(None, map(_parse_include, _INCLUDE.findall(excerpt))))
+    if plain := _PLAIN_LOCATION.search(excerpt):
+        return _FileCompound(plain[1].decode(), includes, has_listing)
+    paths = (element.get("file", "") for element in markup.parse(excerpt).iter("location"))
+    path = charset.readable(next(paths, "")).replace("\\", "/")
+    return _FileCompound(path, includes, has_listing)
+
+
+@lru_cache(16_384)
+def _parse_include(source: bytes) -> RecordedInclude | None:
+    """Parses one entry. Most stand in many files, and need no parser."""
+    if plain := _PLAIN_INCLUDE.fullmatch(source):
+        return RecordedInclude(plain[2].decode(), plain[1].decode() if plain[1] else None)
+    element = markup.parse(source).find("body/includes")
+    if element is None or not (spelling := markup.text_of(element).strip()):
+        return None
+    refid = element.get("refid")
+    return RecordedInclude(spelling, refid and refid.rpartition("/")[2])
 
 
 def _settings(loader: FileLoader, folder: str) -> dict[str, str]:

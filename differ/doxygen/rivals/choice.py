@@ -1,6 +1,7 @@
 """Reads the live one of the outputs in a place, or refuses if nothing shows which that is."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -8,6 +9,7 @@ from differ.doxygen.draft import GraphDraft
 from differ.doxygen.loader import FileLoader
 from differ.doxygen.locate import OutputParts
 from differ.doxygen.merge import merge
+from differ.doxygen.readers import listings
 from differ.doxygen.readers.base import OpenOutput, start_from_site
 from differ.doxygen.readers.pages import read_pages
 from differ.doxygen.rivals.below import InnerOutput, outputs_below
@@ -61,7 +63,10 @@ def _site_beside(output: OpenOutput) -> Rival | None:
         return None
     if draft is None or draft.site is None:
         return None
-    return Rival(beside, merge(draft, read_pages(draft.site, skip_damaged=True)))
+    draft = merge(draft, read_pages(draft.site, skip_damaged=True))
+    with suppress(SourceError):
+        draft = merge(draft, listings.READER.add(beside, draft))
+    return Rival(beside, draft)
 
 
 def _choose_among_nested(output: OpenOutput, read: RunReaders) -> tuple[OpenOutput, list[Notice]]:

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from differ.doxygen.draft import GraphDraft
-from differ.model.carriers import Carrier
+from differ.model.carriers import Carrier, Listed
+from differ.model.conditions.logic import are_equivalent
 from differ.model.graph import Coverage, File, Include
 from differ.model.nodes import is_external
 from differ.model.paths import (
@@ -22,7 +23,6 @@ from differ.model.paths import (
 
 # With any other extension, Doxygen may take a file for documentation, and keep it off the site.
 _SURELY_SOURCES = frozenset("c cc cpp cxx c++ h hh hpp hxx h++".split())
-_UP_TO_1_8 = re.compile(r"1\.[0-8]\b")
 _UNRELIABLE = re.compile(r"[^!-~]")  # spaces, and bytes that XML and HTML may carry differently
 
 
@@ -59,11 +59,11 @@ class _ComparedFile(NamedTuple):
         spellings = {include.spelling for include in own}
         return all(
             (include.spelling and include.spelling in spellings)
-            or any(self._is_same_line(line, include, other) for line in own)
+            or any(self.is_same_line(line, include, other) for line in own)
             for include in other.sure_lines(beside=self)
         )
 
-    def _is_same_line(self, own: Include, include: Include, owner: "_ComparedFile") -> bool:
+    def is_same_line(self, own: Include, include: Include, owner: "_ComparedFile") -> bool:
         if own.spelling and include.spelling and _plain(own.spelling) == _plain(include.spelling):
             return True
         return share_ending(self.short(own.target), owner.short(include.target))
@@ -121,11 +121,34 @@ def _agree(one: _ComparedFile, other: _ComparedFile) -> bool:
     coverages = one.file.coverage, other.file.coverage
     if Coverage.UNKNOWN in coverages:
         return True
+    if one.file.has_listing and other.file.has_listing and not _listings_agree(one, other):
+        return False
     # A listing is no match for a list: with an INPUT_FILTER, they come from different texts.
     is_alike = one.file.carrier is other.file.carrier and coverages[0] is coverages[1]
     if not is_alike and coverages != (Coverage.COMPLETE, Coverage.COMPLETE):
         return True
     return other.has_all_of(one) and one.has_all_of(other)
+
+
+def _listings_agree(one: _ComparedFile, other: _ComparedFile) -> bool:
+    """Tells whether two listings have the same lines under the same conditions."""
+    for own, rival in ((one, other), (other, one)):
+        by_spelling = {line.spelling: line for line in rival.file.lines}
+        for line in (line for line in own.file.lines if line.line):
+            twin = by_spelling.get(line.spelling)
+            if twin is None:
+                if not any(rival.is_same_line(each, line, own) for each in rival.file.lines):
+                    return False
+            elif (
+                twin.line and _shows_guard(line.target) and not are_equivalent(line.when, twin.when)
+            ):
+                return False
+    return True
+
+
+def _shows_guard(target: str) -> bool:
+    """Tells whether both outputs know a target's guard, whose test a condition leaves out."""
+    return is_external(target) or Listed.HEADERS.surely_has(target)
 
 
 def _lines(file: File) -> Sequence[Include]:
@@ -136,7 +159,7 @@ def _lines(file: File) -> Sequence[Include]:
 def _by_name(draft: GraphDraft, allow_padding: bool) -> dict[str, list[_ComparedFile]]:
     sources = [file for file in draft.files.values() if is_c_family(file.path)]
     prefix = common_folder(file.path for file in sources if is_absolute(file.path))
-    is_old = allow_padding and _UP_TO_1_8.match(draft.provenance.doxygen or "") is not None
+    is_old = allow_padding and draft.credits_outsiders
     by_name: dict[str, list[_ComparedFile]] = {}
     for file in sources:
         compared = _ComparedFile(file, prefix, is_old and file.carrier is Carrier.XML)

@@ -1,0 +1,113 @@
+"""Reads the preprocessor's directives in a listing, and C++20's `import` and `module` lines."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from differ.doxygen.listing.page import ListingPage, starts_in_string
+
+_DIRECTIVE = re.compile(r"[\s\ufeff]*#\s*([a-z_]+)\s*(.*)", re.S)
+_MODULE_LINE = re.compile(
+    r"""[\s\ufeff]*(export\s+)?(import|module)\b\s*("[^"]+"|<[^>]+>|[\w.:\s]+?)\s*(?:\[\[.*\]\])?;"""
+)
+# Doxygen does not mark every comment on a directive's line as one.
+_COMMENT = re.compile(r"""("(?:\\.|[^\\"])*+")|//.*|/\*.*?(?:\*/|\Z)""", re.S)
+_OPEN_COMMENT = re.compile(rb"""comment["']?>/\*(?:[^*]|\*(?!/))*+\Z""")
+# It is not in a string, so an even number of quotes follows it.
+_JOINED = re.compile(
+    r"""(?<=\S) +(?=#\s*(?:include|(?:el)?if(?:n?def)?|else|endif|define|undef)\b"""
+    r"""(?:[^"]{0,999}+"[^"]{0,999}+")*+[^"]{0,999}+\Z)"""
+)
+_SAVED_MACRO = re.compile(r'(push|pop)_macro\s*\(\s*"(\w+)"')
+_TESTS = {"ifdef": "defined({})", "ifndef": "!defined({})"}
+
+IMPORT = "import a module"
+MODULE = "declare a module"
+
+
+_HEADERS_HEAD = 24_576  # bytes of markup in which a header's imports are looked for
+
+# A directive's name and argument, without comments; where its line starts; that line's markup.
+# `#ifdef` and its like have become `if` or `elif`. It is a plain tuple, since there are so many.
+ListedDirective = tuple[str, str, int, bytes]
+
+
+def directives_of(page: ListingPage, may_be_module: bool) -> list[ListedDirective]:
+    imports = page.positions_of(b"import", None if may_be_module else page.start + _HEADERS_HEAD)
+    modules = page.positions_of(b"module") if may_be_module else []
+    directives: list[ListedDirective] = []
+    end = 0
+    for position in sorted([*page.hash_signs(), *imports, *modules]):
+        if position >= end:
+            start, end, markup = page.line_at(position)
+            found, is_regular = _read_line(page.code_of, markup)
+            if not is_regular:
+                codes, end = _logical_lines(page, start)
+                directives += ((*one, start, markup) for one in map(_directive, codes) if one)
+            elif found:
+                directives.append((*found, start, markup))
+    return directives
+
+
+@lru_cache(16_384)
+def _read_line(
+    code_of: Callable[[bytes], str], markup: bytes
+) -> tuple[tuple[str, str] | None, bool]:
+    """Returns a line's directive, if it has one, and whether that is all there is to the line."""
+    if starts_in_string(markup):
+        return None, True
+    code = code_of(markup).rstrip()
+    found = _directive(code)
+    is_continued = code.endswith("\\") or (found is not None and _opens_comment(markup))
+    return found, not is_continued and not (" #" in code and _JOINED.search(code))
+
+
+def _opens_comment(markup: bytes) -> bool:
+    return markup.rfind(b"/*") > markup.rfind(b"*/") and _OPEN_COMMENT.search(markup) is not None
+
+
+def _logical_lines(page: ListingPage, start: int) -> tuple[list[str], int]:
+    """Returns the code of what a compiler takes for lines here, and where the last one ends.
+
+    A backslash or a comment joins the next line to one. And where Doxygen strips a comment from
+    the start of a line, it puts the rest of that line at the end of the one before.
+    """
+    pieces = []
+    end = start
+    is_in_comment = False
+    while True:
+        last, end, markup = page.line_at(end)
+        code = page.code_of(markup).rstrip()
+        is_in_comment = _opens_comment(markup) or (is_in_comment and b"*/" not in markup)
+        pieces.append(code.removesuffix("\\") + " " * is_in_comment)
+        if end >= len(page.markup) or not (is_in_comment or code.endswith("\\")):
+            break
+    is_before_gap = end >= len(page.markup) or page.number_at(end) > page.number_at(last) + 1
+    code = "".join(pieces)
+    return _JOINED.split(code) if is_before_gap else [code], end
+
+
+def _directive(code: str) -> tuple[str, str] | None:
+    if match := _DIRECTIVE.match(code):
+        name, argument = match.groups()
+        if name.startswith(("include", "import")):
+            return name, argument
+        if "/" in argument:
+            argument = _COMMENT.sub(lambda match: match[1] or " ", argument)
+        argument = " ".join(argument.split())
+        if name == "pragma" and (saved := _SAVED_MACRO.match(argument)):
+            return saved[1], saved[2]
+        if test := _TESTS.get(name.removeprefix("el")):
+            return name.partition("if")[0] + "if", test.format(argument.partition(" ")[0])
+        return name, argument
+    match = _MODULE_LINE.match(code)
+    if match is None:
+        return None
+    exported, keyword, name = match.groups()
+    if name[0] in '"<':
+        return "include", name
+    name = "".join(name.split())
+    if keyword == "import":
+        return IMPORT, name
+    # Only an interface or a partition can be imported.
+    return (MODULE, name) if exported or ":" in name[1:] else None

@@ -1,0 +1,73 @@
+"""Recognises a header's include guard, which is no condition."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from differ.doxygen.listing.directives import ListedDirective
+from differ.doxygen.listing.page import ListingPage
+
+_UNDEFINED = re.compile(r"!\s*defined\s*\(?\s*(\w+)")
+_NAMED_LIKE_A_GUARD = re.compile(r"(?:_H|_HH|HPP|HXX|_H_\w+|INCLUDED?\w*|GUARD\w*)_*$", re.I)
+_NAMED_LIKE_A_SETTING = re.compile(r"(?:^|_)HAVE_")
+_TELLING = 24  # characters at the end of a name
+
+
+class _Block(Struct):
+    start: int
+    end: int = 0
+    defined: list[str] = []  # in its first branch
+    has_else: bool = False
+    includes_otherwise: bool = False
+
+
+def guards_of(page: ListingPage, directives: Sequence[ListedDirective]) -> dict[int, str]:
+    """Returns the macro of each guard, by the position of its `#if`.
+
+    A guard defines the macro that it tests. So does `#ifndef NOMINMAX` around an `#include`, and
+    so a guard must also be named like one, or enclose the file.
+    """
+    named = {}
+    enclosing = {}
+    for block, is_outermost in _blocks(directives):
+        if block.includes_otherwise or not block.defined:
+            continue
+        (_, test, first, _), (_, _, last, _) = directives[block.start], directives[block.end]
+        macro = next((macro for macro in _UNDEFINED.findall(test) if macro in block.defined), "")
+        lines = page.number_at(last) - page.number_at(first)
+        if _NAMED_LIKE_A_SETTING.search(macro):
+            continue
+        if lines > 2 and _NAMED_LIKE_A_GUARD.search(macro[-_TELLING:]):
+            named[block.start] = macro
+        elif lines > 2 and macro and is_outermost and _encloses(directives, block, lines):
+            enclosing[block.start] = macro
+    return named or enclosing
+
+
+def _blocks(directives: Sequence[ListedDirective]) -> Iterator[tuple[_Block, bool]]:
+    blocks: list[_Block] = []
+    for position, (name, argument, _, _) in enumerate(directives):
+        if name == "if":
+            blocks.append(_Block(position))
+        elif not blocks:
+            continue
+        elif name == "include":
+            blocks[-1].includes_otherwise = blocks[-1].has_else
+        elif name == "define" and not blocks[-1].has_else:
+            blocks[-1].defined.append(argument.partition(" ")[0])
+        elif name in ("elif", "else"):
+            blocks[-1].has_else = True
+        elif name == "endif":
+            blocks[-1].end = position
+            yield blocks.pop(), not blocks
+
+
+def _encloses(directives: Sequence[ListedDirective], block: _Block, lines: int) -> bool:
+    others = [*directives[: block.start], *directives[block.end + 1 :]]
+    inside = block.end - block.start
+    is_mostly_code = lines > 2 * inside
+    if any(other[:2] == ("pragma", "once") for other in others):
+        return is_mostly_code
+    # A short block of directives alone, beside others, sets a default.
+    return not others or is_mostly_code or inside > 2 * len(others) + 3

@@ -1,0 +1,160 @@
+"""Finds the node that each line of the listings names."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from differ.doxygen.draft import GraphDraft, SourceText, TextInclude, is_settled
+from differ.doxygen.listing.page import link_in
+from differ.doxygen.listing.parse import Form, ListedInclude, Listing
+from differ.doxygen.listing.pruning import steering_directives
+from differ.model.conditions.logic import given_undefined
+from differ.model.graph import Coverage, Directive, File, Include
+from differ.model.nodes import external, is_external
+from differ.model.paths import ends_with, extension, folder, is_c_family
+from differ.model.resolve import names_a_module, spelled_ending
+from differ.model.standard import is_standard
+
+# Doxygen lists a file with another extension too, and may record none of its includes.
+_PREPROCESSED = frozenset("c cc cpp cxx c++ h hh hpp hxx h++ inl ipp ixx m mm".split())
+
+
+def source_texts(draft: GraphDraft, listings: Mapping[str, Listing]) -> dict[str, SourceText]:
+    linker = _Linker(draft, listings)
+    includes = {path: linker.includes_of(draft.files[path]) for path in listings}
+
+    def directives_of(path: str) -> list[Directive]:
+        targets = (line.include.target for line in includes[path])
+        steps = listings[path].steps
+        return [
+            s if isinstance(s, Directive) else Directive("include", next(targets)) for s in steps
+        ]
+
+    conditions = {
+        path: found
+        for path, lines in includes.items()
+        if (found := {line.include.when for line in lines if line.include.when})
+    }
+    steps = {path: listing.steps for path, listing in listings.items()}
+    steering = steering_directives(steps, conditions, directives_of)
+    return {
+        path: SourceText(includes[path], one.computed, steering.get(path, ()), one.sketch)
+        for path, one in listings.items()
+    }
+
+
+class _Linker:
+    def __init__(self, draft: GraphDraft, listings: Mapping[str, Listing]) -> None:
+        self._files = draft.files
+        self._catalog = draft.catalog
+        self._listings = listings
+
+    def includes_of(self, file: File) -> list[TextInclude]:
+        is_complete = file.coverage is Coverage.COMPLETE
+        recorded = {include.spelling: include for include in file.includes} if is_complete else {}
+        is_skipped = not is_complete and extension(file.path) not in _PREPROCESSED
+        lines = []
+        for line in self._listings[file.path].steps:
+            if isinstance(line, Directive):
+                continue
+            if line.form is Form.MODULE and (unit := self._modules.get(line.spelling)):
+                target, inferred = unit, False
+            elif (known := recorded.get(line.spelling)) and not self._wraps(
+                file, line, known.target
+            ):
+                target, inferred = known.target, known.inferred
+            else:
+                target, inferred = self._resolve(file, line)
+            when = line.when and self._without_guard_of(target, line.when)
+            is_hidden = is_skipped or (line.maybe_hidden and not is_complete)
+            include = Include(target, line.spelling, line.number, inferred, is_hidden, when)
+            is_linked = not is_complete and link_in(line.markup)
+            entry = self._catalog.by_path.get(target) if is_linked else None
+            is_recordable = line.form in (Form.QUOTED, Form.BRACKETED)
+            lines.append(TextInclude(include, bool(entry and entry.page), is_recordable))
+        return lines
+
+    def _resolve(self, file: File, line: ListedInclude) -> tuple[str, bool]:
+        """Returns the target, and whether it is a project file that no link gave.
+
+        A listing's link can lead to a namesake elsewhere, so the spelling decides.
+        """
+        if line.form in (Form.NEXT, Form.MODULE):
+            return external(line.spelling), False
+        resolver = self._catalog.resolver
+        linked = self._catalog.path_of(link_in(line.markup))
+        target, is_found = resolver.resolve(file.path, line.spelling, None)
+        is_fitting = linked and not names_a_module(line.spelling, linked)
+        if not is_found and linked and is_fitting and resolver.is_only_namesake(linked):
+            target, _ = resolver.resolve(file.path, line.spelling, linked)
+        if is_external(target):
+            target = self._as_recorded_elsewhere(file, line.spelling) or target
+        elif self._is_the_platforms(file, line, target) or self._is_left_out(file, target):
+            target = external(line.spelling)
+        return target, not is_external(target) and target != linked
+
+    def _as_recorded_elsewhere(self, file: File, spelling: str) -> str | None:
+        """Chooses among namesakes as Doxygen did for this file, or else for all the others."""
+        ending = spelled_ending(spelling)
+        own = {include.target for include in file.includes if ends_with(include.target, ending)}
+        targets = own or self._searched.get(spelling, set())
+        return min(targets) if len(targets) == 1 else None
+
+    def _is_the_platforms(self, file: File, line: ListedInclude, target: str) -> bool:
+        """Tells whether a line such as `<time.h>` only happens to fit a file of the project."""
+        if line.form is not Form.BRACKETED or file.coverage is not Coverage.COMPLETE:
+            return False
+        if target == file.path:
+            return self._wraps(file, line, target)
+        root = target.removesuffix(line.spelling)
+        return is_standard(external(line.spelling)) and root not in self._include_roots
+
+    def _wraps(self, file: File, line: ListedInclude, target: str) -> bool:
+        """Tells whether a file includes the outside header that it is named after, not itself."""
+        is_suspect = target == file.path and line.form is Form.BRACKETED
+        return is_suspect and target.removesuffix(line.spelling) not in self._include_roots
+
+    def _is_left_out(self, file: File, target: str) -> bool:
+        """Tells whether a target is a document or the like, which no recorded line makes a file."""
+        if is_c_family(target) or not is_settled(file):
+            return False
+        return target not in self._recorded_targets
+
+    @cached_property
+    def _recorded_targets(self) -> set[str]:
+        sources = (file for file in self._files.values() if is_c_family(file.path))
+        return {include.target for file in sources for include in file.includes}
+
+    def _without_guard_of(self, target: str, when: str) -> str | None:
+        """Drops a test of the target's own guard, which only saves opening it again."""
+        guards = self._listings[target].guards if target in self._listings else ()
+        guard = next((macro for macro in guards if f"!defined({macro})" in when), None)
+        return when if guard is None else given_undefined(when, guard)
+
+    @cached_property
+    def _searched(self) -> dict[str, set[str]]:
+        """The files that Doxygen found for each spelling, other than beside the includer."""
+        found: dict[str, set[str]] = {}
+        for path, file in self._files.items():
+            for include in file.includes:
+                spelling = include.spelling or ""
+                is_searched = include.target.endswith("/" + spelling) or include.target == spelling
+                if is_searched and include.target not in (path, folder(path) + spelling):
+                    found.setdefault(spelling, set()).add(include.target)
+        return found
+
+    @cached_property
+    def _include_roots(self) -> set[str]:
+        return {
+            target.removesuffix(spelling)
+            for spelling, targets in self._searched.items()
+            for target in targets
+        }
+
+    @cached_property
+    def _modules(self) -> dict[str, str]:
+        """The file of each module and partition that only one file declares."""
+        units: dict[str, list[str]] = {}
+        for path, listing in self._listings.items():
+            if listing.module:
+                units.setdefault(listing.module, []).append(path)
+        return {name: paths[0] for name, paths in units.items() if len(paths) == 1}

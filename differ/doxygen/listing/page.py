@@ -1,0 +1,92 @@
+"""What the forms of a listing have in common: lines that can be found, and their text.
+
+Listings are most of an output, so only the few lines that matter are ever decoded.
+"""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+
+from differ.doxygen import charset
+from differ.doxygen.names import key_of
+
+# Where a line starts and ends in the markup, and its own markup without its number.
+Line = tuple[int, int, bytes]
+
+_HIGHLIGHT = re.compile(rb"""class=["']?(?:preprocessor|keyword|comment)\w*["']?>""")
+_IN_STRING = re.compile(rb"""class=["']?stringliteral["']?>(?:\s|<sp/>)*+[#a-z]""", re.I)
+_LINK = re.compile(
+    rb"""<ref refid="([^"]*)"|<a\s(?=[^>]*class=["']?code)[^>]*href=["']?([^"'\s>]*)""", re.I
+)
+_ENTITY = re.compile(rb"&#?\w+;?")
+_NOT_LETTERS = bytes(b for b in range(256) if not (bytes([b]).isalpha() or b in b"_\n"))
+
+
+class ListingPage(ABC):
+    """A listing, in UTF-8, whose first line is at `start`."""
+
+    def __init__(self, markup: bytes, start: int = 0) -> None:
+        self.markup = markup
+        self.start = start
+
+    @abstractmethod
+    def line_at(self, position: int) -> Line:
+        """Returns the line that holds a position of the markup."""
+
+    @abstractmethod
+    def number_at(self, start: int) -> int:
+        """Returns the number of the line that starts there."""
+
+    @staticmethod
+    @abstractmethod
+    def code_of(markup: bytes) -> str:
+        """Returns a line's text without its comments."""
+
+    @abstractmethod
+    def last_lines(self, count: int) -> bytes:
+        """Returns the code of the last lines, in which entities may be left."""
+
+    def hash_signs(self) -> Iterable[int]:
+        """Returns the position of each `#` that may open a directive."""
+        return self.positions_of(b"#")
+
+    def may_hide(self, start: int) -> bool:
+        """Tells whether Doxygen may have skipped a line although no `#if` says so."""
+        return True
+
+    def positions_of(self, text: bytes, end: int | None = None) -> list[int]:
+        find = self.markup.find
+        positions = []
+        position = self.start - 1
+        while (position := find(text, position + 1, end)) >= 0:
+            positions.append(position)
+        return positions
+
+
+class MarkedListing(ListingPage):
+    """A listing in XML or HTML."""
+
+    @abstractmethod
+    def all_text(self) -> str:
+        """Returns the file's text, with its comments."""
+
+    @property
+    def is_highlighted(self) -> bool:
+        """Whether comments are marked. Doxygen lists a file of an unknown kind as plain text."""
+        return _HIGHLIGHT.search(self.markup, self.start) is not None
+
+
+def letters_in(lines: bytes) -> list[bytes]:
+    """Returns the letters of each line that has any, which are the same in XML and in HTML."""
+    return _ENTITY.sub(b"", lines).translate(None, _NOT_LETTERS).split()
+
+
+def starts_in_string(markup: bytes) -> bool:
+    """Tells whether a line goes on with a raw string, in which a `#` opens no directive."""
+    return b"stringliteral" in markup and _IN_STRING.search(markup) is not None
+
+
+def link_in(markup: bytes) -> str | None:
+    """Returns the key of the page that a line's code links to."""
+    match = _LINK.search(markup)
+    return key_of(charset.to_text(match[1] or match[2] or b"")) if match else None

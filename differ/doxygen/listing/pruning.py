@@ -1,0 +1,108 @@
+"""Keeps, of a project's directives, only those on which some `#include` depends."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+
+from differ.model.conditions.syntax import names_in
+from differ.model.graph import Directive
+from differ.model.nodes import is_external
+
+_DirectivesOf = Callable[[str], Sequence[Directive]]
+
+
+def steering_directives(
+    steps: Mapping[str, Sequence[object]],
+    conditions: Mapping[str, Set[str]],
+    directives_of: _DirectivesOf,
+) -> dict[str, tuple[Directive, ...]]:
+    """Returns the directives of each file that defines, or tests, a macro that matters.
+
+    `conditions` has those of each file's includes.
+    """
+    tested = {path: set().union(*map(names_in, texts)) for path, texts in conditions.items()}
+    wanted = set().union(*tested.values())
+    if not wanted:
+        return {}
+    definers: dict[str, set[str]] = {}
+    for path, own in steps.items():
+        for step in own:
+            if isinstance(step, Directive) and (macro := step.macro):
+                definers.setdefault(macro, set()).add(path)
+    macros = _with_their_inputs(wanted, definers, directives_of)
+    paths = {path for path, names in tested.items() if not macros.isdisjoint(names)}
+    paths.update(path for macro in macros for path in definers[macro])
+    return {path: _pruned(directives_of(path), macros) for path in paths}
+
+
+def _with_their_inputs(
+    wanted: Set[str],
+    definers: Mapping[str, Set[str]],
+    directives_of: _DirectivesOf,
+) -> set[str]:
+    """Returns the macros that a listing defines, of the wanted ones and of those they rest on."""
+    macros = {name for name in wanted if name in definers}
+    pending = list(macros)
+    inputs: dict[str, dict[str, list[str]]] = {}  # by file and macro
+    while pending:
+        macro = pending.pop()
+        for path in definers[macro]:
+            if path not in inputs:
+                inputs[path] = {}
+                for name, text in _inputs(directives_of(path)):
+                    inputs[path].setdefault(name, []).append(text)
+            names = (name for text in inputs[path][macro] for name in names_in(text))
+            found = {name for name in names if name in definers} - macros
+            macros |= found
+            pending += found
+    return macros
+
+
+def _inputs(directives: Sequence[Directive]) -> Iterator[tuple[str, str]]:
+    """Yields each macro that a file sets, with its body and with the tests that it stands under."""
+    blocks: list[str] = []  # the tests so far of each, with those of the blocks around it
+    for directive in directives:
+        name, argument = directive
+        if name in ("if", "elif"):
+            earlier = blocks.pop() if name == "elif" else "".join(blocks[-1:])
+            blocks.append(" ".join(names_in(earlier) | names_in(argument)))
+        elif name == "endif":
+            blocks.pop()
+        elif macro := directive.macro:
+            yield from ((macro, text) for text in (argument, *blocks[-1:]))
+
+
+def _pruned(directives: Sequence[Directive], macros: Set[str]) -> tuple[Directive, ...]:
+    kept: list[Directive] = []
+    guarding: list[bool] = []  # for each open block, whether its test is always true
+    for position, directive in enumerate(directives):
+        name, argument = directive
+        if name == "if":
+            guarding.append(argument == "1" and not _has_other_branch(directives, position))
+            kept += [] if guarding[-1] else [directive]
+        elif name == "endif":
+            if not guarding.pop():
+                _close_block(kept)
+        elif directive.macro:
+            kept += [directive] if directive.macro in macros else []
+        elif name != "include" or not is_external(argument) or not all(guarding):
+            kept.append(directive)
+    return tuple(kept)
+
+
+def _has_other_branch(directives: Sequence[Directive], start: int) -> bool:
+    depth = 0
+    for position in range(start, len(directives)):
+        name = directives[position].name
+        depth += (name == "if") - (name == "endif")
+        if depth == 0 or (depth == 1 and name in ("elif", "else")):
+            break
+    return depth > 0
+
+
+def _close_block(kept: list[Directive]) -> None:
+    """Ends a block, without the empty branches at its end."""
+    while kept[-1].name in ("elif", "else"):
+        kept.pop()
+    if kept[-1].name == "if":
+        kept.pop()
+    else:
+        kept.append(Directive("endif", ""))

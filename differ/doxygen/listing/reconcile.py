@@ -1,0 +1,97 @@
+"""Joins what Doxygen recorded of a file with the lines of its listing."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from differ.doxygen.draft import SourceText, is_settled
+from differ.model.carriers import Carrier
+from differ.model.conditions.logic import any_of
+from differ.model.graph import Coverage, File, Include, by_target
+from differ.model.nodes import is_external
+
+
+def with_text(known: File, text: SourceText, credits_outsiders: bool) -> File:
+    lines = _one_for_each_target(line.include for line in text.includes)
+    if is_settled(known):
+        is_strict = credits_outsiders and not text.computed
+        file = _annotated(
+            known, lines, {line.include.spelling for line in text.includes}, is_strict
+        )
+    else:
+        file = _bounded(known, lines, text)
+    for include in file.includes:
+        lines.pop(include.target, None)
+    unrecorded = by_target(lines.values()) if lines else ()
+    is_expanded = bool(text.computed) and any(include.line is None for include in file.includes)
+    return replace(
+        file,
+        unrecorded=unrecorded,
+        directives=text.directives,
+        computed=() if is_expanded else text.computed,
+        sketch=text.sketch,
+    )
+
+
+def _one_for_each_target(lines: Iterable[Include]) -> dict[str, Include]:
+    """Returns, for each target, the surest line under the condition that any line is active."""
+    first: dict[str, Include] = {}
+    repeated: dict[str, list[Include]] = {}
+    for line in lines:
+        if first.setdefault(line.target, line) is not line:
+            repeated.setdefault(line.target, [first[line.target]]).append(line)
+    for target, alike in repeated.items():
+        surest = min(alike, key=lambda line: line.when is not None)
+        first[target] = replace(surest, when=any_of(line.when for line in alike))
+    return first
+
+
+def _annotated(
+    known: File, lines: dict[str, Include], spellings: set[str | None], is_strict: bool
+) -> File:
+    """Gives each recorded include its line and its condition."""
+    includes = []
+    disproved = []
+    has_outsider = is_strict and any(map(is_external, lines))
+    for include in known.includes:
+        line = lines.get(include.target)
+        if line is not None:
+            is_same = known.coverage is Coverage.COMPLETE and line.spelling == include.spelling
+            includes.append(line if is_same else replace(include, line=line.line, when=line.when))
+        elif include.spelling in spellings:  # the listings give it another target
+            includes += (line for line in lines.values() if line.spelling == include.spelling)
+        elif has_outsider and include.spelling and known.coverage is Coverage.COMPLETE:
+            disproved.append(include.spelling)
+        else:
+            includes.append(include)
+    return replace(known, includes=by_target(includes), disproved=tuple(sorted(disproved)))
+
+
+def _bounded(known: File, lines: dict[str, Include], text: SourceText) -> File:
+    """Bounds a file's includes by its text, and settles those that the record decides."""
+    proven = {include.target: include for include in known.includes}
+    left_open = {known.path, *(include.target for include in known.possible)}
+    linkable = {line.include.target for line in text.includes if line.links_to_page}
+    recordable = {line.include.target for line in text.includes if line.is_recordable}
+    possible = []
+    for target, line in lines.items():
+        if target in proven:
+            base = proven[target] if proven[target].spelling else replace(line, inferred=False)
+            proven[target] = replace(base, line=line.line, maybe_hidden=False, when=line.when)
+        elif target not in recordable:
+            continue
+        elif target in linkable and not known.may_include_anything and target not in left_open:
+            continue  # the record rules it out
+        elif line.when:
+            possible.append(line)
+        else:
+            proven[target] = line
+    return replace(
+        known,
+        coverage=Coverage.PARTIAL,
+        includes=by_target(proven.values()),
+        possible=by_target(possible),
+        carrier=Carrier.LISTINGS,
+        unbounded=bool(text.computed),
+        nameless_direct=False,
+    )

@@ -1,0 +1,57 @@
+"""The listing at the end of a file's XML."""
+
+import html
+import re
+
+from differ.doxygen import charset
+from differ.doxygen.listing.page import Line, MarkedListing
+
+_LINE = b"<codeline"
+_NUMBER = re.compile(rb"""<codeline\s[^>]*?lineno=["'](\d{1,9})""")
+_EMPTY = re.compile(rb"<programlisting[^>]*(?:/>|>\s*</programlisting>)")
+_COMMENT = re.compile(rb'"comment">[^<]*+(?:</?ref[^>]*>[^<]*+)*+<')
+_TAGS = re.compile(rb"<[^>]*+>(?:<[^>]*+>)*+")
+_COMMON_TAGS = b'</highlight><highlight class="normal">'
+
+
+class XmlListing(MarkedListing):
+    @classmethod
+    def within(cls, compound: bytes) -> "XmlListing | None":
+        """Returns the file's own listing, which is the last, or None if no line is recognised."""
+        start = compound.rfind(b"<programlisting")
+        first = compound.find(_LINE, max(start, 0))
+        if first < 0:
+            return cls(b"") if _EMPTY.match(compound, max(start, 0)) else None
+        return cls(compound, first)
+
+    def line_at(self, position: int) -> Line:
+        markup = self.markup
+        start = markup.rfind(_LINE, 0, position + len(_LINE))
+        if (end := markup.find(_LINE, start + 1)) < 0:
+            end = len(markup)
+        return start, end, markup[markup.find(b">", start) + 1 : end]
+
+    def number_at(self, start: int) -> int:
+        match = _NUMBER.match(self.markup, start)
+        return int(match[1]) if match else 0
+
+    @staticmethod
+    def code_of(markup: bytes) -> str:
+        markup = markup.replace(b"<sp/>", b" ")
+        return _text(_COMMENT.sub(b"> <", markup) if b'"comment"' in markup else markup)
+
+    def last_lines(self, count: int) -> bytes:
+        start = len(self.markup)
+        for _ in range(count):
+            if start > self.start:
+                start = self.markup.rfind(_LINE, 0, start)
+        lines = _COMMENT.sub(b"", self.markup[start:].replace(b"<sp/>", b""))
+        return _TAGS.sub(b"", lines.replace(_COMMON_TAGS, b""))
+
+    def all_text(self) -> str:
+        return _text(self.markup[self.start :].replace(b"<sp/>", b" ")).rstrip()
+
+
+def _text(markup: bytes) -> str:
+    code = _TAGS.sub(b"", markup.replace(b"<sp ", b" <sp ")).replace(b"&quot;", b'"')
+    return html.unescape(charset.readable(charset.to_text(code)))
