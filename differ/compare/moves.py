@@ -1,4 +1,4 @@
-"""Pairs files that left with files that came. There is no content to compare, so doubt wins."""
+"""Pairs files that left with files that came. A false move is worse than none, so doubt wins."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
@@ -7,12 +7,15 @@ from itertools import product
 from typing import NamedTuple
 
 from differ.compare.changes import Move
-from differ.compare.names import FileNames, name_words
+from differ.compare.content import FileContents
+from differ.compare.names import FileNames, name_words, squeezed
 from differ.model.graph import Coverage, Graph
 from differ.model.paths import basename, differing_folders, is_header
 
 _CROWD = 2_500  # more candidate pairs than this under one clue, and the clue says nothing
 _CLEAR_LEAD = 0.2  # of the best candidate's score over the next
+_SAME_CODE = 0.7  # a resemblance that shows a move by itself
+_LIKE_CODE = 0.4  # one that does with any other evidence
 _ROUNDS = 4  # each move found is evidence for the files that include it, and those it includes
 
 
@@ -60,6 +63,7 @@ class _Evidence:
         self.old, self.new = old, new
         self.left, self.came = left, came  # those that are not paired yet
         self.names = FileNames(old, new)
+        self.contents = FileContents(old, new)
         self.moved: dict[str, str] = {}
         self.folder_moves: Counter[tuple[str, str]] = Counter()
         self.forwarded = dict(self._forwarders())
@@ -67,8 +71,14 @@ class _Evidence:
     def _forwarders(self) -> Iterator[tuple[str, str]]:
         for path, file in self.new.files.items():
             only = file.includes[0].target if len(file.includes) == 1 else None
-            is_certain = file.coverage is not Coverage.UNKNOWN and not file.possible
-            if only in self.came and is_certain and path in self.old.files and is_header(path):
+            is_certain = not (file.coverage is Coverage.UNKNOWN or file.possible or file.unrecorded)
+            is_old_header = path in self.old.files and is_header(path)
+            if (
+                only in self.came
+                and is_certain
+                and is_old_header
+                and not self.contents.keeps_its_code(path)
+            ):
                 yield path, only
 
     def accept(self, pairs: Iterable[tuple[str, str]]) -> None:
@@ -81,7 +91,7 @@ class _Evidence:
                 self.folder_moves[differing_folders(before, after)] += 1
 
     def candidates(self) -> set[tuple[str, str]]:
-        """Returns the pairs that have a name, a word or an includer in common."""
+        """Returns the pairs that have a name, a word, a line or an includer in common."""
         pairs = {pair for pair in self.forwarded.items() if pair[1] in self.came}
         if not self.left:
             return pairs
@@ -90,6 +100,9 @@ class _Evidence:
             for path in paths:
                 includers = self._old_includers(path) if side == 0 else self._new_includers(path)
                 found: list[tuple[str, _Neighbour]] = [("name", basename(path))]
+                found += [("style", name) for name in squeezed(path)]
+                file = (self.new if side else self.old).files[path]
+                found += [("line", line) for line in self.contents.rare_lines(file.sketch)]
                 found += [("ending", "/".join(path.split("/")[-2:]))]
                 found += [("word", word) for word in name_words(path)]
                 found += [("includer", includer) for includer in includers]
@@ -108,22 +121,35 @@ class _Evidence:
         includes, new_includes = self._includes(self.old, before), self._includes(self.new, after)
         switched, shared = _overlap(includers, new_includers), _overlap(includes, new_includes)
         followers = len(includers & new_includers)
+        is_named_alike = self.names.are_alike(before, after)
+        code = self.contents.resemblance(before, after, is_named_alike)
         if basename(before) == basename(after):
             with_folder = self.folder_moves[differing_folders(before, after)] >= 2
             is_alike = shared >= (0.75 if self.names.is_common(before) else 0.5)
-            if before in self.forwarded or with_folder or switched >= 0.3 or is_alike:
-                return 2 + switched + shared + with_folder + self._same_folder_name(before, after)
+            if (
+                before in self.forwarded
+                or with_folder
+                or switched >= 0.3
+                or is_alike
+                or code >= _LIKE_CODE
+            ):
+                folders = with_folder + self._same_folder_name(before, after)
+                return 2 + switched + shared + folders + 2 * code
             return 0.0
-        is_named_alike = self.names.are_alike(before, after)
-        if before in self.forwarded:
+        if before in self.forwarded and code < _SAME_CODE:
             is_move = is_named_alike or followers > 0 or (shared >= 0.75 and len(includes) > 1)
             is_move = is_move and (shared >= 0.5 or not includes)
+        elif code >= _SAME_CODE or (code >= _LIKE_CODE and switched >= 0.5):
+            is_move = True
+        elif followers < 2 and self.contents.are_unrelated(before, after):
+            is_move = False
         elif is_named_alike:
             is_move = switched >= 0.5 or (shared >= 0.75 and not (includers or new_includers))
             is_move = is_move and (shared >= 0.3 or followers > 1 or includes == new_includes)
         else:
             is_move = switched >= 0.75 and self._is_telling(includes, new_includes, followers)
-        return 2 * self.names.likeness(before, after) + switched + shared if is_move else 0.0
+        likeness = self.names.likeness(before, after)
+        return 2 * (likeness + code) + switched + shared if is_move else 0.0
 
     def _is_telling(
         self, includes: set[_Neighbour], new_includes: set[_Neighbour], followers: int
@@ -160,7 +186,25 @@ class _Evidence:
 
     def _provisional(self, path: str) -> _Neighbour:
         """Returns what a file goes by. Files that move together have only their names so far."""
-        return _Unpaired(basename(path)) if path in self.left or path in self.came else path
+        if path not in self.left and path not in self.came:
+            return path
+        return _Unpaired(basename(self._likely_new_names.get(path, path)))
+
+    @cached_property
+    def _likely_new_names(self) -> dict[str, str]:
+        """The file that came whose name is clearly the nearest, for those that have no namesake."""
+        namesakes = set(map(basename, self.left)) & set(map(basename, self.came))
+        by_clue: dict[str, tuple[list[str], list[str]]] = {}
+        for side, paths in enumerate((self.left, self.came)):
+            for path in (path for path in paths if basename(path) not in namesakes):
+                for clue in {*squeezed(path), *name_words(path)}:
+                    by_clue.setdefault(clue, ([], []))[side].append(path)
+        crowds = (sides for sides in by_clue.values() if len(sides[0]) * len(sides[1]) <= _CROWD)
+        pairs = {
+            (a, b) for sides in crowds for a, b in product(*sides) if is_header(a) == is_header(b)
+        }
+        alike = {pair: self.names.likeness(*pair) for pair in pairs if self.names.are_alike(*pair)}
+        return dict(_clear_winners(alike))
 
     @cached_property
     def _unpaired_names(self) -> set[_Neighbour]:

@@ -9,12 +9,23 @@ from differ.model.graph import Graph
 from differ.model.paths import basename
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\x00-\x7f]+")
+_SEPARATOR = re.compile(r"[-_ .]")
 _ALIKE = 0.5
 
 
 def name_words(path: str) -> set[str]:
     name = basename(path)
     return {word.lower() for word in _WORD.findall(name.rpartition(".")[0] or name)}
+
+
+def squeezed(path: str) -> tuple[str, str]:
+    """Returns a file's name without what a style changes, alone and after its folder's.
+
+    So `sir_maps.h` has a name in common with `SirMaps.hpp`, and with `sir/maps.h`.
+    """
+    *folders, name = path.lower().split("/")
+    stem = name.rpartition(".")[0] or name
+    return _SEPARATOR.sub("", stem), _SEPARATOR.sub("", "".join([*folders[-1:], stem]))
 
 
 class FileNames:
@@ -26,6 +37,9 @@ class FileNames:
 
     def likeness(self, one: str, other: str) -> float:
         """Returns the share of words that two names have in common. Rare words count for more."""
+        (name, longer), (other_name, other_longer) = squeezed(one), squeezed(other)
+        if name in (other_name, other_longer) or other_name == longer:
+            return 1.0
         words, other_words = name_words(one), name_words(other)
         if words.isdisjoint(other_words):
             return 0.0
