@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from differ.model.answers import Doubt
 from differ.model.nodes import Edge
@@ -28,6 +29,15 @@ class Retarget(NamedTuple):
     new: str
 
 
+class ConditionChange(NamedTuple):
+    """A line that both sides have, under conditions that differ. None is no condition."""
+
+    source: str
+    target: str
+    old: str | None
+    new: str | None
+
+
 class Move(NamedTuple):
     old: str
     new: str
@@ -41,12 +51,13 @@ class EdgeChanges(Struct, frozen=True):
     retargeted: list[Retarget] = []
     # Lines that the sides resolve differently because one cannot see the target. No change.
     respelled: list[Retarget] = []
+    conditions: list[ConditionChange] = []
 
     def unfolded(self) -> "EdgeChanges":
         """Returns the changes with each retargeted line as one edge removed and one added."""
         added = self.added + [Edge(line.source, line.new) for line in self.retargeted]
         removed = self.removed + [Edge(line.source, line.old) for line in self.retargeted]
-        return EdgeChanges(sorted(added), sorted(removed), self.undecided, [], self.respelled)
+        return replace(self, added=sorted(added), removed=sorted(removed), retargeted=[])
 
     def only(self, keep: Callable[[str, str], bool]) -> "EdgeChanges":
         return EdgeChanges(
@@ -55,10 +66,11 @@ class EdgeChanges(Struct, frozen=True):
             [edge for edge in self.undecided if keep(edge.source, edge.target)],
             [e for e in self.retargeted if keep(e.source, e.old) or keep(e.source, e.new)],
             self.respelled,
+            [line for line in self.conditions if keep(line.source, line.target)],
         )
 
     @property
     def sources(self) -> set[str]:
         """The files that have a change of any kind."""
         kinds = self.added, self.removed, self.undecided, self.retargeted, self.respelled
-        return {change.source for changes in kinds for change in changes}
+        return {change.source for changes in (*kinds, self.conditions) for change in changes}

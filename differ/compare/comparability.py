@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from differ.compare.changes import EdgeChanges
+from differ.compare.comparison import Comparison
 from differ.model.carriers import Listed
 from differ.model.graph import Graph, Notice
 from differ.model.nodes import is_external
@@ -54,6 +55,16 @@ def own_notices(old: Graph, new: Graph) -> Iterator[Notice]:
         if notice in old.warnings and notice in new.warnings:
             side = "Both sides"
         yield Notice(notice.code, f"{side}: {notice.message}")
+
+
+def computed_notices(comparison: Comparison) -> Iterator[Notice]:
+    lines = comparison.read.newly_computed
+    if named := [f"{macro} in {path}" for path, macro in lines if path not in comparison.ignored]:
+        yield Notice(
+            "computed-include",
+            f"A new #include names its header by a macro ({some(named, 3)}), so its edge is "
+            "unseen. MACRO_EXPANSION = YES shows it, where Doxygen takes the line.",
+        )
 
 
 def nameless_notices(old: Graph, new: Graph, edges: EdgeChanges) -> Iterator[Notice]:

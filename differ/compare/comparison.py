@@ -1,6 +1,6 @@
 """What changed between two graphs, as they really are. Rules and analyses ask this."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import product
 
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from differ.compare.changes import EdgeChanges, Move
 from differ.compare.edges import compare_edges, fold_moves
+from differ.compare.listings import ListedPair
 from differ.compare.moves import find_moves
 from differ.compare.pairing import pair_files
 from differ.compare.possible_moves import PossibleMoves
@@ -19,11 +20,15 @@ from differ.model.extent import Extent, Wildcard
 from differ.model.globs import Globs
 from differ.model.graph import Coverage, Graph, Notice
 from differ.model.nodes import Edge, is_external
+from differ.model.selection import Selection, as_recorded, every_line
 from differ.model.side import Side
 
 
 class Comparison(Struct, frozen=True, eq=False, dict=True):
-    """Two sides in which equal paths mean the same file. Edges are compared when first asked."""
+    """Two sides in one configuration, in which equal paths mean the same file.
+
+    Edges are compared when they are first asked for.
+    """
 
     before: Side
     after: Side
@@ -32,6 +37,29 @@ class Comparison(Struct, frozen=True, eq=False, dict=True):
     collapse: Notice | None
     guess: Guess | None
     ignored: Globs
+    read: ListedPair  # the graphs with the lines of every configuration
+
+    def selecting(
+        self, select: Callable[[Graph], Selection], lifts: bool = False, name: str | None = None
+    ) -> "Comparison":
+        """Returns the comparison in another configuration, or this one if no line differs."""
+        old, new = self.read.selected(select(self.read.old), select(self.read.new), lifts)
+        if old.files == self.before.graph.files and new.files == self.after.graph.files:
+            return self
+        before = replace(self.before, graph=replace(old, configuration=name or old.configuration))
+        after = replace(self.after, graph=replace(new, configuration=name or new.configuration))
+        return replace(self, before=before, after=after)
+
+    @property
+    def all_lines(self) -> "Comparison":
+        """The comparison of every line, whatever its condition."""
+        return self._all_lines or self
+
+    @cached_property
+    def _all_lines(self) -> "Comparison | None":
+        # It holds no reference to itself, so that a daemon's comparisons are freed at once.
+        wider = self.selecting(every_line)
+        return None if wider is self else wider
 
     @cached_property
     def edges(self) -> EdgeChanges:
@@ -142,7 +170,10 @@ def compare(
     ignore: Sequence[str] = (),
     accept_scope: bool = False,
 ) -> Comparison:
-    """Pairs the files of two graphs, and settles which came, left and moved."""
+    """Pairs the files of two graphs, and settles which came, left and moved.
+
+    The result is in the configuration that Doxygen saw.
+    """
     ignored = Globs(ignore)
     old, new, guess = without_prefixes(old, new, strip)
     old, new, ambiguous, confused_names = pair_files(old, new)
@@ -166,4 +197,7 @@ def compare(
     in_old, in_new = unplaced(old, new, came), unplaced(new, old, left)
     before = Side(old, "old", came, in_old, in_new, confused_names)
     after = Side(new, "new", left, in_new, in_old, confused_names, lost_every_edge)
-    return Comparison(before, after, moves, ambiguous, collapse, guess, ignored)
+    read = ListedPair(old, new, moves)
+    return Comparison(before, after, moves, ambiguous, collapse, guess, ignored, read).selecting(
+        as_recorded
+    )

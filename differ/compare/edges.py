@@ -1,11 +1,12 @@
 """Compares the includes of paired files. Each difference gets one of three answers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from differ.compare.changes import EdgeChanges, Move, Retarget, Undecided
+from differ.compare.changes import ConditionChange, EdgeChanges, Move, Retarget, Undecided
 from differ.model.answers import Doubt
+from differ.model.conditions.logic import are_equivalent
 from differ.model.graph import File, Include
 from differ.model.nodes import Edge
 from differ.model.rename import rename_file
@@ -21,10 +22,12 @@ def compare_edges(before: Side, after: Side, paths: Iterable[str]) -> EdgeChange
             continue
         gone, came = _unmatched(old, new), _unmatched(new, old)
         if old and new:
+            changes.conditions.extend(_changed_conditions(path, old, new))
             shows_source = any(file.carrier.sight.shows_source_text for file in (old, new))
             for line in _take_unchanged_lines(path, gone, came):
                 # Where a link is unreliable, a different target proves nothing.
                 is_unsure = shows_source or after.is_vague(line.old) or after.is_vague(line.new)
+                is_unsure |= _changed_branch(old, new, line)
                 (changes.respelled if is_unsure else changes.retargeted).append(line)
         if old:
             _ask(after, path, [Witness(old, include, came) for include in gone], changes)
@@ -33,6 +36,7 @@ def compare_edges(before: Side, after: Side, paths: Iterable[str]) -> EdgeChange
     for found in (changes.added, changes.removed, changes.undecided, changes.retargeted):
         found.sort()
     changes.respelled.sort()
+    changes.conditions.sort(key=lambda line: line[:2])
     return changes
 
 
@@ -52,6 +56,23 @@ def fold_moves(before: Side, after: Side, real: EdgeChanges, moves: Sequence[Mov
             followed = (t for t in targets if t in new_paths and not (new and new.include(t)))
             files[path] = replace(rename_file(old, {t: new_paths[t] for t in followed}), path=path)
     return compare_edges(replace(before, graph=replace(before.graph, files=files)), after, paths)
+
+
+def _changed_conditions(path: str, old: File, new: File) -> Iterator[ConditionChange]:
+    if not old.has_listing or not new.has_listing:
+        return
+    spelled = {line.spelling: line for line in old.includes if line.spelling}
+    for line in new.includes:
+        earlier = old.include(line.target) or spelled.get(line.spelling or "")
+        if earlier and not are_equivalent(earlier.when, line.when):
+            yield ConditionChange(path, line.target, earlier.when, line.when)
+
+
+def _changed_branch(old: File, new: File, line: Retarget) -> bool:
+    """Tells whether Doxygen may have resolved a line on one side, and differ on the other."""
+    before, after = old.include(line.old), new.include(line.new)
+    is_listed = old.has_listing and new.has_listing
+    return bool(is_listed and before and after and before.when != after.when)
 
 
 def _unmatched(file: File | None, other: File | None) -> list[Include]:

@@ -26,7 +26,7 @@ def provably_lacked(graph: Graph, other: Graph, ambiguous: Collection[str]) -> f
 
 def has_no_edges(graph: Graph) -> bool:
     files = graph.files.values()
-    return not any(file.includes or file.possible or file.nameless for file in files)
+    return not any(file.lines or file.possible or file.nameless for file in files)
 
 
 def find_collapse(
