@@ -49,9 +49,10 @@ def changed_dependencies(diff: Diff, components: Components) -> list[Dependency]
     added, removed = crossing(edges.added), crossing(edges.removed)
     changed = added.keys() | removed.keys()
     sources = {source for source, _ in changed}
+    lines = diff.comparison.all_lines
     before, after = (
-        _possible_targets(side, diff.comparison.widest(side), components, sources)
-        for side in (diff.before, diff.after)
+        _possible_targets(side, lines.widest(side), components, sources)
+        for side in (lines.before, lines.after)
     )
     dependencies = []
     for pair in sorted(changed):

@@ -1,22 +1,90 @@
 """Which include cycles are new, have grown, or are gone."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
 from msgspec import Struct
 
+from differ.analysis.chains import chain_between
 from differ.analysis.novelty import Novelty, newly_open
+from differ.analysis.platforms import Platforms
 from differ.analysis.tangles import KnownTangles, Tangles
 from differ.compare.comparison import Comparison
+from differ.model.nodes import Edge
 from differ.model.paths import is_header
 
 
+class CycleCondition(Struct, frozen=True):
+    """One way round a new or grown cycle, and where it exists."""
+
+    files: list[str]
+    chain: list[str]  # it starts with an edge that was added, if one was
+    when: str | None = None
+    configurations: list[str] = []
+
+
 class CycleChanges(Struct, frozen=True):
-    """Strongly connected sets of files."""
+    """Strongly connected sets of files. `conditions` has a row for each new or grown one."""
 
     new: list[list[str]] = []
     grown: list[list[str]] = []
     gone: list[list[str]] = []
+    conditions: list[CycleCondition] = []
 
 
-def compare_cycles(comparison: Comparison) -> CycleChanges:
+class _Closed(NamedTuple):
+    """A new or grown cycle."""
+
+    key: tuple[str, ...]  # its files
+    is_new: bool
+    chain: list[str]
+
+    @property
+    def edges(self) -> list[Edge]:
+        return list(map(Edge._make, pairwise(self.chain)))
+
+
+def compare_cycles(platforms: Platforms) -> CycleChanges:
+    """Returns the cycles that some configuration gains, and those that are gone."""
+    changes = CycleChanges()
+    rows: dict[tuple[str, ...], CycleCondition] = {}
+
+    def note(cycle: _Closed, name: str | None) -> None:
+        if cycle.key not in rows:
+            files = list(cycle.key)
+            when = platforms.conditions["new"].along(cycle.edges).condition
+            rows[cycle.key] = CycleCondition(files, cycle.chain, when)
+            (changes.new if cycle.is_new else changes.grown).append(files)
+        rows[cycle.key].configurations.extend([name] if name else [])
+
+    for name, comparison in platforms.views():
+        found = _compare_in(comparison)
+        for cycle in _closed(comparison, found):
+            note(cycle, name)
+        changes.gone.extend([cycle for cycle in found.gone if cycle not in changes.gone])
+    known = {path for files in rows for path in files}
+    for cycle, _ in platforms.beyond(lambda view: _closed(view, _compare_in(view))):
+        if not known.issuperset(cycle.chain):
+            note(cycle, None)
+    changes.conditions.extend(rows.values())
+    return changes
+
+
+def _closed(comparison: Comparison, changes: CycleChanges) -> Iterator[_Closed]:
+    proven = comparison.after.proven.edges
+    added = set(comparison.folded.unfolded().added) if changes.new or changes.grown else set()
+    for members in (*changes.new, *changes.grown):
+        inside = {path: proven[path] for path in members}
+        edges = (
+            Edge(path, target) for path in inside for target in inside[path] if target in inside
+        )
+        source, target = min(edges, key=lambda edge: edge not in added)
+        chain = [source, *chain_between(inside, target, source)]
+        yield _Closed(tuple(members), members in changes.new, chain)
+
+
+def _compare_in(comparison: Comparison) -> CycleChanges:
     """Calls a cycle new only if the old side rules it out, and gone only if the new side does."""
     changes = CycleChanges()
     edges = comparison.edges.unfolded()

@@ -1,20 +1,24 @@
 """A comparison as reports show it: folded across moves, and filtered."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from differ.analysis.cycles import CycleChanges, compare_cycles
+from differ.analysis.platforms import Platforms
 from differ.compare import comparability
 from differ.compare.changes import EdgeChanges, Move
 from differ.compare.comparison import Comparison
+from differ.compare.listings import Unseen
 from differ.compare.prefixes import Guess
 from differ.model.globs import Globs
 from differ.model.graph import File, Graph, Inventory, Notice
-from differ.model.nodes import Adjacency, is_external
+from differ.model.nodes import Adjacency, Edge, is_external
 from differ.model.paths import basename
-from differ.model.side import Side
+from differ.model.selection import Configuration
+from differ.model.side import Side, SideLabel
 
 Shows = Callable[[str, str], bool]  # whether a report has a change between two nodes
 
@@ -35,9 +39,13 @@ class ReachChange(NamedTuple):
 
 
 class Diff(Struct, frozen=True):
-    """The changes to report. `comparison` has them all, whatever was folded or filtered."""
+    """The changes to report, in the lines of every configuration.
+
+    `comparison` is Doxygen's own configuration, with nothing folded or filtered.
+    """
 
     comparison: Comparison
+    platforms: Platforms
     edges: EdgeChanges
     files: FileChanges
     cycles: CycleChanges
@@ -47,18 +55,32 @@ class Diff(Struct, frozen=True):
 
     @property
     def old(self) -> Graph:
-        return self.before.graph
+        return self.comparison.read.old
 
     @property
     def new(self) -> Graph:
-        return self.after.graph
+        return self.comparison.read.new
 
     @property
     def changed(self) -> bool:
-        """Whether a file or an edge was added, removed or moved."""
+        """Whether a file or an edge was added, removed or moved, or a condition changed."""
         files = self.files
         edges = self.edges
-        return any((files.added, files.removed, files.moved, edges.added, edges.removed))
+        has_edges = edges.added or edges.removed or edges.conditions
+        return bool(has_edges or files.added or files.removed or files.moved)
+
+    def condition_of(self, edge: Edge, side: SideLabel) -> str | None:
+        """Returns the condition of a line added to the new side, or removed from the old."""
+        if side == "new":
+            line = self.new.line(*edge)
+            return line.when if line else None
+        names = (self.comparison.names_on(self.before, node) for node in edge)
+        lines = (self.old.line(*ends) for ends in product(*names))
+        return next((line.when for line in lines if line), None)
+
+    @property
+    def unseen(self) -> Unseen:
+        return self.comparison.read.unseen
 
     @property
     def collapsed(self) -> bool:
@@ -76,11 +98,11 @@ class Diff(Struct, frozen=True):
 
     @property
     def real(self) -> EdgeChanges:
-        return self.comparison.edges
+        return self.comparison.all_lines.edges
 
     @property
     def folded(self) -> EdgeChanges:
-        return self.comparison.folded
+        return self.comparison.all_lines.folded
 
     @property
     def moves(self) -> list[Move]:
@@ -98,23 +120,33 @@ class Diff(Struct, frozen=True):
         return self.comparison.widest(side).edges
 
 
-def diff_of(comparison: Comparison, *, raw: bool = False, paths: Sequence[str] = ()) -> Diff:
+def diff_of(
+    comparison: Comparison,
+    *,
+    raw: bool = False,
+    paths: Sequence[str] = (),
+    configurations: Sequence[Configuration] = (),
+) -> Diff:
     """Folds moves and retargets unless `raw`, and keeps the changes that touch `paths`."""
-    old, new = comparison.before.graph, comparison.after.graph
+    old, new = comparison.read.old, comparison.read.new
+    platforms = Platforms(comparison, configurations)
+    lines = comparison.all_lines
     shows = _filter(comparison.ignored, Globs(paths))
-    edges = (comparison.edges.unfolded() if raw else comparison.folded).only(shows)
+    edges = (lines.edges.unfolded() if raw else lines.folded).only(shows)
     warnings = [
         *([comparison.collapse] if comparison.collapse else []),
         *comparability.provenance_notices(old, new),
         *([comparison.guess.notice()] if comparison.guess else []),
         *comparability.own_notices(old, new),
+        *comparability.computed_notices(comparison),
         *comparability.nameless_notices(old, new, edges),
     ]
     return Diff(
         comparison,
+        platforms,
         edges,
         _file_changes(comparison, [] if raw else comparison.moves, shows),
-        _shown_cycles(compare_cycles(comparison), shows),
+        _shown_cycles(compare_cycles(platforms), shows),
         list(_reach_changes(comparison, shows)),
         warnings,
         shows,
@@ -148,7 +180,8 @@ def _shown_cycles(cycles: CycleChanges, shows: Shows) -> CycleChanges:
     def listed(sets: list[list[str]]) -> list[list[str]]:
         return [members for members in sets if any(shows(path, path) for path in members)]
 
-    return CycleChanges(listed(cycles.new), listed(cycles.grown), listed(cycles.gone))
+    conditions = [row for row in cycles.conditions if listed([row.files])]
+    return CycleChanges(listed(cycles.new), listed(cycles.grown), listed(cycles.gone), conditions)
 
 
 def _reach_changes(comparison: Comparison, shows: Shows) -> Iterator[ReachChange]:

@@ -39,7 +39,7 @@ class _Step:
     """The comparison of two stages, and the names that it gives their nodes."""
 
     def __init__(self, old: Graph, new: Graph, strip: Sequence[str], accept_scope: bool) -> None:
-        self.comparison = compare(old, new, strip=strip, accept_scope=accept_scope)
+        self.comparison = compare(old, new, strip=strip, accept_scope=accept_scope).all_lines
         self._old_names = renamed_paths(old, self.comparison.before.graph)
         self._new_names = renamed_paths(new, self.comparison.after.graph)
         self._new_nodes = {name: node for node, name in self._new_names.items()}
@@ -139,7 +139,7 @@ class Follower:
         thread.paths[stage] = path
         shown = self._shown_names(stage)
         thread.names += [path, shown(path)]
-        for include in self._graph(stage).files[path].includes:
+        for include in self._graph(stage).files[path].lines:
             if (target := _Sighting(stage, include.target)) not in thread.held:
                 thread.held.add(target)
                 is_added = any(self._was_ruled_out(path, target, e) for e in range(stage)[::-1])

@@ -8,7 +8,9 @@ from differ.analysis.costs import Cost, edge_costs
 from differ.analysis.diff import Diff
 from differ.analysis.interface import Notes
 from differ.analysis.reach import reach_of
+from differ.compare.comparison import Comparison
 from differ.model.nodes import Edge
+from differ.model.side import SideLabel
 
 
 class Fate(NamedTuple):
@@ -31,26 +33,41 @@ class Impact:
         """The fate of each removed edge whose source is still there."""
         diff = self.diff
         edges = [edge for edge in diff.edges.removed if edge.source in diff.new.files]
-        if not edges:
-            return {}
         fates = {}
-        for edge, chain in zip(edges, reach_of(diff.after.proven).chains(edges), strict=True):
-            fates[edge] = Fate("reached", chain) if chain else Fate("undecided")
-        unreached = [edge for edge in edges if fates[edge].chain is None]
-        return fates | dict.fromkeys(self.notes.losing.gap.unbridged(unreached), Fate("lost"))
+        for comparison, own in self._by_view(edges, "old"):
+            chains = reach_of(comparison.after.proven).chains(own)
+            for edge, chain in zip(own, chains, strict=True):
+                fates[edge] = Fate("reached", chain) if chain else Fate("undecided")
+            unreached = [edge for edge in own if fates[edge].chain is None]
+            gap = self.notes.losses_in(comparison).gap
+            fates |= dict.fromkeys(gap.unbridged(unreached), Fate("lost"))
+        return fates
 
     @cached_property
     def costs(self) -> dict[Edge, Cost]:
         """The cost of each added edge."""
-        added = self.diff.edges.added
-        return edge_costs(reach_of(self.diff.after.proven), added) if added else {}
+        return self._costs(self.diff.edges.added)
 
     @cached_property
     def edit_costs(self) -> dict[Edge, Cost]:
         """The costs of the edges added to files that are not new, which people read first."""
         new_files = set(self.diff.files.added)
-        added = [edge for edge in self.diff.edges.added if edge.source not in new_files]
-        return edge_costs(reach_of(self.diff.after.proven), added) if added else {}
+        return self._costs([edge for edge in self.diff.edges.added if edge.source not in new_files])
+
+    def _costs(self, edges: list[Edge]) -> dict[Edge, Cost]:
+        costs: dict[Edge, Cost] = {}
+        for comparison, own in self._by_view(edges, "new"):
+            costs |= edge_costs(reach_of(comparison.after.proven), own)
+        return costs
+
+    def _by_view(self, edges: list[Edge], side: SideLabel) -> list[tuple[Comparison, list[Edge]]]:
+        """Takes each edge in Doxygen's configuration if it is there, and else among all lines."""
+        comparison = self.diff.comparison
+        graph = (comparison.after if side == "new" else comparison.before).graph
+        outside = [edge for edge in edges if graph.line(*edge) and not graph.include(*edge)]
+        inside = sorted(set(edges).difference(outside))
+        views = (comparison, inside), (comparison.all_lines, outside)
+        return [(view, own) for view, own in views if own]
 
     @cached_property
     def dependencies(self) -> list[Dependency]:

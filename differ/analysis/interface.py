@@ -8,7 +8,9 @@ from differ.analysis.boundaries import Boundary, Crossing, Crossings
 from differ.analysis.diff import Diff
 from differ.analysis.losses import Losses
 from differ.analysis.novelty import Novelty
-from differ.analysis.reach_gap import Cause, narrowed
+from differ.analysis.platforms import Platforms
+from differ.analysis.reach_gap import Cause, merged, narrowed
+from differ.analysis.shifts import Shifts
 from differ.analysis.spelling import Spellings
 from differ.compare.comparison import Comparison
 from differ.model.answers import Doubt
@@ -74,10 +76,38 @@ class Interface:
 class Notes(Interface):
     """The interface as a diff shows it."""
 
-    def __init__(self, diff: Diff, public: Sequence[str] = ()) -> None:
+    def __init__(
+        self, diff: Diff, public: Sequence[str] = (), platforms: Platforms | None = None
+    ) -> None:
         super().__init__(diff.comparison, public)
         self.diff = diff
-        self.losing = self.losses(lambda _: True)
+        self.platforms = platforms or diff.platforms
+        self._losses: dict[Comparison, Losses] = {}
+
+    def losses_in(self, comparison: Comparison) -> Losses:
+        """Returns all that public headers lose in one configuration."""
+        if comparison not in self._losses:
+            counted = self._seen(lambda _: True)
+            self._losses[comparison] = Losses(
+                comparison, comparison.before, self.is_public, counted
+            )
+        return self._losses[comparison]
+
+    @cached_property
+    def losing(self) -> Shifts:
+        return Shifts(self.platforms, "old", self.losses_in)
+
+    @cached_property
+    def gaining(self) -> Shifts:
+        return self._gaining(lambda _: True)
+
+    @cached_property
+    def gaining_third_party(self) -> Shifts:
+        return self._gaining(is_third_party)
+
+    def _gaining(self, counted: Callable[[str], bool]) -> Shifts:
+        seen = self._seen(counted)
+        return Shifts(self.platforms, "new", lambda c: Losses(c, c.after, self.is_public, seen))
 
     def is_public(self, node: str) -> bool:
         return super().is_public(node) and self.diff.shows(node, node)
@@ -90,8 +120,7 @@ class Notes(Interface):
     @cached_property
     def undecided(self) -> list[tuple[str, str]]:
         """A public header and something that it provided, which the new side may or may not."""
-        pairs = self.losing.undecided
-        return [(path, target) for path in sorted(pairs) for target in pairs[path]]
+        return self.losing.undecided
 
     @property
     def doubts(self) -> list[Doubt]:
@@ -101,8 +130,16 @@ class Notes(Interface):
     @cached_property
     def may_break(self) -> list[Cause]:
         """The losses that users can mend with an `#include`, the widest first."""
+        return self._mendable(self.lost)
+
+    @cached_property
+    def may_break_conditionally(self) -> list[Cause]:
+        """The same outside Doxygen's configuration, where none is declared."""
+        return self._mendable(self.losing.conditional)
+
+    def _mendable(self, causes: list[Cause]) -> list[Cause]:
         unplaced = self.comparison.after.unplaced
-        return narrowed(self.lost, lambda node: self.is_mendable(node) and node not in unplaced)
+        return narrowed(causes, lambda node: self.is_mendable(node) and node not in unplaced)
 
     def old_chain(self, cause: Cause, file: str, target: str) -> list[str]:
         """Returns how the file reached the target, through the edge that was removed."""
@@ -111,7 +148,7 @@ class Notes(Interface):
     @cached_property
     def exposed(self) -> list[Cause]:
         """What public headers newly provide, by the added edge."""
-        return self.gains(lambda _: True).proven
+        return self.gaining.proven
 
     @cached_property
     def newly_exposed(self) -> list[Cause]:
@@ -121,8 +158,9 @@ class Notes(Interface):
 
     @cached_property
     def new_third_party(self) -> list[Cause]:
-        """The part of `exposed` that is external, and no standard header."""
-        return narrowed(self.gains(is_third_party).proven, is_third_party)
+        """The part of `exposed` that is external and no standard header, in any configuration."""
+        gains = self.gaining_third_party
+        return narrowed(merged([*gains.proven, *gains.conditional]), is_third_party)
 
     @property
     def leaks(self) -> list[Edge]:
@@ -146,4 +184,4 @@ class Notes(Interface):
             return not (is_external(node) or node in self.public or node in self.diff.ignored)
 
         boundaries = [Boundary(self.is_public, is_private)] if self.public else []
-        return Crossings(self.comparison, boundaries).edges()
+        return Crossings(self.comparison.all_lines, boundaries).edges()

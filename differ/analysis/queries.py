@@ -3,23 +3,32 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from differ.analysis.chain_conditions import ChainConditions
 from differ.analysis.chains import Search, shortest_chain
 from differ.analysis.reach_gap import StandIns
 from differ.model.answers import Doubt
+from differ.model.conditions.logic import NEVER
 from differ.model.graph import Graph, Include
 from differ.model.lookup import find_node
 from differ.model.nodes import is_external
+from differ.model.selection import as_recorded, with_selection
 from differ.model.side import Side
 
 if TYPE_CHECKING:
     import networkx as nx
 
 
-class Why(NamedTuple):
+class _Chain(NamedTuple):
     source: str
     target: str
     status: Literal["proven", "possible", "undecided", "none"]
     chain: list[str]
+
+
+class Why(_Chain):
+    """The answer to `why`. It unpacks as its first four attributes."""
+
+    elsewhere: str | None = None  # the condition under which another configuration has a chain
 
 
 class Dependents(NamedTuple):
@@ -57,10 +66,9 @@ def _add_edges(
 
 def why(graph: Graph, file: str, target: str) -> Why:
     """Returns the shortest chain of includes, or whether there can be one."""
-    side = Side(graph)
+    side = Side(with_selection(graph, as_recorded(graph)))
     named = side.possible.edges
-    nodes = {*named, *(node for targets in named.values() for node in targets)}
-    file, target = (find_node(name, nodes, graph.name) for name in (file, target))
+    file, target = (find_node(name, _nodes_of(graph), graph.name) for name in (file, target))
     if chain := shortest_chain(side.proven.edges, file, target):
         return Why(file, target, "proven", chain)
     if chain := shortest_chain(named, file, target):
@@ -68,14 +76,24 @@ def why(graph: Graph, file: str, target: str) -> Why:
     reached = list(Search(named, [file]))
     is_open = any(isinstance(side.answer(node, target), Doubt) for node in reached)
     has_stand_in = StandIns(filter(is_external, reached)).of(target)
-    return Why(file, target, "undecided" if is_open or has_stand_in else "none", [])
+    elsewhere = ChainConditions(graph).condition(file, target) if file != target else None
+    answer = Why(file, target, "undecided" if is_open or has_stand_in else "none", [])
+    answer.elsewhere = None if elsewhere == NEVER else elsewhere
+    return answer
+
+
+def _nodes_of(graph: Graph) -> set[str]:
+    """Returns the files and the externals of every configuration."""
+    lines = (line for file in graph.files.values() for line in file.lines + file.possible)
+    return {*graph.files, *(line.target for line in lines)}
 
 
 def dependents(graph: Graph, header: str) -> Dependents:
     """Returns the files that include a header, directly or through others, by proven edges."""
     import networkx as nx
 
-    edges = to_networkx(graph)
-    header = find_node(header, edges.nodes, graph.name)
+    edges = to_networkx(with_selection(graph, as_recorded(graph)))
+    header = find_node(header, _nodes_of(graph), graph.name)
+    edges.add_node(header)
     direct = set(edges.predecessors(header))
     return Dependents(header, sorted(direct), sorted(nx.ancestors(edges, header) - direct))

@@ -1,0 +1,154 @@
+"""The condition under which a chain of includes exists, or under which any chain does."""
+
+from collections import deque
+from collections.abc import Collection, Iterable
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
+
+from differ.analysis.reach import Bits, Reach, blocks, marks
+from differ.analysis.reach_gap import Pairs
+from differ.model.conditions.logic import NEVER, all_of, any_of, can_hold
+from differ.model.conditions.syntax import names_in
+from differ.model.graph import Graph
+from differ.model.nodes import Edge
+
+_MOST_WAYS = 4  # from one file to a target; with more, the condition is only a sufficient one
+
+
+class Way(NamedTuple):
+    """The conditions along a chain."""
+
+    conditions: tuple[str, ...] = ()
+    firm: frozenset[str] = frozenset()  # those whose macros cannot change along the chain
+    can_hold: bool = True
+
+    @property
+    def condition(self) -> str | None:
+        return all_of(self.conditions)
+
+    def asks_no_more_than(self, other: "Way") -> bool:
+        return all(map(other.conditions.__contains__, self.conditions))
+
+
+class ChainConditions:
+    """Answers for one graph, whose unrecorded lines count."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._is_firm = cache(self._find_if_firm)
+        self._ways = lru_cache(256)(self._find_ways)
+        self._either = cache(lambda ways: any_of(way.condition for way in ways))
+
+    def along(self, edges: Iterable[tuple[str, str]]) -> Way:
+        way = Way()
+        for source, target in reversed(list(edges)):
+            line = self._graph.line(source, target)
+            way = self._preceded(way, source, line.when if line else None)
+        return way
+
+    def condition(self, path: str, target: str) -> str | None:
+        """Returns when a file reaches a target, which may be `NEVER`."""
+        ways = self._ways(target, _MOST_WAYS, Way()).get(path)
+        return self._either(tuple(ways)) if ways else NEVER
+
+    def can_reach(self, starts: Collection[str], node: str, onward: Way = Way()) -> bool:  # noqa: B008
+        """Tells whether any of the files reaches a node under conditions that fit a way on."""
+        searches = (self._ways(node, most, onward) for most in (1, 4 * _MOST_WAYS))
+        return any(any(map(ways.get, starts)) for ways in searches)
+
+    def conditional(self, pairs: Pairs) -> set[Edge]:
+        """Returns the pairs between which there are chains, but none without a condition."""
+        found: set[Edge] = set()
+        targets = {target for some in set(pairs.values()) for target in some}
+        for block in blocks(sorted(targets)):
+            bits = marks(block)
+            always, ever = self._always.gather(bits), self._ever.gather(bits)
+            for path, some in pairs.items():
+                if sometimes := ever[path] & ~always[path]:
+                    found.update(Edge(path, t) for t in some if bits.get(t, 0) & sometimes)
+        return found
+
+    def _find_ways(self, target: str, most: int, onward: Way) -> dict[str, list[Way]]:
+        ways = {target: [onward]}
+        pending = deque([(target, onward)])
+        while pending:
+            node, way = pending.popleft()
+            for source, when in self._includers.get(node, ()) if way in ways[node] else ():
+                longer = self._preceded(way, source, when)
+                known = ways.setdefault(source, [])
+                if not longer.can_hold or any(other.asks_no_more_than(longer) for other in known):
+                    continue
+                known[:] = (other for other in known if not longer.asks_no_more_than(other))
+                if len(known) < most:
+                    known.append(longer)
+                    # Ways that ask for less go first, since they make others needless.
+                    (pending.append if when else pending.appendleft)((source, longer))
+        return ways
+
+    def _preceded(self, way: Way, source: str, when: str | None) -> Way:
+        """Returns a way as it is from a file that leads to its start under a condition."""
+        if when is None or when in way.conditions:
+            return way
+        if not self._is_firm(source, when):
+            return way._replace(conditions=(when, *way.conditions))
+        macros = names_in(when)
+        related = sorted(other for other in way.firm if not macros.isdisjoint(names_in(other)))
+        holds = way.can_hold and (not related or can_hold(when, *related))
+        return Way((when, *way.conditions), way.firm | {when}, holds)
+
+    def _find_if_firm(self, path: str, when: str) -> bool:
+        """Tells whether a condition's macros have their last value when the file tests them."""
+        file = self._graph.files[path]
+        macros = names_in(when) & self._setters.keys()
+        if not macros:
+            return can_hold(when)  # if not, a header from outside changes one between two tests
+        always, ever = self._reached_setters
+        read = depth = 0
+        is_tested = False
+        for directive in file.directives:
+            name, argument = directive
+            depth += (name == "if") - (name == "endif")
+            if is_tested and directive.macro in macros:
+                return False
+            is_tested |= name in ("if", "elif") and not macros.isdisjoint(names_in(argument))
+            if name == "include" and depth == 0 and not is_tested:
+                read |= always[argument]
+        own = self._setter_bits.get(path, 0)
+        return not any(self._setters[macro] & ever[path] & ~read & ~own for macro in macros)
+
+    @cached_property
+    def _setter_bits(self) -> dict[str, int]:
+        files = self._graph.files.values()
+        return marks(file.path for file in files if any(d.macro for d in file.directives))
+
+    @cached_property
+    def _setters(self) -> dict[str, int]:
+        """The files that set each macro, as bits."""
+        setters: dict[str, int] = {}
+        for path, bit in self._setter_bits.items():
+            for directive in self._graph.files[path].directives:
+                if macro := directive.macro:
+                    setters[macro] = setters.get(macro, 0) | bit
+        return setters
+
+    @cached_property
+    def _reached_setters(self) -> tuple[Bits, Bits]:
+        return self._always.gather(self._setter_bits), self._ever.gather(self._setter_bits)
+
+    @cached_property
+    def _ever(self) -> Reach:
+        files = self._graph.files.items()
+        return Reach({path: [line.target for line in file.lines] for path, file in files})
+
+    @cached_property
+    def _always(self) -> Reach:
+        files = self._graph.files.items()
+        return Reach({path: [i.target for i in file.lines if not i.when] for path, file in files})
+
+    @cached_property
+    def _includers(self) -> dict[str, list[tuple[str, str | None]]]:
+        includers: dict[str, list[tuple[str, str | None]]] = {}
+        for path in sorted(self._graph.files):
+            for line in self._graph.files[path].lines:
+                includers.setdefault(line.target, []).append((path, line.when))
+        return includers
