@@ -34,17 +34,17 @@ def compare_with_last_known(
     if not wanted:
         return comparison
     names = renamed_paths(graph, after.graph)
-    files = dict(before.graph.files)
+    files = dict(comparison.read.old.files)
     prefix = usual_prefix(before.graph)
     for snapshot in _last_knowing(wanted, earlier, store):
         then = compare_builds(store.load(snapshot), graph, config)
         renamed = {name: names[p] for p, name in renamed_paths(graph, then.after.graph).items()}
-        for path, file in then.before.graph.files.items():
+        for path, file in then.read.old.files.items():
             if renamed.get(path) in wanted and not file.may_include_anything:
                 wanted.remove(renamed[path])
                 known = replace(rename_file(file, renamed), prefix=prefix)
                 files[known.path] = _merged(known, files.get(known.path))
-    return compare_builds(replace(before.graph, files=files), graph, config)
+    return compare_builds(replace(comparison.read.old, files=files), graph, config)
 
 
 def _last_knowing(paths: set[str], earlier: Sequence[Snapshot], store: Store) -> list[Snapshot]:
@@ -62,4 +62,7 @@ def _merged(known: File, since: File | None) -> File:
     includes = by_target(known.includes + since.includes)
     proven = {include.target for include in includes}
     possible = tuple(include for include in known.possible if include.target not in proven)
-    return replace(known, includes=includes, possible=possible, prefix=since.prefix)
+    others = known.unrecorded and tuple(i for i in known.unrecorded if i.target not in proven)
+    return replace(
+        known, includes=includes, possible=possible, unrecorded=others, prefix=since.prefix
+    )

@@ -6,11 +6,12 @@ from differ.analysis.components import Components
 from differ.analysis.diff import Diff, diff_of
 from differ.analysis.impact import Impact
 from differ.analysis.interface import Notes
+from differ.analysis.platforms import Platforms
 from differ.compare.comparison import compare
 from differ.config.settings import Config
 from differ.doxygen.progress import ProgressCallback
 from differ.model.graph import Graph
-from differ.sources import Source, open_pair
+from differ.sources import Source, load_pair
 
 
 def diff(
@@ -25,18 +26,26 @@ def diff(
 ) -> Diff:
     """Returns the changes from one graph or SOURCE to another."""
     config = config or Config()
-    with open_pair(old, new, config, progress) as (before, after):
-        old, new = before.graph, after.graph
+    configurations = config.read_configurations()
+    old, new = (side.graph for side in load_pair(old, new, config, progress))
     source = config.source
     comparison = compare(
         old, new, strip=source.strip, ignore=source.ignore, accept_scope=accept_scope
     )
-    return diff_of(comparison, raw=raw, paths=paths)
+    return diff_of(comparison, raw=raw, paths=paths, configurations=configurations)
 
 
 def notes(changes: Diff, config: Config | None = None, public: Sequence[str] = ()) -> Notes:
     """Returns what a diff means for those who include the public headers."""
-    return Notes(changes, public or (config or Config()).source.public)
+    return Notes(changes, public or (config or Config()).source.public, platforms(changes, config))
+
+
+def platforms(changes: Diff, config: Config | None) -> Platforms:
+    """Returns the diff's comparison in the configurations of `config`, or else in its own."""
+    declared = config.read_configurations() if config else []
+    if not declared or declared == list(changes.platforms.declared):
+        return changes.platforms
+    return Platforms(changes.comparison, declared)
 
 
 def impact(changes: Diff, config: Config | None = None) -> Impact:

@@ -7,7 +7,7 @@ from datetime import date
 from msgspec.structs import replace
 
 from differ.analysis.diff import Diff
-from differ.api.compare import diff
+from differ.api.compare import diff, platforms
 from differ.config.settings import Config
 from differ.doxygen.progress import ProgressCallback
 from differ.errors import GateError
@@ -17,7 +17,7 @@ from differ.rules.finding import CheckResult, Finding
 from differ.rules.gate import Policy, Ruling, run_gate
 from differ.rules.kinds import default_rules
 from differ.rules.rule import Rule
-from differ.sources import Source, open_pair
+from differ.sources import Source
 
 
 def check(
@@ -39,19 +39,8 @@ def check(
             "Pass --against, or set check.baseline. To make one from the last release: "
             "differ show SOURCE --format json --output snapshots/baseline.json",
         )
-    with open_pair(baseline, source, config, progress) as (old, new):
-        changes = diff(old.graph, new.graph, config, accept_scope=accept_scope)
-        result = judge(changes, config, strict=strict, today=today)
-        lines = new.include_lines({finding.source for finding in result.findings})
-
-    def located(finding: Finding) -> Finding:
-        include = changes.new.include(finding.source, finding.target)
-        if include is None:
-            return finding
-        line = lines.get(finding.source, {}).get(include.spelling or "") or include.line
-        return replace(finding, line=line or 1)
-
-    return replace(result, findings=[located(finding) for finding in result.findings])
+    changes = diff(baseline, source, config, accept_scope=accept_scope, progress=progress)
+    return judge(changes, config, strict=strict, today=today)
 
 
 def judge(
@@ -61,20 +50,22 @@ def judge(
     rules: list[Rule] = list(config.rules or default_rules(has_public=bool(config.source.public)))
     strict = strict or config.check.strict
     policy = Policy(rules, config.waivers, config.source.public, config.components, strict)
-    rulings, upkeep = run_gate(changes.comparison, policy, today or date.today())
-    findings = [_finding(ruling, config.check.repository) for ruling in rulings]
+    rulings, upkeep = run_gate(platforms(changes, config), policy, today or date.today())
+    findings = [_finding(ruling, changes.new, config.check.repository) for ruling in rulings]
     return CheckResult(
         changes,
         rules,
         findings=[finding for finding in findings if finding.status.is_active],
         accepted=[finding for finding in findings if not finding.status.is_active],
-        warnings=[*changes.warnings, *upkeep],
+        warnings=list(dict.fromkeys([*changes.warnings, *upkeep])),
         failing_warnings=upkeep if strict else [],
     )
 
 
-def _finding(ruling: Ruling, repository: Mapping[str, str]) -> Finding:
-    violation = ruling.violation
+def _finding(ruling: Ruling, graph: Graph, repository: Mapping[str, str]) -> Finding:
+    judged = ruling.judged
+    violation = judged.violation
+    include = graph.line(violation.source, violation.target)
     finding = Finding(
         rule=ruling.rule.name,
         severity=ruling.severity,
@@ -85,9 +76,13 @@ def _finding(ruling: Ruling, repository: Mapping[str, str]) -> Finding:
         why=ruling.rule.why,
         chain=violation.chain,
         path=_repository_path(violation.source, repository),
+        line=(include and include.line) or 1,
         breach=violation.breach,
-        waiver=ruling.waiver,
+        waiver=judged.waiver,
         doubt=violation.doubt,
+        when=judged.when,
+        is_beyond=judged.is_beyond,
+        configurations=judged.configurations,
     )
     return replace(finding, message="".join(sentence(finding)))
 

@@ -1,13 +1,11 @@
 """Reading the one graph that a command describes or asks."""
 
-from msgspec.structs import replace
-
 from differ.config.settings import Config
 from differ.doxygen.progress import ProgressCallback
 from differ.errors import SourceError
-from differ.model.graph import File, Graph
+from differ.model.graph import Graph
 from differ.model.prefix import without_prefix
-from differ.sources import Source, open_source
+from differ.sources import Source, read_source
 from differ.store.store import Store
 
 
@@ -15,23 +13,21 @@ def show(
     source: Source | None = None,
     config: Config | None = None,
     *,
-    lines: bool = False,
+    configuration: str | None = None,
     progress: ProgressCallback | None = None,
 ) -> Graph:
-    """Returns a source's graph without the builder's folder, and with line numbers if asked."""
+    """Returns a source's graph without the builder's folder, in a configuration if one is named.
+
+    Otherwise its edges are those that Doxygen recorded.
+    """
     config = config or Config()
-    with open_source(source, config, progress=progress) as opened:
-        graph = without_prefix(opened.graph, config.source.strip)
-        if not lines:
-            return graph
-        found = opened.include_lines(graph.files.keys())
+    chosen = None if configuration is None else config.read_configuration(configuration)
+    graph = without_prefix(read_source(source, config, progress=progress), config.source.strip)
+    if chosen is None:
+        return graph
+    from differ.analysis.preprocessing import in_configuration
 
-    def numbered(file: File) -> File:
-        own = found.get(file.path, {})
-        includes = (replace(i, line=own.get(i.spelling or "", i.line)) for i in file.includes)
-        return replace(file, includes=tuple(includes))
-
-    return replace(graph, files={path: numbered(file) for path, file in graph.files.items()})
+    return in_configuration(graph, chosen)
 
 
 def default_source(config: Config) -> str | None:

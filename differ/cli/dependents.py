@@ -8,7 +8,7 @@ from differ.analysis.queries import dependents
 from differ.api import queries
 from differ.cli.output import Destination, destination_options, write_result
 from differ.cli.progress import progress_bar
-from differ.cli.project import everything_option, with_config
+from differ.cli.project import configuration_option, everything_option, with_config
 from differ.config.settings import Config
 from differ.report.formats.answers import DEPENDENTS_FORMATS
 from differ.report.options import ReportOptions
@@ -18,12 +18,14 @@ from differ.report.options import ReportOptions
 @click.argument("header")
 @click.option("--in", "source", metavar="SOURCE", help="[default: source.path, else @latest]")
 @everything_option("Leave nothing out.")
+@configuration_option
 @destination_options(DEPENDENTS_FORMATS)
 @with_config
 def command(
     header: str,
     source: str | None,
     everything: bool,
+    configuration: str | None,
     destinations: Sequence[Destination],
     config: Config,
 ) -> None:
@@ -34,7 +36,12 @@ def command(
       differ dependents core/types.h --in v1.0
     """
     with progress_bar() as progress:
-        graph = queries.show(source or queries.default_source(config), config, progress=progress)
+        graph = queries.show(
+            source or queries.default_source(config),
+            config,
+            configuration=configuration,
+            progress=progress,
+        )
     write_result(
         dependents(graph, header),
         DEPENDENTS_FORMATS,

@@ -12,7 +12,7 @@ from differ.cli.project import accept_scope_option, everything_option, with_conf
 from differ.config.settings import Config
 from differ.report.formats.diff import DIFF_FORMATS
 from differ.report.options import options_for
-from differ.sources import open_pair
+from differ.sources import load_pair
 
 
 @click.command("diff")
@@ -46,7 +46,8 @@ def command(
       differ diff docs-1.0/html docs-1.1/html
       differ diff v1.0 v1.1 --path 'include/**' --report html=report.html
     """
-    with progress_bar() as progress, open_pair(old, new, config, progress) as (before, after):
+    with progress_bar() as progress:
+        before, after = load_pair(old, new, config, progress)
         changes = compare.diff(
             before.graph, after.graph, config, raw=raw, paths=paths, accept_scope=accept_scope
         )

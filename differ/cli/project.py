@@ -50,6 +50,9 @@ def everything_option(text: str) -> Callable[[Callback], Callback]:
     return click.option("--all", "everything", is_flag=True, help=text)
 
 
+configuration_option = click.option(
+    "--configuration", metavar="NAME", help="A [[configuration]]. [default: the one Doxygen saw]"
+)
 accept_scope_option = click.option(
     "--accept-scope", is_flag=True, help="Take a collapsed scope as intended."
 )

@@ -7,7 +7,7 @@ import click
 from differ.api.queries import show
 from differ.cli.output import Destination, destination_options, write_result
 from differ.cli.progress import progress_bar
-from differ.cli.project import everything_option, with_config
+from differ.cli.project import configuration_option, everything_option, with_config
 from differ.config.settings import Config
 from differ.report.formats.graph import GRAPH_FORMATS
 from differ.report.options import ReportOptions
@@ -17,12 +17,14 @@ from differ.report.options import ReportOptions
 @click.argument("source", required=False)
 @everything_option("List every file and its includes.")
 @click.option("--lines", is_flag=True, help="Put line numbers and pages in the JSON.")
+@configuration_option
 @destination_options(GRAPH_FORMATS)
 @with_config
 def command(
     source: str | None,
     everything: bool,
     lines: bool,
+    configuration: str | None,
     destinations: Sequence[Destination],
     config: Config,
 ) -> None:
@@ -34,7 +36,7 @@ def command(
       differ show build/docs --format json --output snapshots/v1.0.json
     """
     with progress_bar() as progress:
-        graph = show(source, config, lines=lines, progress=progress)
+        graph = show(source, config, configuration=configuration, progress=progress)
     write_result(
         graph, GRAPH_FORMATS, destinations, ReportOptions(everything=everything, lines=lines)
     )

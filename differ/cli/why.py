@@ -8,7 +8,7 @@ from differ.analysis.queries import why
 from differ.api import queries
 from differ.cli.output import Destination, destination_options, write_result
 from differ.cli.progress import progress_bar
-from differ.cli.project import with_config
+from differ.cli.project import configuration_option, with_config
 from differ.config.settings import Config
 from differ.report.formats.answers import WHY_FORMATS
 
@@ -17,10 +17,16 @@ from differ.report.formats.answers import WHY_FORMATS
 @click.argument("file")
 @click.argument("target")
 @click.option("--in", "source", metavar="SOURCE", help="[default: source.path, else @latest]")
+@configuration_option
 @destination_options(WHY_FORMATS)
 @with_config
 def command(
-    file: str, target: str, source: str | None, destinations: Sequence[Destination], config: Config
+    file: str,
+    target: str,
+    source: str | None,
+    configuration: str | None,
+    destinations: Sequence[Destination],
+    config: Config,
 ) -> None:
     """Show the shortest chain of includes from FILE to TARGET.
 
@@ -31,5 +37,10 @@ def command(
       differ why widget.h '<vector>' --in v1.0
     """
     with progress_bar() as progress:
-        graph = queries.show(source or queries.default_source(config), config, progress=progress)
+        graph = queries.show(
+            source or queries.default_source(config),
+            config,
+            configuration=configuration,
+            progress=progress,
+        )
     write_result(why(graph, file, target), WHY_FORMATS, destinations)

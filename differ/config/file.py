@@ -17,7 +17,9 @@ class ConfigFile(Config, frozen=True):
 
     @classmethod
     def problems(cls, table: RawTable) -> Iterator[Mistake]:
+        yield from _repeated_names(table, "rule")
         yield from _gate_problems(table)
+        yield from _repeated_names(table, "configuration")
         labels = [text_at(sink, "name") or text_at(sink, "kind") for sink in list_at(table, "sink")]
         for number, label in enumerate(labels, 1):
             if label and label in labels[: number - 1]:
@@ -25,11 +27,15 @@ class ConfigFile(Config, frozen=True):
                 yield Mistake(f"sink[{number}].name", message)
 
 
-def _gate_problems(config: RawTable) -> Iterator[Mistake]:
-    names = [text_at(rule, "name") for rule in list_at(config, "rule")]
+def _repeated_names(config: RawTable, key: str) -> Iterator[Mistake]:
+    names = [text_at(table, "name") for table in list_at(config, key)]
     for number, name in enumerate(names, 1):
         if name and name in names[: number - 1]:
-            yield Mistake(f"rule[{number}].name", f'another rule is called "{name}"')
+            yield Mistake(f"{key}[{number}].name", f'another {key} is called "{name}"')
+
+
+def _gate_problems(config: RawTable) -> Iterator[Mistake]:
+    names = [text_at(rule, "name") for rule in list_at(config, "rule")]
     if not config.get("rule"):
         names = [rule.name for rule in default_rules(has_public=True)]
     # A waiver may mean a rule whose own name is the mistake.

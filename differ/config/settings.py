@@ -6,10 +6,14 @@ from typing import Literal
 
 from msgspec import field
 
+from differ.config.configurations import ConfigurationSettings
 from differ.config.daemon import SinkSettings, StoreSettings, WatchSettings
+from differ.errors import ConfigError
+from differ.model.selection import Configuration
 from differ.rules.rule import Rule
 from differ.rules.waivers import Waiver
 from differ.tables import Glob, Mistake, Name, RawTable, Table, text_at
+from differ.wording import suggest
 
 
 class SourceSettings(Table, frozen=True):
@@ -49,3 +53,17 @@ class Config(Table, frozen=True):
     rules: tuple[Rule, ...] = field(default=(), name="rule")
     waivers: tuple[Waiver, ...] = field(default=(), name="waiver")
     sinks: tuple[SinkSettings, ...] = field(default=(), name="sink")
+    configurations: tuple[ConfigurationSettings, ...] = field(default=(), name="configuration")
+
+    def read_configurations(self) -> list[Configuration]:
+        return [settings.read() for settings in self.configurations]
+
+    def read_configuration(self, name: str) -> Configuration:
+        by_name = {settings.name: settings for settings in self.configurations}
+        if name not in by_name:
+            advice = suggest(name, by_name) if by_name else "none is declared"
+            raise ConfigError(
+                f'No configuration is called "{name}"; {advice}',
+                "Declare one in differ.toml, as [[configuration]] with a name and a define list.",
+            )
+        return by_name[name].read()

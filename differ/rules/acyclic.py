@@ -42,6 +42,9 @@ class Acyclic(Rule, frozen=True, tag="acyclic"):
     def violations(self, context: Context) -> Iterable[Violation]:
         return _CycleJudge(self, context).violations()
 
+    def chain_starts(self, violation: Violation, paths: Iterable[str]) -> Iterable[str]:
+        return [violation.target]
+
     def globs(self, context: Context) -> NamedGlobs:
         named = context.named_components.values() if self.level == "components" else ()
         return {"from": self.sources, "components": [glob for globs in named for glob in globs]}
@@ -138,8 +141,16 @@ class _CycleJudge:
         way_back = chain_between(tangles.adjacency, join.end, join.start)
         tangle = tangles.members[tangles.tangle_of[join.start]]
         breach = ClosedCycle(self.rule.level, len(way_back), len(tangle))
-        edge = min(edges, key=lambda edge: edge not in self._added)
-        return Violation(*edge, status, breach, (join.start, *way_back), (join,))
+        edge = min(edges, key=lambda edge: (edge not in self._added, self._has_condition(edge)))
+        behind = (
+            min(tangles.joins[Join(*ends)], key=self._has_condition) for ends in pairwise(way_back)
+        )
+        joining = (edge, *behind) if self.component_of else ()
+        return Violation(*edge, status, breach, (join.start, *way_back), (join,), joining=joining)
+
+    def _has_condition(self, edge: Edge) -> bool:
+        line = self.comparison.after.graph.line(*edge)
+        return bool(line and line.when)
 
     def _open_files(self, widest: Extent) -> Iterator[OpenFile]:
         """Yields the files through which a cycle may close unseen."""

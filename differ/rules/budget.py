@@ -10,7 +10,7 @@ from differ.model.extent import Wildcard
 from differ.model.globs import Globs
 from differ.model.side import Side
 from differ.rules.context import Context
-from differ.rules.rule import InterfaceRule
+from differ.rules.rule import InterfaceRule, Subject
 from differ.rules.violation import Breach, Status, Violation
 from differ.tables import Mistake, RawTable
 
@@ -44,6 +44,8 @@ class _Size(NamedTuple):
 
 class Budget(InterfaceRule, frozen=True, tag="budget"):
     """A cap on how many headers a header reaches, or on how many it gains in one release."""
+
+    subject = Subject.TOTALS
 
     max_reach: _Cap | None = None
     max_growth: _Cap | None = None

@@ -26,6 +26,9 @@ class Finding(Struct, frozen=True):
     breach: Breach = Breach()
     waiver: Waiver | None = None
     doubt: Doubt | None = None
+    when: str | None = None  # the condition of its chain
+    configurations: tuple[str, ...] = ()  # those, of the declared ones, in which it holds
+    is_beyond: bool = False  # it needs a line outside Doxygen's configuration
 
 
 class CheckResult(Struct):

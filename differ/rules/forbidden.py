@@ -33,5 +33,8 @@ class Forbidden(Rule, frozen=True, tag="forbidden"):
             )
         return context.crossings([boundary], lambda _: ForbiddenInclude())
 
+    def chain_starts(self, violation: Violation, paths: Iterable[str]) -> Iterable[str]:
+        return filter(Globs(self.sources).__contains__, paths)
+
     def globs(self, context: Context) -> NamedGlobs:
         return {"from": self.sources, "to": self.targets}

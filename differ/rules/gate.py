@@ -1,24 +1,20 @@
 """Runs the rules on a comparison. Only what the baseline does not have fails."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
-from itertools import pairwise
+from functools import cache
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
+from differ.analysis.platforms import Platforms
 from differ.compare.comparison import Comparison
 from differ.errors import GateError
-from differ.model.answers import Doubt
 from differ.model.graph import Notice, PathForm
 from differ.rules.context import Context
+from differ.rules.judging import Judge, Judged
 from differ.rules.rule import Rule
 from differ.rules.upkeep import upkeep_notices
-from differ.rules.vagueness import vague_names
-from differ.rules.violation import Severity, Status, UnseenIncludes, Violation
+from differ.rules.violation import Severity, Status
 from differ.rules.waivers import Waiver, Waivers
-
-_Judged = tuple[Violation, Waiver | None]
 
 
 class Policy(NamedTuple):
@@ -33,9 +29,8 @@ class Policy(NamedTuple):
 
 class Ruling(NamedTuple):
     rule: Rule
-    violation: Violation
+    judged: Judged
     severity: Severity
-    waiver: Waiver | None
 
 
 class GateOutcome(NamedTuple):
@@ -43,49 +38,28 @@ class GateOutcome(NamedTuple):
     upkeep: list[Notice]  # the warnings that fail a strict check
 
 
-def run_gate(comparison: Comparison, policy: Policy, today: date) -> GateOutcome:
+def run_gate(platforms: Platforms, policy: Policy, today: date) -> GateOutcome:
     """Judges the new side by each rule, or raises if no verdict would be sound."""
     waivers = Waivers(policy.waivers, today)
-    context = Context(comparison, policy.public, policy.components, waivers)
+
+    @cache
+    def context_of(comparison: Comparison) -> Context:
+        return Context(comparison, policy.public, policy.components, waivers)
+
+    context = context_of(platforms.comparison)
     _refuse_unsound(context, policy)
-    rulings = [ruling for rule in policy.rules for ruling in _rule_on(rule, context, policy.strict)]
+    rulings = [
+        Ruling(rule, judged, rule.severity if policy.strict or _is_firm(judged) else "warning")
+        for rule in policy.rules
+        for judged in Judge(rule, platforms, context_of).violations()
+    ]
     rulings.sort(key=lambda ruling: ruling.severity != "error")
     return GateOutcome(rulings, upkeep_notices(policy.rules, context))
 
 
-def _rule_on(rule: Rule, context: Context, strict: bool) -> Iterator[Ruling]:
-    vague = dict(vague_names(rule, context))
-    found = sorted(rule.violations(context), key=lambda v: (v.source, v.target))
-    doubted = (_with_doubt(violation, vague, context.comparison) for violation in found)
-    for violation, waiver in _condensed([context.waivers.apply(rule.name, v) for v in doubted]):
-        is_lenient = violation.status is Status.UNDECIDED and not strict
-        yield Ruling(rule, violation, "warning" if is_lenient else rule.severity, waiver)
-
-
-def _with_doubt(violation: Violation, vague: dict[str, Doubt], comparison: Comparison) -> Violation:
-    """Makes a new violation undecided if it rests on a vague name, and finds each one's reason."""
-    if violation.status is Status.NEW:
-        names = violation.source, violation.target, *violation.chain[:1]
-        if doubt := next(filter(None, map(vague.get, names)), None):
-            return replace(violation, status=Status.UNDECIDED, doubt=doubt)
-    if violation.status is Status.UNDECIDED and violation.target:
-        edges = [(violation.source, violation.target), *pairwise(violation.chain)]
-        doubts = (comparison.doubt(*edge) or vague.get(edge[1]) for edge in edges)
-        return replace(violation, doubt=next(filter(None, doubts), None))
-    return violation
-
-
-def _condensed(judged: list[_Judged]) -> Iterator[_Judged]:
-    """Says once for each reason which files are open, but for those with a finding of their own."""
-    blamed = {v.source for v, _ in judged if v.target and v.status.is_active}
-    unseen: dict[Doubt | None, list[Violation]] = {}
-    for violation, waiver in judged:
-        if not isinstance(violation.breach, UnseenIncludes) or waiver:
-            yield violation, waiver
-        elif violation.source not in blamed:
-            unseen.setdefault(violation.doubt, []).append(violation)
-    for first, *others in unseen.values():
-        yield replace(first, breach=UnseenIncludes(tuple(v.source for v in others))), None
+def _is_firm(judged: Judged) -> bool:
+    """Tells whether a violation is proven in a configuration that the project is known to use."""
+    return judged.violation.status is not Status.UNDECIDED and not judged.is_beyond
 
 
 def _refuse_unsound(context: Context, policy: Policy) -> None:

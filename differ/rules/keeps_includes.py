@@ -5,7 +5,7 @@ from msgspec import field
 from differ.analysis.reach_gap import Cause, merged, narrowed
 from differ.model.globs import Globs
 from differ.rules.context import Context
-from differ.rules.rule import InterfaceRule, NamedGlobs
+from differ.rules.rule import InterfaceRule, NamedGlobs, Subject
 from differ.rules.violation import Breach, Severity, Status, Violation
 from differ.tables import Glob
 
@@ -19,6 +19,8 @@ class LostIncludes(Breach, frozen=True):
 
 class KeepsIncludes(InterfaceRule, frozen=True, kw_only=True, tag="keeps-includes"):
     """Public headers go on providing all that they did."""
+
+    subject = Subject.OLD_CHAINS
 
     severity: Severity = "warning"
     targets: tuple[Glob, ...] = field(default=(), name="to")

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from differ.rules.context import Context
-from differ.rules.rule import InterfaceRule
+from differ.rules.rule import InterfaceRule, Subject
 from differ.rules.violation import Breach, Status, Violation
 
 
@@ -21,6 +21,8 @@ class PathUnlisted(Breach, frozen=True):
 
 class KeepsPaths(InterfaceRule, frozen=True, tag="keeps-paths"):
     """No public path vanishes."""
+
+    subject = Subject.PATHS
 
     def violations(self, context: Context) -> Iterator[Violation]:
         interface = context.interface(self.sources)

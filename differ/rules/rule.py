@@ -1,7 +1,8 @@
 """What every kind of rule has."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from enum import Enum, auto
+from typing import TYPE_CHECKING, ClassVar
 
 from msgspec import field
 
@@ -14,8 +15,19 @@ if TYPE_CHECKING:
 NamedGlobs = dict[str, Sequence[str]]  # by what the configuration calls each list
 
 
+class Subject(Enum):
+    """What a rule judges, which decides how the conditions of lines bear on it."""
+
+    NEW_CHAINS = auto()  # a line that the baseline has, under any condition, is known
+    OLD_CHAINS = auto()  # the same configuration is compared on both sides
+    TOTALS = auto()  # likewise, and lines of different configurations never add up
+    PATHS = auto()
+
+
 class Rule(Table, frozen=True, kw_only=True, tag_field="kind"):
     """A `[[rule]]`. A kind adds its options as fields, and its tag is its `kind`."""
+
+    subject: ClassVar[Subject] = Subject.NEW_CHAINS
 
     name: Name
     severity: Severity = "error"
@@ -33,6 +45,10 @@ class Rule(Table, frozen=True, kw_only=True, tag_field="kind"):
     def violations(self, context: "Context") -> Iterable[Violation]:
         """Yields what breaks the rule on the new side, each judged against the baseline."""
         raise NotImplementedError
+
+    def chain_starts(self, violation: Violation, paths: Iterable[str]) -> Iterable[str]:
+        """Returns the files from which any chain to a violation's source would make it one."""
+        return paths
 
     def globs(self, context: "Context") -> NamedGlobs:
         """Returns the globs that it matches paths with."""

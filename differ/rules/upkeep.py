@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from differ.compare.comparability import computed_notices
 from differ.compare.comparison import Comparison
 from differ.model.globs import Globs
 from differ.model.graph import Notice
@@ -18,6 +19,8 @@ def upkeep_notices(rules: Sequence[Rule], context: Context) -> list[Notice]:
         *map(_stale_waiver, context.waivers.unused()),
         *(notice for rule in rules for notice in _empty_globs(rule, context)),
         *_unlisted_files(context.comparison),
+        *_lost_listings(context.comparison),
+        *computed_notices(context.comparison),
         *_partial_paths(rules, context),
     ]
 
@@ -49,6 +52,16 @@ def _unlisted_files(comparison: Comparison) -> Iterator[Notice]:
                 f"The {side.label} side may not list every file, so a file that only it has can "
                 "break a rule unseen. Give its whole site, or its XML.",
             )
+
+
+def _lost_listings(comparison: Comparison) -> Iterator[Notice]:
+    if paths := [path for path in comparison.read.lost_listings if path not in comparison.ignored]:
+        yield Notice(
+            "lost-listings",
+            f"Only the baseline has a source listing for {count(len(paths), 'file')} "
+            f"({some(paths, 3)}), so a new line under an #if can break a rule unseen. "
+            "Give the new side with its listings.",
+        )
 
 
 def _partial_paths(rules: Sequence[Rule], context: Context) -> Iterator[Notice]:

@@ -1,11 +1,13 @@
 """What rules find. None of it knows how it is worded."""
 
 from enum import StrEnum
+from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, Self
 
 from msgspec import Struct
 
 from differ.model.answers import Doubt
+from differ.model.nodes import Edge
 
 if TYPE_CHECKING:
     from differ.analysis.novelty import Novelty, OpenFile
@@ -49,6 +51,13 @@ class Violation(Struct, frozen=True):
     chain: tuple[str, ...] = ()
     aliases: tuple[tuple[str, str], ...] = ()  # other pairs, any of which names all of it
     doubt: Doubt | None = None  # why it is undecided, if one reason can be given
+    joining: tuple[Edge, ...] = ()  # the edges behind a chain that is of components
+
+    @property
+    def edges(self) -> tuple[Edge, ...]:
+        """The edges that it needs."""
+        chain = self.chain or (self.source, self.target)
+        return self.joining or tuple(map(Edge._make, pairwise(chain)))
 
     @classmethod
     def unseen(cls, file: "OpenFile") -> Self:

@@ -30,9 +30,11 @@ class Recorder:
     """The daemon's way into the store."""
 
     def __init__(self, config: Config, store: Store, sinks: Sequence[Sink]) -> None:
-        self._config = config
+        # A file of macros is read once, so that a later change to it cannot stop the reports.
+        self._config = replace(config, configurations=())
         self._store = store
         self._sinks = sinks
+        self._configurations = config.read_configurations()
 
     def marks(self, release: str | None) -> BuildMarks | None:
         """Returns the marks of the last good build of that release, or of the single folder."""
@@ -52,7 +54,11 @@ class Recorder:
 
         def reports(plan: PlannedSnapshot) -> list[tuple[str, QueuedReport]]:
             nonlocal is_news
-            changes = diff_of(plan.comparison) if plan.comparison else None
+            changes = (
+                diff_of(plan.comparison, configurations=self._configurations)
+                if plan.comparison
+                else None
+            )
             is_news = changes is not None and self._is_news(changes, plan)
             return self._reports(changes, plan) if changes and is_news else []
 
@@ -83,7 +89,9 @@ class Recorder:
             return True
         old_codes = {warning.code for warning in changes.old.warnings}
         new_codes = {warning.code for warning in plan.graph.warnings} - old_codes
-        is_unlike = any(warning.code == "provenance" for warning in changes.warnings)
+        is_unlike = any(
+            warning.code in ("provenance", "computed-include") for warning in changes.warnings
+        )
         is_unsettled = changes.edges.retargeted or changes.edges.undecided or changes.reach
         return bool(changes.changed or is_unsettled or new_codes or is_unlike)
 

@@ -1,0 +1,58 @@
+"""The `[[configuration]]` tables: the platforms that a project is compiled for."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from differ.decoding import decode
+from differ.errors import ConfigError
+from differ.model.conditions.values import Macro, parse_definition
+from differ.model.selection import Configuration
+from differ.tables import Mistake, Name, RawTable, Table, list_at
+
+_DEFINE = re.compile(r"\s*(?:[-/]D\s*)?((?!\d)[\w$]+(?:\([\w$\s,.]*\))?)\s*(?:=(.*))?", re.S)
+_LINE = re.compile(r"\s*#\s*(define|undef)\s+(\S.*)")
+_DUMP = "Write it with `echo | g++ -include cstdio -dM -E -x c++ -`, and your own flags."
+
+
+class ConfigurationSettings(Table, frozen=True):
+    """`macros` is a file of `#define` lines. `define` adds to it, as a compiler's -D does."""
+
+    name: Name
+    define: tuple[Name, ...] = ()
+    macros: Path | None = None
+
+    @classmethod
+    def problems(cls, table: RawTable) -> Iterator[Mistake]:
+        for number, text in enumerate(list_at(table, "define"), 1):
+            if isinstance(text, str) and text.strip() and not _DEFINE.fullmatch(text):
+                yield Mistake(
+                    f"define[{number}]", f'expected "NAME" or "NAME=VALUE", found "{text}"'
+                )
+
+    def read(self) -> Configuration:
+        """Returns the configuration with its macros, of which some may be in a file."""
+        macros = self._macros_in(self.macros) if self.macros else {}
+        for match in filter(None, map(_DEFINE.fullmatch, self.define)):
+            name, macro = parse_definition(f"{match[1]} {'1' if match[2] is None else match[2]}")
+            macros[name] = macro
+        return Configuration(self.name, macros)
+
+    def _macros_in(self, file: Path) -> dict[str, Macro]:
+        subject = f'{file}, the macros of the configuration "{self.name}"'
+        try:
+            text = decode(file.read_bytes(), "replace")
+        except OSError as error:
+            raise ConfigError(f"Cannot read {subject}: {error.strerror}", _DUMP) from None
+        macros = {}
+        for number, line in enumerate(text.splitlines(), 1):
+            if match := _LINE.fullmatch(line):
+                name, macro = parse_definition(" ".join(match[2].split()))
+                macros[name] = macro
+                if match[1] == "undef":
+                    del macros[name]
+            elif line.strip():
+                raise ConfigError(f"Line {number} of {subject}, is no #define.", _DUMP)
+        if not macros:
+            raise ConfigError(f"There is no #define in {subject}.", _DUMP)
+        return macros
