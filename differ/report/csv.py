@@ -12,8 +12,18 @@ from differ.wording import printable
 def render_diff(impact: Impact, options: ReportOptions) -> str:
     """Returns a header, and a row for each edge that changed or is undecided."""
     edges = impact.diff.edges
-    rows = [("added", *edge, "") for edge in edges.added]
-    rows += [("removed", *edge, "") for edge in edges.removed]
+    when = impact.diff.condition_of
+    rows = [("added", *edge, _under(when(edge, "new"), "")) for edge in edges.added]
+    rows += [("removed", *edge, _under(when(edge, "old"), "")) for edge in edges.removed]
+    rows += [
+        (
+            "condition",
+            e.source,
+            e.target,
+            f"{_under(e.new, 'always')}; was {_under(e.old, 'always')}",
+        )
+        for e in edges.conditions
+    ]
     rows += [("retargeted", e.source, e.new, f"was {e.old}") for e in edges.retargeted]
     rows += [
         ("undecided", e.source, e.target, f"proven in {e.proven_in}: {e.reason}")
@@ -26,6 +36,10 @@ def render_diff(impact: Impact, options: ReportOptions) -> str:
         external = str(is_external(target)).lower()
         writer.writerow((change, _cell(source), _cell(bare(target)), external, _cell(detail)))
     return buffer.getvalue()
+
+
+def _under(condition: str | None, otherwise: str) -> str:
+    return f"if {condition}" if condition else otherwise
 
 
 def _cell(text: str) -> str:

@@ -175,7 +175,7 @@ def test_graph_json_needs_only_the_keys_of_the_contract(differ, tmp_path):
     write("old.json", "map")
     write("new.json", "map", "vector")
     edges = differ("diff", "old.json", "new.json", "-f", "json").json["edges"]
-    assert edges["added"] == [{"source": "a.h", "target": "vector", "external": True}]
+    assert edges["added"] == [{"source": "a.h", "target": "vector", "external": True, "when": None}]
 
 
 def test_why_dependents_and_history(stored, differ):

@@ -7,7 +7,7 @@ from differ.analysis.impact import Impact
 from differ.model.nodes import Edge, is_external
 from differ.report.html.layout import layered
 from differ.report.html.views import GROUP, Picture, Views
-from differ.report.marks import MarkedEdge
+from differ.report.marks import Mark, MarkedEdge
 from differ.wording import count, printable
 
 
@@ -86,9 +86,15 @@ def report_data(
 
 def _remark(impact: Impact, marked: MarkedEdge) -> str:
     edge = Edge(marked.source, marked.target)
-    if marked.mark == "added" and (cost := impact.edit_costs.get(edge)):
+    when = impact.diff.condition_of(edge, "old" if marked.mark == "removed" else "new")
+    remarks = [printable(f"if {when}") if when else "", _consequence(impact, edge, marked.mark)]
+    return "; ".join(filter(None, remarks))
+
+
+def _consequence(impact: Impact, edge: Edge, mark: Mark) -> str:
+    if mark == "added" and (cost := impact.edit_costs.get(edge)):
         return f"new to {count(len(cost.files), 'file')}" if cost.pairs else "was reached anyway"
-    if marked.mark == "removed" and (fate := impact.fates.get(edge)):
+    if mark == "removed" and (fate := impact.fates.get(edge)):
         if fate.chain:
             return printable(f"still reached through {' -> '.join(fate.chain[1:-1])}")
         return "no longer reached" if fate.status == "lost" else ""

@@ -46,8 +46,7 @@ def page(
     for finding in result.findings if result else ():
         if len(finding.chain) > 1:
             chains.append((f"{finding.rule}: {basename(finding.source)}", finding.chain))
-    for members in changes.cycles.new + changes.cycles.grown:
-        way = diff_outline.cycle_chain(changes, members)
+    for way in (cycle.chain for cycle in changes.cycles.conditions):
         if not any(set(way) == set(chain) for _, chain in chains):
             chains.append((f"Cycle through {basename(way[0])}", way))
     for cause in impact.notes.may_break[:losses] if losses else ():

@@ -78,7 +78,10 @@ class Views:
         edges = self.diff.edges.unfolded()
         added, removed = Counter(ends(edges.added)), Counter(ends(edges.removed))
         unsure = Counter(ends(edge[:2] for edge in edges.undecided))
-        before, after = (Counter(ends(graph.edges())) for graph in (self.diff.old, self.diff.new))
+        lines = self.diff.comparison.all_lines
+        before, after = (
+            Counter(ends(graph.edges())) for graph in (lines.before.graph, lines.after.graph)
+        )
         arrows = []
         for pair in sorted(added.keys() | removed.keys() | unsure.keys()):
             mark: Mark = (

@@ -24,6 +24,7 @@ class WhyRecord(Struct):
     target: str
     status: Literal["proven", "possible", "undecided", "none"]
     chain: list[str]
+    elsewhere: str | None
 
 
 class DependentsRecord(Struct):
@@ -85,9 +86,7 @@ class StatusRecord(Struct):
 
 def why(answer: "Why", options: ReportOptions) -> str:
     """Returns the answer of `differ why` as JSON."""
-    return document(
-        WhyRecord("differ.why/1", answer.source, answer.target, answer.status, answer.chain)
-    )
+    return document(WhyRecord("differ.why/1", *answer, answer.elsewhere))
 
 
 def dependents(answer: "Dependents", options: ReportOptions) -> str:

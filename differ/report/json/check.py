@@ -13,7 +13,7 @@ from differ.rules.violation import Severity, Status
 
 
 class FindingRecord(Struct):
-    """`path` is that of the source in the repository."""
+    """`path` is that of the source in the repository, and `when` the condition of the chain."""
 
     rule: str
     severity: Severity
@@ -25,6 +25,8 @@ class FindingRecord(Struct):
     chain: tuple[str, ...]
     path: str
     line: int
+    when: str | None
+    configurations: tuple[str, ...]
 
 
 class CheckRecord(Struct):

@@ -9,7 +9,8 @@ from differ.analysis.diff import Diff
 from differ.analysis.impact import Impact
 from differ.model.carriers import Carrier
 from differ.model.graph import Graph, Inventory, Notice
-from differ.model.nodes import bare, is_external
+from differ.model.nodes import Edge, bare, is_external
+from differ.model.side import SideLabel
 from differ.report.json.encoding import EdgeRecord, document, edge_order
 from differ.report.options import ReportOptions
 
@@ -21,6 +22,27 @@ class SideRecord(Struct):
     inventory: Inventory
     files: int
     edges: int
+
+
+class LineRecord(EdgeRecord):
+    """`when` is the line's condition, as far as a listing shows one."""
+
+    when: str | None
+
+
+class ConditionRecord(EdgeRecord):
+    """A line that both sides have, under conditions that differ. Null is no condition."""
+
+    old: str | None
+    new: str | None
+
+
+class UnseenRecord(Struct):
+    """The new side's files without a listing, and the lines that only one side can show."""
+
+    files: int
+    old_lines: int
+    new_lines: int
 
 
 class UndecidedRecord(EdgeRecord):
@@ -41,10 +63,11 @@ class RetargetRecord(Struct):
 
 
 class EdgesRecord(Struct):
-    added: list[EdgeRecord]
-    removed: list[EdgeRecord]
+    added: list[LineRecord]
+    removed: list[LineRecord]
     undecided: list[UndecidedRecord]
     retargeted: list[RetargetRecord]
+    conditions: list[ConditionRecord]
 
 
 class MoveRecord(Struct):
@@ -111,6 +134,7 @@ class DiffRecord(Struct):
     reach: list[ReachRecord]
     impact: ImpactRecord
     warnings: list[Notice]
+    unseen: UnseenRecord
 
 
 def render(impact: Impact, options: ReportOptions) -> str:
@@ -154,6 +178,7 @@ def diff_record(impact: Impact) -> DiffRecord:
             [DependencyRecord(*dependency) for dependency in impact.dependencies],
         ),
         diff.warnings,
+        UnseenRecord(*diff.unseen),
     )
 
 
@@ -161,10 +186,14 @@ def _edges(diff: Diff) -> EdgesRecord:
     def target(node: str) -> TargetRecord:
         return TargetRecord(bare(node), is_external(node))
 
+    def lines(changed: list[Edge], side: SideLabel) -> list[LineRecord]:
+        records = (LineRecord.of(*edge, diff.condition_of(edge, side)) for edge in changed)
+        return sorted(records, key=edge_order)
+
     edges = diff.edges
     return EdgesRecord(
-        sorted((EdgeRecord.of(*edge) for edge in edges.added), key=edge_order),
-        sorted((EdgeRecord.of(*edge) for edge in edges.removed), key=edge_order),
+        lines(edges.added, "new"),
+        lines(edges.removed, "old"),
         sorted(
             (UndecidedRecord.of(*edge[:3], edge.reason.value) for edge in edges.undecided),
             key=edge_order,
@@ -173,4 +202,5 @@ def _edges(diff: Diff) -> EdgesRecord:
             RetargetRecord(e.source, e.spelling, target(e.old), target(e.new))
             for e in edges.retargeted
         ],
+        sorted((ConditionRecord.of(*line) for line in edges.conditions), key=edge_order),
     )

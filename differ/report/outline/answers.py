@@ -29,6 +29,8 @@ def why(answer: "Why", options: ReportOptions) -> Outline:
         "none": f"{source} does not reach {target}",
     }
     items = [Item(["-> " if n else "", Node(node)]) for n, node in enumerate(answer.chain)]
+    if answer.elsewhere:
+        items.append(Item(["In another configuration it does, if ", Code(answer.elsewhere)]))
     return Outline("", verdicts[answer.status], sections=[Section("", items)])
 
 

@@ -8,6 +8,7 @@ from differ.compare.changes import Move
 from differ.model.nodes import Edge
 from differ.model.paths import basename, folder
 from differ.report.options import ReportOptions
+from differ.report.outline.conditions import condition
 from differ.report.outline.model import (
     Code,
     Item,
@@ -25,6 +26,7 @@ from differ.wording import count
 _SMALL = 40  # a diff of up to this many changes has nothing folded
 _REPEATS = 4  # from this many files on, one change is said once
 SignedEdge = tuple[Sign, Edge]
+_Kind = tuple[Sign, str, str]  # of a change, with its target and its condition
 
 
 class ChangeTree:
@@ -135,23 +137,24 @@ class ChangeTree:
         return Section("Moved", first(ranked, _SMALL if self.is_small else 8, self.options, show))
 
     def edits(self) -> list[Section]:
-        sources: dict[tuple[Sign, str], list[str]] = {}
+        sources: dict[_Kind, list[str]] = {}
         for source in self.edited:
-            for sign, edge in self.by_source[source]:
-                sources.setdefault((sign, edge.target), []).append(source)
+            for change in self.by_source[source]:
+                sources.setdefault(self._kind(change), []).append(source)
         repeated = {key: files for key, files in sources.items() if len(files) >= _REPEATS}
 
-        def repeat(key: tuple[Sign, str]) -> Item:
+        def repeat(key: _Kind) -> Item:
             verb = "now include" if key[0] == "+" else "no longer include"
             files = Item(listing(repeated[key], 2, self.options))
-            return Item([f"{len(repeated[key]):,} files {verb} ", Node(key[1])], key[0], [files])
+            said = [f"{len(repeated[key]):,} files {verb} ", Node(key[1])]
+            return Item([*said, *condition(key[2] or None)], key[0], [files])
 
         folders: dict[str, list[tuple[str, list[SignedEdge]]]] = {}
         for source in self.edited:
             own = [
                 (s, e)
                 for s, e in self.by_source[source]
-                if self.options.everything or (s, e.target) not in repeated
+                if self.options.everything or self._kind((s, e)) not in repeated
             ]
             if own:
                 folders.setdefault(folder(source), []).append((source, own))
@@ -179,9 +182,16 @@ class ChangeTree:
 
         return Item([Code(name or "./")], "", first(files, self._limit(3), self.options, show))
 
+    def _condition(self, change: SignedEdge) -> str | None:
+        sign, edge = change
+        return self.diff.condition_of(edge, "new" if sign == "+" else "old")
+
+    def _kind(self, change: SignedEdge) -> _Kind:
+        return change[0], change[1].target, self._condition(change) or ""
+
     def _edge(self, change: SignedEdge) -> Item:
         sign, edge = change
-        item = Item([Node(edge.target)], sign)
+        item = Item([Node(edge.target), *condition(self._condition(change))], sign)
         if edge.source in self.came or edge.source in self.left:
             return item
         if sign == "+" and (cost := self.impact.edit_costs.get(edge)):

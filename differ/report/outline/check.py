@@ -5,6 +5,7 @@ from collections import Counter
 from differ.analysis.diff import Diff
 from differ.model.graph import Coverage
 from differ.report.options import ReportOptions
+from differ.report.outline.conditions import unseen_lines
 from differ.report.outline.diff import counts
 from differ.report.outline.findings import sentence
 from differ.report.outline.model import (
@@ -40,6 +41,10 @@ def outline(result: CheckResult, options: ReportOptions) -> Outline:
     if shared := _open_on_both_sides(diff):
         files = count(shared, "file has", "files have")
         said = f"Not judged: {files} includes that both sides leave open. XML would show them."
+        footer.append(Item([Quiet(said)]))
+    footer += unseen_lines(diff)
+    if any(f.is_beyond and f.severity == "warning" for f in result.findings):
+        said = "Outside Doxygen's own configuration, only --strict or a [[configuration]] fails."
         footer.append(Item([Quiet(said)]))
     if result.errors:
         footer.append(

@@ -4,7 +4,6 @@ import shlex
 from collections import Counter
 from collections.abc import Sized
 
-from differ.analysis.chains import chain_between
 from differ.analysis.components import Dependency
 from differ.analysis.cycles import rules_out_new_cycles
 from differ.analysis.diff import Diff, ReachChange
@@ -15,6 +14,7 @@ from differ.model.nodes import Edge, is_external
 from differ.report.options import ReportOptions
 from differ.report.outline import notes as public
 from differ.report.outline.changes import ChangeTree
+from differ.report.outline.conditions import changed_conditions, condition, unseen_lines, where
 from differ.report.outline.graph import coverage_of, origin_of
 from differ.report.outline.model import (
     Code,
@@ -41,10 +41,16 @@ def outline(impact: Impact, options: ReportOptions) -> Outline:
         _cycles(diff, options),
         public.gone_section(notes, options, 5),
         public.losses_section(notes, options, 2, brief=True),
+        public.conditional_losses_section(notes, options, 2, brief=True),
         public.third_party_section(notes, options, 2),
         Section(
             "Public headers that newly include private ones",
-            first(notes.new_leaks, 3, options, lambda e: Item(chain(e), "+")),
+            first(
+                notes.new_leaks,
+                3,
+                options,
+                lambda e: Item([*chain(e), *condition(diff.condition_of(e, "new"))], "+"),
+            ),
             tone="caution",
         ),
         changes.summary(),
@@ -52,6 +58,7 @@ def outline(impact: Impact, options: ReportOptions) -> Outline:
         _dependencies(impact, options),
         changes.moves(),
         *changes.edits(),
+        changed_conditions(diff, options),
         changes.files("New files", "+", diff.files.added),
         changes.files("Files that left the docs", "-", diff.files.removed),
         Section(
@@ -66,7 +73,7 @@ def outline(impact: Impact, options: ReportOptions) -> Outline:
         ),
         _undecided(diff.edges.undecided, options),
     ]
-    footer = [_origins(diff), *_next_steps(impact, changes)]
+    footer = [_origins(diff), *unseen_lines(diff), *_next_steps(impact, changes)]
     return Outline(
         subject_of(diff.old, diff.new),
         *verdict(impact),
@@ -90,6 +97,8 @@ def verdict(impact: Impact) -> tuple[str, Tone]:
         return breakage
     if diff.changed or diff.edges.retargeted:
         return "Changed", "plain"
+    if diff.platforms.has_conditions and impact.notes.new_third_party:
+        return "No line changed, but other lines are active", "caution"
     if diff.reach or diff.edges.undecided:
         return "No proven change to an edge", "caution"
     return "No changes", "good"
@@ -102,6 +111,7 @@ def counts(diff: Diff) -> list[str]:
         return []
     said = f"{count(len(edges.added), 'edge')} added, {len(edges.removed):,} removed"
     said += f", {len(edges.retargeted):,} retargeted" if edges.retargeted else ""
+    said += f", {len(edges.conditions):,} under another #if" if edges.conditions else ""
     said += f", {len(edges.undecided):,} undecided"
     lines = [said + (", besides those that follow a move." if files.moved else ".")]
     kinds: dict[str, Sized] = {
@@ -120,31 +130,26 @@ def _all_clear(impact: Impact) -> list[str]:
     notes = impact.notes
     if not diff.changed or diff.edges.undecided:
         return []
-    said = ["No new cycle."] if rules_out_new_cycles(diff.comparison) else []
+    is_clear = not diff.cycles.conditions and rules_out_new_cycles(diff.comparison.all_lines)
+    said = ["No new cycle."] if is_clear else []
     if notes.public and notes.rules_out_new_leaks:
         known = f" ({len(notes.leaks):,} known)" if notes.leaks else ""
         said.append(f"No public header newly includes a private one{known}.")
     return [" ".join(said)] if said else []
 
 
-def cycle_chain(diff: Diff, members: list[str]) -> list[str]:
-    """Returns one way round a new or grown cycle, starting with an edge that was added."""
-    inside = set(members)
-    added = set(diff.folded.unfolded().added)
-    proven = diff.after.proven.edges
-    edges = (Edge(path, target) for path in members for target in proven[path] if target in inside)
-    source, target = min(edges, key=lambda edge: edge not in added)
-    return [source, *chain_between({path: proven[path] for path in members}, target, source)]
-
-
 def _cycles(diff: Diff, options: ReportOptions) -> Section:
+    rows = {tuple(row.files): row for row in diff.cycles.conditions}
+
     def closed(members: list[str], what: str) -> Item:
-        way = cycle_chain(diff, members)
+        row = rows[tuple(members)]
+        way = row.chain
         parts = (
             chain(way)
             if len(way) <= 12 or options.everything
             else [*chain(way[:6]), " -> ... -> ", *chain(way[-2:])]
         )
+        parts += where(row.when, row.configurations)
         return Item([f"{what}, {count(len(members), 'file')}: ", *parts], "!")
 
     cycles = diff.cycles
@@ -176,7 +181,8 @@ def _heavier(impact: Impact, changes: ChangeTree, options: ReportOptions) -> Sec
         reach = f"  new to {count(len(cost.files), 'file')}"
         if notes.public and (public := sum(map(notes.is_public, cost.files))):
             reach += f", {public:,} public"
-        return Item([*chain(edge), Quiet(reach), *brings], "+")
+        when = condition(diff.condition_of(edge, "new"))
+        return Item([*chain(edge), *when, Quiet(reach), *brings], "+")
 
     touched = {file for edge in heavy for file in costs[edge].files}
     headers = [path for path in sorted(touched) if path in diff.old.files and notes.is_public(path)]

@@ -2,6 +2,7 @@
 
 from functools import singledispatch
 
+from differ.report.outline.conditions import where
 from differ.report.outline.model import Code, Node, joined
 from differ.rules.acyclic import ClosedCycle
 from differ.rules.budget import OverBudget, OverGrowth
@@ -19,7 +20,7 @@ _NAMED = 3  # headers in a message, before "and 5 more"
 
 def sentence(finding: Finding) -> list[str]:
     """Returns the parts of a finding's message."""
-    parts = _words(finding.breach, finding)
+    parts = [*_words(finding.breach, finding), *where(finding.when, finding.configurations)]
     if finding.waiver and finding.status is Status.WAIVED:
         parts.append(f" (waived: {finding.waiver.reason})")
     elif finding.waiver:

@@ -7,6 +7,7 @@ from differ.model.carriers import DRAWN
 from differ.model.graph import Coverage, File, Graph, Inventory
 from differ.model.nodes import is_external
 from differ.report.options import ReportOptions
+from differ.report.outline.conditions import condition
 from differ.report.outline.model import Item, Node, Outline, Quiet, Section, first, listing
 from differ.wording import count
 
@@ -36,6 +37,14 @@ def outline(graph: Graph, options: ReportOptions) -> Outline:
     if possible := sum(len(file.possible) for file in graph.files.values()):
         verdict += f", {possible:,} possible"
     lead = [f"Read from {origin_of(graph)}. Coverage: {coverage_of(graph)}."]
+    if graph.configuration:
+        lead.append(f"In the configuration {graph.configuration}.")
+    if others := sum(
+        len(f.unrecorded or ()) - len(f.possible) for f in graph.files.values() if f.unrecorded
+    ):
+        lead.append(
+            f"The listings show {count(others, 'more #include line')}, which it does not count."
+        )
     if graph.inventory is Inventory.OPEN:
         lead.append("The input does not list every file, so one that it lacks counts as unknown.")
     files = [graph.files[path] for path in sorted(graph.files)]
@@ -101,7 +110,13 @@ def _overview(graph: Graph, includers: Counter[str], options: ReportOptions) -> 
 
 
 def _file(file: File) -> Item:
-    children = [Item([Node(include.target)]) for include in file.includes]
-    children += [Item([Node(include.target)], "?") for include in file.possible]
+    possible = {include.target for include in file.possible}
+    children = [Item([Node(i.target), *condition(i.when)]) for i in file.includes]
+    children += [Item([Node(i.target), *condition(i.when)], "?") for i in file.possible]
+    children += [
+        Item([Node(i.target), *condition(i.when), Quiet("  (not counted)")])
+        for i in file.unrecorded or ()
+        if i.target not in possible
+    ]
     remark = "" if file.coverage is Coverage.COMPLETE else f"  ({file.coverage})"
     return Item([Node(file.path), Quiet(remark)], "", children)

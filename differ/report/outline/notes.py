@@ -4,10 +4,12 @@ from collections import Counter
 
 from differ.analysis.interface import Gone, Notes
 from differ.analysis.reach_gap import Cause, narrowed
+from differ.analysis.shifts import Circumstances, Shifts
 from differ.model.nodes import is_external
 from differ.model.paths import basename, folder
 from differ.model.standard import is_third_party
 from differ.report.options import ReportOptions
+from differ.report.outline.conditions import condition, unseen_lines, where
 from differ.report.outline.model import (
     Code,
     Item,
@@ -37,9 +39,11 @@ def outline(notes: Notes, options: ReportOptions) -> Outline:
     sections = [
         gone_section(notes, options, 40),
         losses_section(notes, options, 40),
+        conditional_losses_section(notes, options, 40),
         third_party_section(notes, options, 20),
         Section(
-            "Newly exposed", first(others, 10, options, lambda cause: _exposure(cause, options))
+            "Newly exposed",
+            first(others, 10, options, lambda cause: _exposure(cause, notes.gaining, options)),
         ),
         Section(
             "Undecided",
@@ -52,7 +56,15 @@ def outline(notes: Notes, options: ReportOptions) -> Outline:
             "; ".join(notes.doubts),
         ),
     ]
-    return Outline(subject_of(diff.old, diff.new), verdict, tone, lead, diff.warnings, sections)
+    return Outline(
+        subject_of(diff.old, diff.new),
+        verdict,
+        tone,
+        lead,
+        diff.warnings,
+        sections,
+        unseen_lines(diff),
+    )
 
 
 def public_verdict(notes: Notes) -> tuple[str, Tone] | None:
@@ -68,6 +80,8 @@ def public_verdict(notes: Notes) -> tuple[str, Tone] | None:
         headers = {file for cause in notes.may_break for file in cause.files}
         provide = "provides" if len(headers) == 1 else "provide"
         return f"MAY BREAK: {count(len(headers), 'public header')} {provide} less", "caution"
+    if notes.may_break_conditionally:
+        return "MAY BREAK: public headers provide less in some configurations", "caution"
     return None
 
 
@@ -108,12 +122,20 @@ def gone_section(notes: Notes, options: ReportOptions, limit: int) -> Section:
 def losses_section(
     notes: Notes, options: ReportOptions, limit: int, brief: bool = False
 ) -> Section:
+    return _losses("May break users", notes.may_break, notes, options, limit, brief)
+
+
+def conditional_losses_section(
+    notes: Notes, options: ReportOptions, limit: int, brief: bool = False
+) -> Section:
+    title = "May break users of other configurations"
+    return _losses(title, notes.may_break_conditionally, notes, options, limit, brief)
+
+
+def _losses(
+    title: str, causes: list[Cause], notes: Notes, options: ReportOptions, limit: int, brief: bool
+) -> Section:
     def show(cause: Cause) -> Item:
-        groups: dict[tuple[str, ...], list[str]] = {}
-        for file, targets in cause.files.items():
-            groups.setdefault(targets, []).append(file)
-        ranked = sorted(groups.items(), key=lambda group: (-len(group[1]), group[1]))
-        children = first(ranked, 3, options, lambda group: _loss(*group, options))
         if brief and not options.everything:
             lose = " loses " if len(cause.files) == 1 else " lose "
             what = (
@@ -122,7 +144,9 @@ def losses_section(
                 else ["up to ", count(len(cause.targets), "header")]
             )
             children = [Item([*listing(list(cause.files), 2, options), lose, *what])]
-        elif not brief:
+        else:
+            children = first(_groups(cause, notes), 3, options, lambda g: _loss(*g, options))
+        if not brief:
             file, target = cause.example
             if len(old_chain := notes.old_chain(cause, file, target)) > 2:
                 children.append(Item([Quiet("it came by: "), *chain(old_chain)]))
@@ -130,18 +154,43 @@ def losses_section(
                 Item([Quiet("users add what they use: "), *_lines(notes, cause, options)])
             )
         source, target = cause.edge
-        return Item([Node(source), " no longer includes ", Node(target)], "-", children)
+        if line := notes.diff.new.line(source, target):
+            said = [" includes ", Node(target), *condition(line.when, " only if ")]
+        else:
+            was = notes.diff.condition_of(cause.edge, "old")
+            said = [" no longer includes ", Node(target), *condition(was, ", as it did if ")]
+        return Item([Node(source), *said], "-", children)
 
-    causes = notes.may_break
     headers = {file for cause in causes for file in cause.files}
     detail = f"{count(len(causes), 'cause')}, {count(len(headers), 'public header')}"
-    return Section("May break users", first(causes, limit, options, show), detail, "caution")
+    return Section(title, first(causes, limit, options, show), detail, "caution")
 
 
-def _loss(targets: tuple[str, ...], files: list[str], options: ReportOptions) -> Item:
+def _groups(cause: Cause, notes: Notes) -> list[tuple[tuple[str, ...], Circumstances, list[str]]]:
+    """Returns the files that lose the same targets in the same circumstances, the most first."""
+    groups: dict[tuple[tuple[str, ...], Circumstances], list[str]] = {}
+    for file, targets in cause.files.items():
+        alike: dict[Circumstances, list[str]] = {}
+        for target in targets:
+            alike.setdefault(notes.losing.circumstances(file, target), []).append(target)
+        for circumstances, some in alike.items():
+            groups.setdefault((tuple(some), circumstances), []).append(file)
+    ranked = sorted(groups.items(), key=lambda group: (-len(group[1]), group[1]))
+    return [(*key, files) for key, files in ranked]
+
+
+def _circumstances(found: Circumstances) -> list[str]:
+    return [*condition(found.unless, " unless "), *where(found.when, found.configurations)]
+
+
+def _loss(
+    targets: tuple[str, ...], found: Circumstances, files: list[str], options: ReportOptions
+) -> Item:
     verb = " no longer provides " if len(files) == 1 else " no longer provide "
     ranked = sorted(targets, key=lambda target: ("/" in target, target))
-    return Item([*listing(files, 6, options), verb, *listing(ranked, 6, options)])
+    return Item(
+        [*listing(files, 6, options), verb, *listing(ranked, 6, options), *_circumstances(found)]
+    )
 
 
 def _lines(notes: Notes, cause: Cause, options: ReportOptions) -> list[str]:
@@ -166,17 +215,22 @@ def _lines(notes: Notes, cause: Cause, options: ReportOptions) -> list[str]:
 
 
 def third_party_section(notes: Notes, options: ReportOptions, limit: int) -> Section:
-    items = first(notes.new_third_party, limit, options, lambda cause: _exposure(cause, options))
+    items = first(
+        notes.new_third_party,
+        limit,
+        options,
+        lambda cause: _exposure(cause, notes.gaining_third_party, options),
+    )
     return Section("New third-party headers", items, "users need them to compile", "caution")
 
 
-def _exposure(cause: Cause, options: ReportOptions) -> Item:
+def _exposure(cause: Cause, gains: Shifts, options: ReportOptions) -> Item:
     source, target = cause.edge
-    item = Item([Node(source), " now includes ", Node(target)], "+")
-    if list(cause.files) != [source] or cause.targets != [target]:
-        files = list(cause.files)
-        verb = " gains " if len(files) == 1 else " gain "
-        item.children = [
-            Item([*listing(files, 2, options), verb, *listing(cause.targets, 3, options)])
-        ]
-    return item
+    when, _, configurations = gains.circumstances(*cause.example)
+    said = [Node(source), " now includes ", Node(target)]
+    if list(cause.files) == [source] and cause.targets == [target]:
+        return Item([*said, *where(when, configurations)], "+")
+    files = list(cause.files)
+    verb = " gains " if len(files) == 1 else " gain "
+    gained = [*listing(files, 2, options), verb, *listing(cause.targets, 3, options)]
+    return Item(said, "+", [Item([*gained, *where(when, configurations)])])

@@ -1,0 +1,382 @@
+"""Diffs, notes and checks of lines under #if, in Doxygen's configuration and in declared ones."""
+
+import json
+from itertools import count
+
+import pytest
+
+import differ
+from differ.store.graph_json import decode_graph, encode_graph
+from tests.support.doxygen import build
+
+PLATFORMS = """
+[[configuration]]
+name = "linux"
+define = ["__linux__", "__cplusplus=201103L"]
+[[configuration]]
+name = "windows"
+define = ["_WIN32", "__cplusplus=202002L"]
+"""
+FORBIDDEN = (
+    '[[rule]]\nname = "r"\nkind = "forbidden"\nfrom = ["a.h"]\nto = ["<x>"]\ntransitive = true\n'
+)
+
+
+def headers(text):
+    """`a.h: b.h, <x> if A; b.h:` as files. A line that starts with `#` stays as it is."""
+
+    def lines(entry):
+        name, _, when = entry.strip().partition(" if ")
+        line = (
+            name if name[0] == "#" else f"#include {name if name[0] == '<' else json.dumps(name)}"
+        )
+        return f"#if {when}\n{line}\n#endif\n" if when else f"{line}\n"
+
+    files = (line.strip().partition(":") for line in f"{text}; z.h: <cstddef>".split(";"))
+    return {
+        path: "".join(map(lines, filter(str.strip, rest.split(",")))) for path, _, rest in files
+    }
+
+
+@pytest.fixture
+def docs(tmp_path):
+    numbers = count()
+
+    def make(text, **options):
+        options = {"GENERATE_XML": "YES", "GENERATE_HTML": "NO"} | options
+        return build(tmp_path / str(next(numbers)), headers(text), **options)
+
+    return make
+
+
+@pytest.fixture
+def config(tmp_path):
+    def load(text=""):
+        (tmp_path / "differ.toml").write_text(text)
+        return differ.load_config(tmp_path / "differ.toml")
+
+    return load
+
+
+def findings(result):
+    return [
+        (f.severity, f.status, f.source, f.target, f.when, *f.configurations)
+        for f in result.findings
+    ]
+
+
+def without_listings(source):
+    """Returns the graph as a release that read no listing stored it."""
+    record = json.loads(encode_graph(differ.read_source(source)))
+    for file in record["files"]:
+        for key in ("unrecorded", "directives", "sketch"):
+            file.pop(key, None)
+        for include in file["includes"]:
+            del include["when"]
+    return decode_graph(json.dumps(record).encode(), "")
+
+
+def test_the_diff_has_lines_of_every_branch_with_their_conditions(docs, differ):
+    old = docs("a.h: <string_view>, <vector> if defined(__cplusplus), <map> if A && B, <set> if A")
+    new = docs(
+        "a.h: <string_view> if V >= 17, <windows.h> if defined _WIN32, <map> if B && A, <set>"
+    )
+    edges = differ("diff", old, new, "-f", "json").json["edges"]
+    assert [(e["target"], e["when"]) for e in edges["added"] + edges["removed"]] == [
+        ("windows.h", "defined(_WIN32)"),
+        ("vector", "defined(__cplusplus)"),
+    ]
+    assert [(e["target"], e["old"], e["new"]) for e in edges["conditions"]] == [
+        ("set", "A", None),
+        ("string_view", None, "V >= 17"),
+    ]
+    text = differ("diff", old, new, "--exit-code", code=1).stdout
+    for said in (
+        "+ <windows.h> if defined(_WIN32)",
+        "<string_view> now only if V >= 17",
+        "<set> now always",
+    ):
+        assert said in text
+    for format in ("markdown", "html", "csv"):
+        assert "defined(_WIN32)" in differ("diff", old, new, "-f", format).stdout
+
+
+def test_a_projects_only_include_may_be_wrapped(docs, tmp_path):
+    old, new = (
+        build(tmp_path / name, {"a.h": text}, GENERATE_XML="YES")
+        for name, text in (("old", "#include <x>\n"), ("new", "#if A\n#include <x>\n#endif\n"))
+    )
+    changes = differ.diff(old, new)
+    assert (changes.collapsed, changes.edges.conditions) == (False, [("a.h", "<x>", None, "A")])
+
+
+def test_a_violation_outside_doxygens_configuration_warns_and_fails_a_strict_check(docs):
+    old, new = docs("a.h:; b.h: a.h"), docs("a.h: b.h if defined(__linux__); b.h: a.h")
+    for strict, severity in ((False, "warning"), (True, "error")):
+        result = differ.check(new, old, strict=strict)
+        assert findings(result) == [(severity, "new", "a.h", "b.h", "defined(__linux__)")]
+    assert (result.findings[0].line, result.diff.cycles.new) == (2, [["a.h", "b.h"]])
+    assert findings(differ.check(new, new, strict=True)) == []
+
+
+def test_a_line_that_cond_hides_is_in_every_configuration(docs, tmp_path):
+    files = headers("b.h: a.h") | {"a.h": '/// \\cond\n#include "b.h"\n/// \\endcond\n'}
+    result = differ.check(build(tmp_path / "new", files), docs("a.h:; b.h: a.h"))
+    assert findings(result) == [("error", "new", "a.h", "b.h", None)]
+
+
+@pytest.mark.parametrize(
+    ("new", "when"),
+    [
+        ("a.h: b.h if defined(W); b.h: a.h if !defined(W); c.h:", None),
+        ("a.h: b.h if V >= 17; b.h: c.h; c.h: a.h if V < 11", None),
+        # The shortest way back contradicts the new line, and a longer one does not.
+        ("a.h: b.h if W; b.h: a.h if !W, c.h; c.h: a.h if X", "W && X"),
+        # A macro that a file of the chain sets may change on the way.
+        ("a.h: b.h if !defined(M) && W; b.h: #define M, a.h if defined(M); c.h:", "W"),
+        ("a.h: b.h if !defined(M) && W; b.h: c.h, a.h if defined(M); c.h: #define M", "W"),
+        # One that both files have from the same header does not.
+        ("a.h: c.h, b.h if !defined(M); b.h: c.h, a.h if defined(M); c.h: #define M if W", None),
+    ],
+)
+def test_a_chain_whose_conditions_contradict_each_other_is_no_chain(docs, new, when):
+    old = docs("a.h:;" + new.partition(";")[2])
+    result = differ.check(docs(new), old, strict=True)
+    assert (result.passed, not result.diff.cycles.new) == (when is None, when is None)
+    assert all(when in finding.when for finding in result.findings)
+
+
+def test_a_cycle_of_components_needs_conditions_that_agree(docs, config):
+    rule = config('[[rule]]\nname = "r"\nkind = "acyclic"\nlevel = "components"')
+    old = docs("p/a.h:; p/b.h:; q/c.h:; q/d.h: b.h if W")
+    for when, passes in (("!W", True), ("X", False)):
+        new = docs(f"p/a.h: c.h if {when}; p/b.h:; q/c.h:; q/d.h: b.h if W")
+        assert differ.check(new, old, rule, strict=True).passed is passes
+
+
+@pytest.mark.parametrize("declared", ["", PLATFORMS])
+def test_a_violation_whose_line_the_baseline_has_is_known(docs, config, declared):
+    old, new = docs("a.h: b.h; b.h: <x> if defined(_WIN32)"), docs("a.h: b.h; b.h: <x>")
+    result = differ.check(new, old, config(FORBIDDEN + declared), strict=True)
+    assert (findings(result), [f.status for f in result.accepted]) == ([], ["known"])
+
+
+def test_a_waiver_holds_for_a_conditional_violation_whether_new_or_known(docs, config):
+    rules = config(FORBIDDEN + '[[waiver]]\nrule = "r"\nreason = "For now."')
+    old, new = docs("a.h:"), docs("a.h: <x> if W")
+    assert differ.check(new, old, rules, strict=True).passed
+    assert differ.check(new, new, rules, strict=True).passed
+
+
+def test_lines_of_different_platforms_never_add_up_to_a_budget(docs, config):
+    rule = config('[[rule]]\nname = "r"\nkind = "budget"\nmax_reach = 2')
+    old = docs("a.h: <o>")
+    assert findings(differ.check(docs("a.h: <o>, <x> if W, <y> if !W"), old, rule)) == []
+    result = differ.check(docs("a.h: <o>, <x> if W, <y> if W"), old, rule)
+    assert findings(result) == [("warning", "new", "a.h", "", "W")]
+
+
+def test_each_declared_platform_is_judged_and_no_other(docs, config):
+    old = docs("a.h:; b.h: a.h; c.h:; d.h:")
+    new = docs(
+        "a.h: b.h if defined(_WIN32); b.h: a.h; c.h: c.h if __cplusplus, <ssl.h> if __APPLE__;"
+        "d.h: d.h if __has_include(<y>)"
+    )
+    assert findings(differ.check(new, old, config(PLATFORMS))) == [
+        ("error", "new", "a.h", "b.h", "defined(_WIN32)", "windows"),
+        ("error", "new", "c.h", "c.h", "__cplusplus", "linux", "windows"),
+        ("warning", "undecided", "d.h", "d.h", "__has_include(<y>)", "linux", "windows"),
+    ]
+    assert findings(differ.check(new, new, config(PLATFORMS), strict=True)) == []
+
+
+def test_a_changed_macro_of_the_project_changes_what_a_platform_includes(docs, config):
+    text = "config.h: #define USE_X {} if defined(_WIN32); a.h: config.h, <x> if USE_X"
+    changes = differ.diff(docs(text.format(1)), docs(text.format(0)), config(PLATFORMS))
+    notes = differ.notes(changes)
+    assert [cause.files for cause in notes.lost] == [{"a.h": ("<x>",)}]
+    assert notes.losing.circumstances("a.h", "<x>").configurations == ("windows",)
+
+
+def test_a_loss_says_where_it_holds(docs, config, differ):
+    old = docs("a.h: b.h; b.h: <string_view>, <io.h> if defined(_WIN32)")
+    new = docs("a.h: b.h; b.h: <string_view> if __cplusplus >= 201703L")
+
+    def rows(key, *fields):
+        found = differ("notes", old, new, "-f", "json").json[key]
+        return [tuple(row[f] for f in ("target", *fields)) for row in found if row["file"] == "a.h"]
+
+    assert rows("lost", "unless", "configurations") == [
+        ("<string_view>", "__cplusplus >= 201703L", [])
+    ]
+    assert rows("conditionally_lost", "when") == [("<io.h>", "defined(_WIN32)")]
+    assert "provide <string_view> unless __cplusplus >= 201703L" in differ("notes", old, new).stdout
+    config(PLATFORMS)
+    assert rows("lost", "configurations") == [("<io.h>", ["windows"]), ("<string_view>", ["linux"])]
+    assert rows("conditionally_lost") == []
+    assert "provide <io.h> (in windows)" in differ("notes", old, new).stdout
+
+
+def test_a_loss_through_a_contradictory_chain_is_none(docs):
+    changes = differ.diff(docs("a.h: b.h if W; b.h: <x> if !W"), docs("a.h: b.h if W; b.h:"))
+    notes = differ.notes(changes)
+    assert ([c.files for c in notes.lost], notes.losing.conditional) == ([{"b.h": ("<x>",)}], [])
+
+
+@pytest.mark.parametrize("declared", ["", PLATFORMS])
+@pytest.mark.parametrize("moved", ["b.h", "new/b.h"])
+def test_a_baseline_without_listings_gives_no_change_and_no_failure(docs, config, declared, moved):
+    text = "a.h: b.h, <unistd.h> if !defined(_WIN32), <x> if _WIN32; {}: <map>, a.h if __linux__"
+    old, new = without_listings(docs(text.format("b.h"))), docs(text.format(moved))
+    settings = config(declared)
+    for rules in (settings, config(FORBIDDEN + declared)):
+        assert findings(differ.check(new, old, rules, strict=True)) == []
+    changes = differ.diff(old, new, settings)
+    notes = differ.notes(changes)
+    assert (changes.changed, changes.edges.undecided) == (moved != "b.h", [])
+    assert (changes.edges.added, changes.unseen, notes.may_break) == ([], (0, 0, 2), [])
+
+
+def test_the_report_says_once_what_no_listing_shows(docs, differ):
+    text = "a.h: <x> if A, <y> if B"
+    listed, unlisted = docs(text), docs(text, XML_PROGRAMLISTING="NO")
+    report = differ("diff", unlisted, listed, "--exit-code").stdout
+    assert "Not compared: 2 unrecorded lines" in report and "A new baseline" in report
+    assert differ("diff", unlisted, unlisted).stdout.count("conditional lines are unseen") == 1
+    result = differ("check", unlisted, "--against", listed, "--strict", "-f", "json", code=1).json
+    assert [warning["code"] for warning in result["warnings"]] == ["lost-listings"]
+
+
+def test_show_why_and_dependents_take_a_configuration(docs, config, differ, tmp_path):
+    source = docs("a.h: b.h if defined(_WIN32), <y> if __has_include(<y>); b.h: <x>")
+    (tmp_path / "gcc.macros").write_text("#define __linux__ 1\r\n#define F(a) a\r\n\r\n")
+    config(
+        PLATFORMS + '[[configuration]]\nname = "gcc"\nmacros = "gcc.macros"\ndefine = ["-D_WIN32"]'
+    )
+
+    def ask(*command, name):
+        return differ(*command, "--in", source, "--configuration", name, "-f", "json").json
+
+    statuses = [ask("why", "a.h", "<x>", name=n)["status"] for n in ("linux", "windows", "gcc")]
+    assert statuses == ["none", "proven", "proven"]
+    assert ask("why", "a.h", "<y>", name="linux")["status"] == "possible"
+    assert ask("dependents", "<x>", name="windows")["indirect"] == ["a.h"]
+    shown = differ("show", source, "--configuration", "windows", "-f", "json").json
+    first = shown["files"][0]
+    assert (shown["configuration"], first["coverage"], first["possible"]) == (
+        "windows",
+        "partial",
+        ["<y>"],
+    )
+    assert "windows" in differ("show", source, "--configuration", "widnows", code=2).stderr
+
+
+def test_a_header_of_another_configuration_is_known_and_not_reached(docs, differ):
+    source = docs("a.h: <windows.h> if defined(_WIN32)")
+    report = differ("why", "a.h", "<windows.h>", "--in", source).stdout
+    assert "does not reach" in report and "defined(_WIN32)" in report
+    assert differ("dependents", "<windows.h>", "--in", source, "-f", "json").json["direct"] == []
+
+
+@pytest.mark.parametrize(
+    ("table", "macros", "said"),
+    [
+        ('define = ["A B"]', "", 'expected "NAME" or "NAME=VALUE"'),
+        ('[[configuration]]\nname = "x"', "", 'another configuration is called "x"'),
+        ('macros = "absent"', "", "Cannot read"),
+        ('macros = "m"', "", "There is no #define"),
+        ('macros = "m"', "#define A 1\ng++: error\n", "Line 2 of"),
+    ],
+)
+def test_a_bad_configuration_is_refused(docs, differ, tmp_path, table, macros, said):
+    (tmp_path / "differ.toml").write_text(f'[[configuration]]\nname = "x"\n{table}')
+    (tmp_path / "m").write_text(macros)
+    source = docs("a.h:")
+    assert said in differ("check", source, "--against", source, code=2).stderr
+
+
+def test_history_follows_a_line_through_its_conditions(docs, differ):
+    for text in ("a.h:", "a.h: <x> if W", "a.h: <x>", "a.h: <x> if X", "a.h:"):
+        differ("snapshot", docs(text))
+    events = differ("history", "a.h", "-f", "json").json["events"]
+    assert [event["change"] for event in events] == ["added", "removed"]
+
+
+def test_a_line_under_if_0_that_a_baseline_kept_as_possible_is_no_loss(docs, config):
+    options = {"EXTRACT_ALL": "NO", "GENERATE_XML": "NO", "GENERATE_HTML": "YES"}
+    old = without_listings(docs("a.h: b.h if A, <x> if B; b.h:", **options))
+    new = docs("a.h: b.h if 0, <x> if B; b.h:", **options)
+    rule = config('[[rule]]\nname = "r"\nkind = "keeps-includes"')
+    assert findings(differ.check(new, old, rule, strict=True)) == []
+
+
+def test_a_condition_stands_beside_what_depends_on_it(docs, differ):
+    old, new = docs("a.h:; b.h: <x.h> if W"), docs("a.h: b.h; b.h: <x.h> if W")
+    assert "a.h now includes b.h\n      a.h gains <x.h> (if W)\n" in differ("diff", old, new).stdout
+
+
+@pytest.mark.parametrize("declared", ["", PLATFORMS])
+def test_a_contradictory_chain_in_the_baseline_makes_nothing_known(docs, config, declared):
+    old = docs("a.h: b.h if defined(_WIN32); b.h: a.h if !defined(_WIN32), <x> if !defined(_WIN32)")
+    new = docs("a.h: b.h; b.h: a.h if !defined(_WIN32), <x> if !defined(_WIN32)")
+    for rules in ("", FORBIDDEN):
+        assert not differ.check(new, old, config(rules + declared)).passed
+        assert differ.check(old, old, config(rules + declared), strict=True).passed
+
+
+@pytest.mark.parametrize(
+    "new", ["a.h: <x> if !defined(W); b.h:", "a.h: b.h if !defined(W); b.h: <x>"]
+)
+def test_a_header_that_only_doxygens_configuration_keeps_is_lost_in_the_others(docs, config, new):
+    changes = differ.diff(docs("a.h: <x>; b.h:"), docs(new))
+    losing = differ.notes(changes).losing
+    assert (losing.proven, [c.files for c in losing.conditional]) == ([], [{"a.h": ("<x>",)}])
+    assert losing.circumstances("a.h", "<x>").when == "defined(W)"
+    rule = config('[[rule]]\nname = "r"\nkind = "keeps-includes"')
+    result = differ.check(changes.new, changes.old, rule)
+    assert findings(result) == [("warning", "new", "a.h", "<x>", "defined(W)")]
+
+
+def test_a_macro_of_the_systems_headers_is_open_until_the_configuration_has_its_kind(docs, config):
+    old, new = docs("a.h: <unistd.h>"), docs("a.h: <unistd.h>, <x> if defined(_POSIX_THREADS)")
+    table = FORBIDDEN + '[[configuration]]\nname = "c"\ndefine = '
+    for macros, statuses in [
+        ('["__linux__"]', ["undecided"]),
+        ('["__linux__", "_POSIX_THREADS"]', ["new"]),
+        ('["__linux__", "_POSIX_VERSION"]', []),
+        ('["_WIN32"]', []),
+    ]:
+        assert [
+            f.status for f in differ.check(new, old, config(table + macros)).findings
+        ] == statuses
+
+
+def test_a_saved_macro_comes_back(docs, config):
+    saved = (
+        '#pragma push_macro("_WIN32"), #undef _WIN32, <y> if _WIN32, #pragma pop_macro("_WIN32")'
+    )
+    result = differ.check(
+        docs(f"a.h: {saved}, <x> if _WIN32"), docs("a.h:"), config(FORBIDDEN + PLATFORMS)
+    )
+    assert findings(result) == [("error", "new", "a.h", "<x>", "_WIN32", "windows")]
+
+
+def test_a_waiver_for_a_platform_that_is_not_declared_is_not_stale(docs, config):
+    rules = config(FORBIDDEN + PLATFORMS + '[[waiver]]\nrule = "r"\nreason = "For now."')
+    assert differ.check(docs("a.h: <x> if __APPLE__"), docs("a.h:"), rules, strict=True).passed
+
+
+def test_a_new_include_of_a_macro_is_no_all_clear(docs):
+    old, new = docs("a.h:"), docs("a.h: #include HEADER")
+    result = differ.check(new, old, strict=True)
+    assert ([w.code for w in result.warnings], result.passed) == (["computed-include"], False)
+    assert differ.check(new, new, strict=True).passed
+
+
+def test_a_header_that_wraps_its_namesake_is_no_cycle(docs):
+    old = docs("lib/fmt/time.h: <fmt/time.h> if A")
+    new = docs("lib/fmt/time.h: <fmt/time.h>")
+    assert findings(differ.check(new, old, strict=True)) == []
+    unlisted = docs("lib/fmt/time.h: <fmt/time.h>", XML_PROGRAMLISTING="NO")
+    changes = differ.diff(unlisted, new)
+    assert (changes.changed, changes.edges.retargeted) == (False, [])
