@@ -1,4 +1,4 @@
-"""Real input from Debian's packages, fetched and built once into .tools/inputs."""
+"""Real input from Debian and conda-forge, fetched and built once into .tools/inputs."""
 
 import shutil
 import subprocess
@@ -80,4 +80,23 @@ def libstdcxx_xml(version: int) -> Path:
         f"libstdc++-{version}",
         lambda: package(f"libstdc++-{version}-dev") / f"usr/include/c++/{version}",
         _LIBSTDCXX,
+    )
+
+
+def conda_headers(name: str, version: str) -> Path:
+    """Returns the include folder of a package from conda-forge."""
+
+    def install(folder: Path) -> None:
+        conda = next(filter(shutil.which, ["micromamba", "mamba", "conda"]), "micromamba")
+        options = ["-q", "-y", "--no-deps", "--override-channels", "-c", "conda-forge"]
+        command = [conda, "create", *options, "-p", folder, f"{name}={version}"]
+        subprocess.run(command, check=True, capture_output=True)
+
+    return _once(f"{name}-{version}-dev", install) / "include"
+
+
+def conda_docs(name: str, version: str) -> Path:
+    """Returns Doxygen's output, in XML and HTML, for the headers of a package from conda-forge."""
+    return _built(
+        f"{name}-{version}", lambda: conda_headers(name, version), "GENERATE_HTML = YES\n"
     )

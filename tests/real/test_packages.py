@@ -79,7 +79,9 @@ def test_the_edges_are_lines_of_the_headers(docs, headers, folder):
     for path, file in differ.read_source(package(docs)).files.items():
         header = package(headers) / folder / path.removeprefix("include/")
         if header.is_file() and not file.unbounded:
-            written = set(re.findall(r'^\s*#\s*include\s*[<"]([^>"]+)', header.read_text(), re.M))
+            written = set(
+                re.findall(r'^\s*#\s*include(?:_next)?\s*[<"]([^>"]+)', header.read_text(), re.M)
+            )
             assert {include.spelling for include in file.includes} <= written, path
             assert all(
                 bare(i.target).endswith(i.spelling.rpartition("/")[2]) for i in file.includes
@@ -119,7 +121,9 @@ def test_llvm_13_to_14_against_networkx():
         ("llvm/IR/IRBuilder.h", "llvm/IR/IntrinsicInst.h"),
         ("llvm/IR/Type.h", "llvm/ADT/SmallPtrSet.h"),
     } <= lost
-    before, after = map(differ.to_networkx, (old, new))
+    before, after = (
+        differ.to_networkx(side.graph) for side in (notes.diff.before, notes.diff.after)
+    )
     plain = {
         (path, target)
         for path in old.files.keys() & new.files.keys()
