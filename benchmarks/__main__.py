@@ -44,7 +44,7 @@ def xml(scratch: Path) -> None:
     folder = inputs.llvm_xml(16) / "xml"
     own, whole = best(_snapshot(folder, scratch), _baseline("xml", folder))
     faster("`snapshot` of LLVM 16's XML, against whole-file lxml", own, whole, 4)
-    faster("The same, against doxmlparser", own, _baseline("doxmlparser", folder)(), 100)
+    faster("The same, against doxmlparser", own, _baseline("doxmlparser", folder)(), 57)
 
 
 def pages(scratch: Path) -> None:

@@ -87,4 +87,5 @@ def main() -> None:
             traceback.print_exception(error)
         sys.stderr.write(explain(error))
         code = 2
+    gc.freeze()  # or Python walks every object once more as it ends
     sys.exit(code)

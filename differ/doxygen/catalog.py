@@ -40,6 +40,7 @@ class Catalog:
     def __init__(self, entries: Iterable[IndexedFile]) -> None:
         self.entries = _distinct(list(entries))
         self._paths = {entry.key: entry.path for entry in self.entries if not entry.collides}
+        self._linked: dict[RecordedInclude, Include] = {}  # those that are alike in any includer
         self.by_path = {entry.path: entry for entry in self.entries}
         self.resolver = Resolver(self.by_path, {e.path for e in self.entries if e.ending})
 
@@ -53,8 +54,14 @@ class Catalog:
         """Resolves a recorded include to a project file or an external."""
         if line.is_foreign:
             return Include(external(line.spelling), line.spelling)
-        target, inferred = self.resolver.resolve(includer, line.spelling, self.path_of(line.link))
-        return Include(target, line.spelling, None, inferred)
+        if known := self._linked.get(line):
+            return known
+        linked = self.path_of(line.link)
+        target, inferred = self.resolver.resolve(includer, line.spelling, linked)
+        include = Include(target, line.spelling, None, inferred)
+        if not inferred and (target == linked or not self.resolver.has_namesake(line.spelling)):
+            self._linked[line] = include
+        return include
 
     def file(
         self,

@@ -31,6 +31,11 @@ def to_text(data: bytes) -> str:
     return decode(data, _KEEP_STRAYS)
 
 
+def piece_to_text(data: bytes) -> str:
+    """Decodes a piece of markup that was found as UTF-8, and returns it as users should see it."""
+    return readable(data.decode(errors=_KEEP_STRAYS))
+
+
 def to_utf8(data: bytes) -> bytes:
     """Returns a file as valid UTF-8, which the readers search without decoding it again."""
     return to_text(data).encode()

@@ -54,7 +54,7 @@ class PageHeading(NamedTuple):
 
 def heading_excerpt(page: bytes, has_list: bool) -> HeadingExcerpt:
     """Returns the heading from a page, or from as much of its start as holds its includes."""
-    match = _HEADING.search(page)
+    match = _HEADING.search(page, max(page.find(b"headertitle"), 0))  # `find` is the faster
     heading = match[1] if match else b" ".join(_OLD_HEADING.findall(page))
     title = _TITLE.search(page)
     return HeadingExcerpt(

@@ -41,6 +41,9 @@ class Resolver:
                 return matches[0], True
         return external(spelling), False
 
+    def has_namesake(self, spelling: str) -> bool:
+        return basename(spelling.replace("\\", "/")) in self._by_name
+
     def is_only_namesake(self, path: str) -> bool:
         return self._by_name.get(basename(path)) == [path]
 

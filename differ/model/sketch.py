@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterable
 
-LINES = 24  # a sketch is of the end of a file, since its head is a licence and its includes
+LINES = 20  # a sketch is of the end of a file, since its head is a licence and its includes
 _SHORTEST = 8  # letters; shorter lines, such as `return;`, are in every file
 _SIZE = 12
 _DIGITS = 5

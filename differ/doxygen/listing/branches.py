@@ -5,6 +5,7 @@ from functools import lru_cache
 from differ.model.conditions.logic import NEVER, all_of, can_hold, negation
 from differ.model.conditions.values import truth_of
 
+_BRANCHING = frozenset({"if", "elif", "else", "endif"})
 _MOST_TESTS = 2_000  # that one line stands under
 
 
@@ -28,7 +29,7 @@ class Branches:
     def follow(self, name: str, argument: str) -> None:
         """Takes in one directive."""
         blocks = self._blocks
-        if name not in ("if", "elif", "else", "endif"):
+        if name not in _BRANCHING:
             if blocks:
                 blocks[-1].has_changed_macros = True
             return

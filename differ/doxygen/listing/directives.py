@@ -1,7 +1,7 @@
 """Reads the preprocessor's directives in a listing, and C++20's `import` and `module` lines."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from differ.doxygen.listing.page import ListingPage, starts_in_string
@@ -18,6 +18,13 @@ _JOINED = re.compile(
     r"""(?<=\S) +(?=#\s*(?:include|(?:el)?if(?:n?def)?|else|endif|define|undef)\b"""
     r"""(?:[^"]{0,999}+"[^"]{0,999}+")*+[^"]{0,999}+\Z)"""
 )
+_PLAIN_XML = re.compile(
+    rb'(?:<highlight class="\w++"></highlight>)*+<highlight class="preprocessor">#(?:'
+    rb"include<sp/>&quot;(?:<ref [^>]*+>)?([\w./+-]++)(?:</ref>)?&quot;|define<sp/>(\w++)"
+    rb"|ifndef<sp/>(\w++)|endif(?:<sp/>)*+"
+    rb'(?:</highlight><highlight class="comment">//[^#]*+\Z)?)'
+    rb"(?:<[^>]*+>|\s)*+\Z"
+)
 _SAVED_MACRO = re.compile(r'(push|pop)_macro\s*\(\s*"(\w+)"')
 _TESTS = {"ifdef": "defined({})", "ifndef": "!defined({})"}
 
@@ -25,22 +32,31 @@ IMPORT = "import a module"
 MODULE = "declare a module"
 
 
-_HEADERS_HEAD = 24_576  # bytes of markup in which a header's imports are looked for
-
 # A directive's name and argument, without comments; where its line starts; that line's markup.
 # `#ifdef` and its like have become `if` or `elif`. It is a plain tuple, since there are so many.
 ListedDirective = tuple[str, str, int, bytes]
 
 
 def directives_of(page: ListingPage, may_be_module: bool) -> list[ListedDirective]:
-    imports = page.positions_of(b"import", None if may_be_module else page.start + _HEADERS_HEAD)
-    modules = page.positions_of(b"module") if may_be_module else []
+    hints = list(page.hash_signs())
+    directives = _directives_at(page, hints)
+    # In a header with no #if but its guard, Doxygen has recorded any import itself.
+    if may_be_module or sum(name in ("if", "else") for name, _, _, _ in directives) > 1:
+        words = page.positions_of(b"import") + (
+            page.positions_of(b"module") if may_be_module else []
+        )
+        return _directives_at(page, sorted(hints + words)) if words else directives
+    return directives
+
+
+def _directives_at(page: ListingPage, positions: Iterable[int]) -> list[ListedDirective]:
     directives: list[ListedDirective] = []
+    line_at, code_of = page.line_at, page.code_of
     end = 0
-    for position in sorted([*page.hash_signs(), *imports, *modules]):
+    for position in positions:
         if position >= end:
-            start, end, markup = page.line_at(position)
-            found, is_regular = _read_line(page.code_of, markup)
+            start, end, markup = line_at(position)
+            found, is_regular = _read_line(code_of, markup)
             if not is_regular:
                 codes, end = _logical_lines(page, start)
                 directives += ((*one, start, markup) for one in map(_directive, codes) if one)
@@ -54,7 +70,15 @@ def _read_line(
     code_of: Callable[[bytes], str], markup: bytes
 ) -> tuple[tuple[str, str] | None, bool]:
     """Returns a line's directive, if it has one, and whether that is all there is to the line."""
-    if starts_in_string(markup):
+    if plain := _PLAIN_XML.match(markup):  # most lines need no decoding
+        header, defined, undefined = plain.groups()
+        if header:
+            return ("include", f'"{header.decode()}"'), True
+        if defined or undefined:
+            name = (defined or undefined).decode()
+            return ("define", name) if defined else ("if", f"!defined({name})"), True
+        return ("endif", ""), True
+    if b"stringliteral" in markup and starts_in_string(markup):
         return None, True
     code = code_of(markup).rstrip()
     found = _directive(code)

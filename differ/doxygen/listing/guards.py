@@ -9,9 +9,7 @@ from differ.doxygen.listing.directives import ListedDirective
 from differ.doxygen.listing.page import ListingPage
 
 _UNDEFINED = re.compile(r"!\s*defined\s*\(?\s*(\w+)")
-_NAMED_LIKE_A_GUARD = re.compile(r"(?:_H|_HH|HPP|HXX|_H_\w+|INCLUDED?\w*|GUARD\w*)_*$", re.I)
-_NAMED_LIKE_A_SETTING = re.compile(r"(?:^|_)HAVE_")
-_TELLING = 24  # characters at the end of a name
+_NAMED_LIKE_A_GUARD = re.compile(r"_HH?$|_H_|HPP|HXX|INCLUDE|GUARD")
 
 
 class _Block(Struct):
@@ -36,9 +34,9 @@ def guards_of(page: ListingPage, directives: Sequence[ListedDirective]) -> dict[
         (_, test, first, _), (_, _, last, _) = directives[block.start], directives[block.end]
         macro = next((macro for macro in _UNDEFINED.findall(test) if macro in block.defined), "")
         lines = page.number_at(last) - page.number_at(first)
-        if _NAMED_LIKE_A_SETTING.search(macro):
-            continue
-        if lines > 2 and _NAMED_LIKE_A_GUARD.search(macro[-_TELLING:]):
+        if "_HAVE_" in f"_{macro}":
+            continue  # `#ifndef HAVE_ZLIB_H` sets a default
+        if lines > 2 and _NAMED_LIKE_A_GUARD.search(macro.upper()):
             named[block.start] = macro
         elif lines > 2 and macro and is_outermost and _encloses(directives, block, lines):
             enclosing[block.start] = macro

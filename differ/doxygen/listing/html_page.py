@@ -86,4 +86,4 @@ class HtmlListing(MarkedListing):
 
 
 def _text(markup: bytes) -> str:
-    return html.unescape(charset.readable(charset.to_text(_TAG.sub(b"", markup))))
+    return html.unescape(charset.piece_to_text(_TAG.sub(b"", markup)))

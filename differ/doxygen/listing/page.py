@@ -54,11 +54,11 @@ class ListingPage(ABC):
         """Tells whether Doxygen may have skipped a line although no `#if` says so."""
         return True
 
-    def positions_of(self, text: bytes, end: int | None = None) -> list[int]:
+    def positions_of(self, text: bytes) -> list[int]:
         find = self.markup.find
         positions = []
         position = self.start - 1
-        while (position := find(text, position + 1, end)) >= 0:
+        while (position := find(text, position + 1)) >= 0:
             positions.append(position)
         return positions
 
@@ -78,12 +78,14 @@ class MarkedListing(ListingPage):
 
 def letters_in(lines: bytes) -> list[bytes]:
     """Returns the letters of each line that has any, which are the same in XML and in HTML."""
-    return _ENTITY.sub(b"", lines).translate(None, _NOT_LETTERS).split()
+    return (
+        (_ENTITY.sub(b"", lines) if b"&" in lines else lines).translate(None, _NOT_LETTERS).split()
+    )
 
 
 def starts_in_string(markup: bytes) -> bool:
     """Tells whether a line goes on with a raw string, in which a `#` opens no directive."""
-    return b"stringliteral" in markup and _IN_STRING.search(markup) is not None
+    return _IN_STRING.search(markup) is not None
 
 
 def link_in(markup: bytes) -> str | None:

@@ -19,6 +19,7 @@ from differ.model.graph import Directive
 _SPELLING = re.compile(r'"([^"]+)"|<([^>]+)>')
 _RENAMED = (b"include", b"ifndef", b"endif", b"pragma")
 _STEERING = frozenset({"if", "elif", "else", "endif", "define", "undef", "push", "pop"})
+_BARE = {name: Directive(name, "") for name in ("else", "endif")}
 _INCLUDING = frozenset({"include", "import", "include_next", IMPORT})
 
 
@@ -68,7 +69,7 @@ def _parse(page: ListingPage, may_be_module: bool) -> Listing | None:
                 is_plain = argument == f"!defined({guards[position]})"
                 argument = "1" if is_plain else given_undefined(argument, guards[position]) or "1"
             if name in _STEERING:
-                steps.append(Directive(name, "" if name in ("else", "endif") else argument))
+                steps.append(_BARE.get(name) or Directive(name, argument))
             elif name not in _INCLUDING:
                 continue
             elif (when := branches.condition) != NEVER:
@@ -86,7 +87,7 @@ def _parse(page: ListingPage, may_be_module: bool) -> Listing | None:
 
 def _sketch(page: ListingPage, guards: Iterable[str]) -> str:
     """Leaves out the lines that change when files are only renamed."""
-    renamed = (*_RENAMED, *(b"define" + b"".join(letters_in(guard.encode())) for guard in guards))
+    renamed = (*_RENAMED, *letters_in("".join(f"define{guard}\n" for guard in guards).encode()))
     lines = letters_in(page.last_lines(sketch.LINES))
     return sketch.of_lines([line for line in lines if not line.startswith(renamed)])
 

@@ -11,7 +11,6 @@ _NUMBER = re.compile(rb"""<codeline\s[^>]*?lineno=["'](\d{1,9})""")
 _EMPTY = re.compile(rb"<programlisting[^>]*(?:/>|>\s*</programlisting>)")
 _COMMENT = re.compile(rb'"comment">[^<]*+(?:</?ref[^>]*>[^<]*+)*+<')
 _TAGS = re.compile(rb"<[^>]*+>(?:<[^>]*+>)*+")
-_COMMON_TAGS = b'</highlight><highlight class="normal">'
 
 
 class XmlListing(MarkedListing):
@@ -41,17 +40,20 @@ class XmlListing(MarkedListing):
         return _text(_COMMENT.sub(b"> <", markup) if b'"comment"' in markup else markup)
 
     def last_lines(self, count: int) -> bytes:
-        start = len(self.markup)
+        markup, first = self.markup, self.start
+        start = len(markup)
         for _ in range(count):
-            if start > self.start:
-                start = self.markup.rfind(_LINE, 0, start)
-        lines = _COMMENT.sub(b"", self.markup[start:].replace(b"<sp/>", b""))
-        return _TAGS.sub(b"", lines.replace(_COMMON_TAGS, b""))
+            start = markup.rfind(_LINE, first, start) if start > first else first
+        lines = markup[start:].replace(b"<sp/>", b"")
+        lines = _COMMENT.sub(b"", lines) if b'"comment"' in lines else lines
+        return _TAGS.sub(b"", lines)
 
     def all_text(self) -> str:
         return _text(self.markup[self.start :].replace(b"<sp/>", b" ")).rstrip()
 
 
 def _text(markup: bytes) -> str:
-    code = _TAGS.sub(b"", markup.replace(b"<sp ", b" <sp ")).replace(b"&quot;", b'"')
-    return html.unescape(charset.readable(charset.to_text(code)))
+    code = _TAGS.sub(b"", markup.replace(b"<sp ", b" <sp "))
+    # `html.unescape` is slow, and these three are all that most directives have.
+    code = code.replace(b"&quot;", b'"').replace(b"&lt;", b"<").replace(b"&gt;", b">")
+    return html.unescape(charset.piece_to_text(code))

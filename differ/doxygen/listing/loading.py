@@ -1,0 +1,58 @@
+"""Loads and parses the listings of an output."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from differ.doxygen.charset import to_utf8
+from differ.doxygen.draft import GraphDraft, is_settled
+from differ.doxygen.listing.html_page import HtmlListing, lines_in
+from differ.doxygen.listing.parse import Listing, parse_listing
+from differ.doxygen.listing.xml_page import XmlListing
+from differ.doxygen.loader import FileLoader
+from differ.doxygen.site import Site
+from differ.errors import UnfinishedBuildError
+from differ.model.graph import File
+from differ.model.paths import extension
+
+_NEVER_MODULES = frozenset({"h", "hh", "hpp", "hxx", "c"})
+
+
+def from_xml(loader: FileLoader, draft: GraphDraft) -> Iterator[tuple[str, Listing]]:
+    for source_path, path in loader.each("Reading listings", draft.listings):
+        if listing := loader.load(path, _compound, partial(_parse_xml, source_path), "listing"):
+            yield source_path, listing
+
+
+def from_site(site: Site, pages: list[tuple[File, str]]) -> Iterator[tuple[str, Listing]]:
+    def excerpt(loader: FileLoader, path: str) -> bytes | None:
+        return lines_in(site.whole_page(loader, path))
+
+    loader = site.loader
+    for file, path in loader.each("Reading listings", pages):
+        try:
+            listing = loader.load(path, excerpt, partial(_parse_html, file.path), "listing")
+        except UnfinishedBuildError:
+            if not is_settled(file):
+                raise
+            continue
+        if listing:
+            yield file.path, listing
+
+
+def _compound(loader: FileLoader, path: str) -> bytes:
+    """Returns a file's XML. It is large, so it is left as it is where markup shows in its bytes."""
+    data = loader.tree.read(path)
+    return data if b"</doxygen>" in data[-512:] else to_utf8(data)
+
+
+def _parse_xml(path: str, compound: bytes) -> Listing | None:
+    page = XmlListing.within(compound)
+    return None if page is None else parse_listing(page, _may_be_module(path))
+
+
+def _parse_html(path: str, lines: bytes | None) -> Listing | None:
+    return None if lines is None else parse_listing(HtmlListing(lines), _may_be_module(path))
+
+
+def _may_be_module(path: str) -> bool:
+    return extension(path) not in _NEVER_MODULES
