@@ -119,10 +119,14 @@ def test_sarif_is_valid_and_has_what_github_requires(report):
     (run,) = sarif["runs"]
     (rule,) = run["tool"]["driver"]["rules"]
     assert all(rule[key]["text"] for key in ("shortDescription", "fullDescription", "help"))
-    assert len(
-        {r["partialFingerprints"]["primaryLocationLineHash"] for r in run["results"]}
-    ) == len(HOSTILE_NAMES)
     assert {result["ruleId"] for result in run["results"]} == {rule["id"]}
+
+
+def test_sarif_has_distinct_fingerprints_and_leaves_the_line_hash_to_the_upload(report):
+    (run,) = json.loads(report("check", "sarif"))["runs"]
+    fingerprints = [result["partialFingerprints"] for result in run["results"]]
+    assert {key for each in fingerprints for key in each} == {"differFinding/v1"}
+    assert len({each["differFinding/v1"] for each in fingerprints}) == len(HOSTILE_NAMES)
 
 
 @pytest.mark.needs_tools

@@ -61,5 +61,6 @@ def _result(annotation: Annotation) -> dict[str, object]:
         "level": annotation.severity,
         "message": {"text": text},
         "locations": [{"physicalLocation": location}],
-        "partialFingerprints": {"primaryLocationLineHash": f"{annotation.fingerprint}:1"},
+        # GitHub's upload computes primaryLocationLineHash, and warns of any other value there.
+        "partialFingerprints": {"differFinding/v1": annotation.fingerprint},
     }
