@@ -1,7 +1,8 @@
 """An outline in Markdown, for pull requests and release notes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from differ.report.options import ReportOptions
 from differ.report.outline.model import Code, Item, Outline, Tally
@@ -9,6 +10,16 @@ from differ.wording import count, printable
 
 COMMENT_LIMIT = 65_000  # GitHub refuses a comment of more than 65,536 characters
 _SPECIAL = re.compile(r"[\\`*\[\]<|&~#@$]|(?<![-=])>|(?<!\w)_|_(?!\w)|(?<=_)_|(?<=\w):(?=\w+:|//)")
+# A backslash does not stop these from notifying someone or linking to an issue. A code span does.
+_REFERENCE = re.compile(
+    r"""
+      @\S | <[!\#]                    # people, teams and channels
+    | [\#!&%$]\d | (?<![a-z])G[HL]-\d  # issues, merge requests, epics, milestones and snippets
+    | (?<!\w)[~%][\w"] | \[\w+:\S+\]  # GitLab's references by name
+    | :// | (?<![a-z])www\.           # an issue's address refers to it too
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 def render(outline: Outline, options: ReportOptions) -> str:
@@ -49,7 +60,7 @@ def _item(item: Item, depth: int) -> Iterator[str]:
 
 
 def _parts(item: Item) -> str:
-    return "".join(_code(part) if isinstance(part, Code) else _prose(part) for part in item.parts)
+    return _inline(item.parts)
 
 
 def _tally(tally: Tally | None) -> str:
@@ -65,7 +76,37 @@ def _code(text: str) -> str:
 
 
 def _prose(text: str) -> str:
-    """Returns the text with Markdown's special characters escaped."""
-    # An external goes in a code span, since some renderers take even an escaped one for a tag.
-    pieces = re.split(r"(<[^<>\s]+>)", printable(text))
-    return "".join(_code(p) if n % 2 else _SPECIAL.sub(r"\\\g<0>", p) for n, p in enumerate(pieces))
+    return _inline([text])
+
+
+def _inline(parts: Iterable[str]) -> str:
+    """Returns the parts as Markdown that shows them as they are, and mentions nobody."""
+    pieces = (
+        piece
+        for run in _runs(parts)
+        for piece in ([run] if isinstance(run, Code) else _with_code_marked(printable(run)))
+    )
+    return "".join(
+        _code(run) if isinstance(run, Code) else _SPECIAL.sub(r"\\\g<0>", run)
+        for run in _runs(pieces)
+    )
+
+
+def _runs(parts: Iterable[str]) -> Iterator[str]:
+    """Joins neighbours of one kind, since two code spans that touch would not close."""
+    for is_code, run in groupby(filter(None, parts), lambda part: isinstance(part, Code)):
+        text = "".join(run)
+        yield Code(text) if is_code else text
+
+
+def _with_code_marked(text: str) -> Iterator[str]:
+    """Yields the text in pieces, with each reference and each external as code."""
+    for word in re.split(r"(\s+)", text):
+        if _REFERENCE.search(word):
+            reference = word.lstrip("(\"'").rstrip(")\"'.,;:!?")
+            before, _, after = word.partition(reference)
+            yield from (before, Code(reference), after)
+        else:
+            # Some renderers take even an escaped external for a tag.
+            pieces = re.split(r"(<[^<>]+>)", word)
+            yield from (Code(piece) if n % 2 else piece for n, piece in enumerate(pieces))
