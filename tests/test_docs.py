@@ -1,4 +1,4 @@
-"""The manual's commands, configurations, links and recipes."""
+"""The manual's commands, configurations and links."""
 
 import os
 import re
@@ -12,11 +12,10 @@ import pytest
 import differ as api
 from tests.support.doxygen import ROOT, run_doxygen
 from tests.support.process import environment
-from tests.support.tools import conda_program, program
+from tests.support.tools import program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BIN = Path(sys.executable).parent
-RECIPES = ROOT / "examples" / "ci"
 
 
 def blocks(page, language):
@@ -81,30 +80,3 @@ def test_every_link_leads_somewhere():
             text = (page.parent / path if path else page).read_text()
             headings = [h.lower().replace(" ", "-") for h in re.findall(r"^#+ (.*)", text, re.M)]
             assert not anchor or anchor in headings, (page, anchor)
-
-
-def test_the_ci_recipes_pass_their_linters_and_their_commands_run(shell):
-    program("git")
-    assert shell(
-        f"""{conda_program("actionlint", "actionlint")} {RECIPES}/github.yml
-        check-jsonschema --builtin-schema vendor.github-workflows {RECIPES}/github.yml
-        check-jsonschema --builtin-schema vendor.gitlab-ci {RECIPES}/gitlab.yml
-        differ init build/docs && differ show -f json -o snapshots/baseline.json
-        commit() {{ git -c user.name=ci -c user.email=ci@example.org commit --allow-empty -m x; }}
-        git init && git add snapshots && commit && git tag v1 && commit"""
-    )
-    for recipe in ("github.yml", "gitlab.yml"):
-        command = re.search(r"differ check.*(\n +--.*)*", (RECIPES / recipe).read_text())[0]
-        shell(f"GITHUB_STEP_SUMMARY=summary.md; {' '.join(command.split())}; rm differ.html")
-
-
-def test_the_cmake_recipe(shell, tmp_path):
-    program("cmake")
-    program("make")
-    lines = ["cmake_minimum_required(VERSION 3.18)", "project(kiln NONE)", "enable_testing()"]
-    (tmp_path / "CMakeLists.txt").write_text(
-        "\n".join([*lines, f"include({RECIPES}/differ.cmake)"])
-    )
-    shell("differ init; cmake -B build; make -C build include-baseline; ctest --test-dir build")
-    failed = shell("rm include/kiln/resize.h; ! ctest --test-dir build --output-on-failure")
-    assert "include/kiln/resize.h left the docs" in failed

@@ -1,19 +1,58 @@
+# Checks each merge request against its merge base. Add it to .gitlab-ci.yml.
 include-graph:
   image: python:3.12
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   variables:
+    # Where pip finds differ: a wheel, or a git+ URL. Forks get no project variables.
+    DIFFER_PACKAGE: ""
     GIT_DEPTH: "0"
   before_script:
-    - apt-get update && apt-get install -y doxygen
-    - pip install "$DIFFER_PACKAGE"
+    - pip install "${DIFFER_PACKAGE:?set it in this job}"
+    - apt-get update
+    - apt-get install -y doxygen
   script:
-    # The baseline is the graph that was committed with the last tag.
-    - doxygen
-    - >
-      differ check --against "git:$(git describe --tags --abbrev=0 HEAD^):snapshots/baseline.json"
-      --report gitlab=code-quality.json --report junit=junit.xml --report html=differ.html
+    - |
+      # Only a pipeline on the merged result has the first; it holds the target's newer commits.
+      base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
+      # A project's own GIT_DEPTH overrides this job's.
+      git cat-file -e "$base" || git fetch --quiet --depth=1 origin "$base"
+      # One folder for both builds, so that their paths agree.
+      document() {
+        git checkout --quiet --detach "$1"
+        mkdir -p "$2"
+        {
+          if [ -f Doxyfile ]; then cat Doxyfile; else git show "$CI_COMMIT_SHA:Doxyfile"; fi
+          printf '\n%s' "OUTPUT_DIRECTORY=\"$2\"" GENERATE_XML=YES XML_OUTPUT=xml \
+            XML_PROGRAMLISTING=YES GENERATE_HTML=NO GENERATE_LATEX=NO HAVE_DOT=NO \
+            GENERATE_TAGFILE= WARN_LOGFILE= WARN_AS_ERROR=NO
+          echo
+        } | doxygen -
+      }
+      docs=$(mktemp -d)
+      document "$base" "$docs/base"
+      document "$CI_COMMIT_SHA" "$docs/head"
+      cd "$docs" # so that the reports have short names for the two builds
+      differ check head --against base --config "$CI_PROJECT_DIR/differ.toml" \
+        --report gitlab="$CI_PROJECT_DIR/code-quality.json" \
+        --report junit="$CI_PROJECT_DIR/junit.xml" \
+        --report html="$CI_PROJECT_DIR/differ.html"
   artifacts:
     when: always
     paths: [differ.html]
     reports:
       codequality: code-quality.json
       junit: junit.xml
+
+# A merge request shows Code Quality only if its target has a report to compare with.
+include-graph-target:
+  image: python:3.12
+  rules:
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  variables:
+    GIT_STRATEGY: none
+  script:
+    - echo '[]' > code-quality.json
+  artifacts:
+    reports:
+      codequality: code-quality.json

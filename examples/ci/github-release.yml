@@ -1,0 +1,65 @@
+# Checks a new tag, or a branch on demand, against the last release. Save it in .github/workflows/.
+name: include graph since the last release
+on:
+  push:
+    tags: ["**"]
+  workflow_dispatch:
+env:
+  # Where pip finds differ: a wheel, or a git+ URL.
+  DIFFER_PACKAGE: ""
+  RELEASE_TAGS: "*[0-9]*" # a glob
+permissions:
+  contents: read
+defaults:
+  run:
+    shell: bash
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - name: Install Doxygen and differ
+        run: |
+          pipx install "${DIFFER_PACKAGE:?set it at the top of this workflow}"
+          sudo apt-get update
+          sudo apt-get install -y doxygen
+      - name: Check against the last release
+        run: |
+          # A shallow clone would pass for a project with no release.
+          if [ "$(git rev-parse --is-shallow-repository)" = true ]; then
+            git fetch --quiet --unshallow --tags origin
+          fi
+          # The nearest release, other than this commit's own tags and pre-releases.
+          release=$(git tag --points-at HEAD | sed 's/^/--exclude=/' |
+            xargs git describe --tags --abbrev=0 --match="$RELEASE_TAGS" \
+              --exclude='*[-.0-9]rc*' --exclude='*[-.0-9]alpha*' --exclude='*[-.0-9]beta*') || true
+          if [ -z "$release" ]; then
+            echo "::notice::No earlier tag matches $RELEASE_TAGS, so nothing was checked."
+            exit 0
+          fi
+          echo "The last release is $release."
+          # One folder for both builds, so that their paths agree.
+          document() {
+            git checkout --quiet --detach "$1"
+            mkdir -p "$2"
+            {
+              if [ -f Doxyfile ]; then cat Doxyfile; else git show "$GITHUB_SHA:Doxyfile"; fi
+              printf '\n%s' "OUTPUT_DIRECTORY=\"$2\"" GENERATE_XML=YES XML_OUTPUT=xml \
+                XML_PROGRAMLISTING=YES GENERATE_HTML=NO GENERATE_LATEX=NO HAVE_DOT=NO \
+                GENERATE_TAGFILE= WARN_LOGFILE= WARN_AS_ERROR=NO
+              echo
+            } | doxygen -
+          }
+          document "refs/tags/$release" "$RUNNER_TEMP/$release"
+          document "$GITHUB_SHA" "$RUNNER_TEMP/head"
+          cd "$RUNNER_TEMP" # so that the reports have short names for the two builds
+          differ check head --against "$release" --config "$GITHUB_WORKSPACE/differ.toml" --format github \
+            --report markdown="$GITHUB_STEP_SUMMARY" \
+            --report html="$GITHUB_WORKSPACE/differ.html"
+      - if: ${{ !cancelled() && hashFiles('differ.html') != '' }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: include-graph
+          path: differ.html
