@@ -132,16 +132,18 @@ class ListedPair:
             if new is None or old.has_listing or old.includes == new.includes:
                 continue
             old = aligned.get(path, old)
-            by_spelling = {include.spelling: include for include in new.includes}
-            pairs = [(include, by_spelling.get(include.spelling)) for include in old.includes]
-            found = tuple(b if b and self._is_better(b, a, path) else a for a, b in pairs)
+            by_spelling = {
+                include.spelling: include for include in new.includes if include.spelling
+            }
+            pairs = [(include, by_spelling.get(include.spelling or "")) for include in old.includes]
+            found = tuple(b if b and self._is_better(b, a, new) else a for a, b in pairs)
             if found != old.includes:
                 yield path, replace(old, includes=by_target(found))
 
-    def _is_better(self, line: Include, earlier: Include, path: str) -> bool:
+    def _is_better(self, line: Include, earlier: Include, file: File) -> bool:
         """Knows an import of a module, and a header that wraps its namesake and is not it."""
-        if earlier.target == path:
-            return is_external(line.target)
+        if earlier.target == file.path:
+            return file.has_listing and is_external(line.target)
         is_an_import = names_a_module(line.spelling or "", line.target)
         return is_external(earlier.target) and line.target in self.old.files and is_an_import
 

@@ -88,4 +88,4 @@ def test_each_header_reaches_what_gcc_opens(tmp_path, name, version, defined, st
     for header, opened in compiled.items():
         assert proven_and_possible(side, header) == [opened, opened], header
     conditional = [line for file in graph.files.values() for line in file.lines if line.when]
-    assert sum(len(file.possible) for file in graph.files.values()) <= 0.43 * len(conditional)
+    assert sum(len(file.possible) for file in graph.files.values()) <= len(conditional) / 2

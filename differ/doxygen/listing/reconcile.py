@@ -22,13 +22,20 @@ def with_text(known: File, text: SourceText, credits_outsiders: bool) -> File:
         file = _bounded(known, lines, text)
     for include in file.includes:
         lines.pop(include.target, None)
+    has_unlisted = any(include.line is None for include in file.includes)
+    if (
+        known.coverage is Coverage.COMPLETE
+        and has_unlisted
+        and not text.computed
+        and any(line.when is None for line in lines.values())
+    ):
+        return known  # each has a line that the other lacks, so the listing is of another text
     unrecorded = by_target(lines.values()) if lines else ()
-    is_expanded = bool(text.computed) and any(include.line is None for include in file.includes)
     return replace(
         file,
         unrecorded=unrecorded,
         directives=text.directives,
-        computed=() if is_expanded else text.computed,
+        computed=() if has_unlisted else text.computed,
         sketch=text.sketch,
     )
 
