@@ -1,26 +1,109 @@
-"""The headers that come with the platform, and what the standard ones bring with them."""
+"""The headers that come with the platform, and what the standard ones bring with them.
 
-from differ.model.nodes import bare, is_external
+scripts/derive_platform_headers.py writes platform_headers.json from real compilers and packages.
+"""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+from differ.model.nodes import bare, external, is_external
 from differ.model.standard import is_standard
 
-_FOLDERS = ("sys/", "linux/", "mach/", "bits/", "tr1/", "arpa/", "netinet/", "sanitizer/")
-_NAMES = "unistd.h fcntl.h pthread.h dlfcn.h dirent.h windows.h intrin.h immintrin.h cxxabi.h"
-_GUARANTEES = {"<iostream>": "<ios> <streambuf> <istream> <ostream> <iosfwd>"}
+_CONTAINERS = """array deque flat_map flat_set forward_list hive inplace_vector list map queue set
+stack unordered_map unordered_set vector"""
+# Each header, and those that the standard says include it directly. Only what holds in every
+# version with both headers is here: <thread> named <initializer_list> in C++20 alone, and
+# <any>, <functional>, <iterator> and <typeindex> gain it or <typeinfo> only after C++23.
+_INCLUDERS = {
+    "cmath": "ctgmath tgmath.h",
+    "compare": f"""{_CONTAINERS} chrono coroutine filesystem iterator memory meta optional ranges
+        regex stacktrace string string_view system_error thread tuple typeindex utility variant""",
+    "complex": "ccomplex complex.h ctgmath tgmath.h",
+    "complex.h": "tgmath.h",
+    "concepts": "iterator",
+    "cstdint": "cinttypes",
+    "initializer_list": f"""{_CONTAINERS} algorithm meta random ranges regex string utility
+        valarray""",
+    "ios": "iostream",
+    "iosfwd": "bitset ios",
+    "istream": "iostream",
+    "iterator": "ranges",
+    "math.h": "tgmath.h",
+    "ostream": "iostream syncstream",
+    "stdint.h": "inttypes.h",
+    "streambuf": "iostream",
+    "string": "bitset",
+    "time.h": "threads.h",
+}
+
+
+class _Table(NamedTuple):
+    names: frozenset[str]
+    folders: tuple[str, ...]
+    windows_names: frozenset[str]  # in lower case, as are the folders
+    windows_folders: tuple[str, ...]
+    lodgers: frozenset[str]  # libraries' headers in the platform's folders
+    brought: dict[str, frozenset[str]]
 
 
 def is_platform(node: str) -> bool:
     """Tells whether the node is a header of the language, the system or the compiler."""
     if not is_external(node):
         return False
-    name = bare(node).lower()
-    return is_standard(node) or name.startswith(_FOLDERS) or name in _NAMES.split()
+    if is_standard(node):
+        return True
+    table = _table()
+    name = bare(node).replace("\\", "/")
+    folded = name.lower()
+    if folded in table.lodgers or ".." in name.split("/"):
+        return False
+    return (
+        name in table.names
+        or folded in table.windows_names
+        or name.startswith(table.folders)
+        or folded.startswith(table.windows_folders)
+    )
 
 
 def guaranteed_by(node: str) -> frozenset[str]:
-    """Returns the other standard headers that the standard says this one includes."""
-    return frozenset(_GUARANTEES.get(node, "").split())
+    """Returns the other standard headers that the standard says this one includes, transitively."""
+    return _guaranteed_by(bare(node)) if is_standard(node) else frozenset()
 
 
 def still_brought_by(node: str) -> frozenset[str]:
-    """Returns the other standard headers that both libstdc++ and libc++ open with this one."""
-    return guaranteed_by(node)
+    """Returns the other standard headers that both libstdc++ and libc++ open with this one.
+
+    That holds in each of C++11 to C++20 that has both headers. It is a habit and no promise.
+    """
+    return _table().brought.get(node, frozenset()) if is_standard(node) else frozenset()
+
+
+@cache
+def _guaranteed_by(header: str) -> frozenset[str]:
+    direct = [other for other, includers in _INCLUDERS.items() if header in includers.split()]
+    return frozenset(map(external, direct)).union(*map(_guaranteed_by, direct))
+
+
+@cache
+def _table() -> _Table:
+    # These are imported here so that a command that asks nothing pays nothing.
+    import json
+    from importlib.resources import files
+
+    text = files("differ.model").joinpath("platform_headers.json").read_text("utf-8")
+    stored: dict[str, Any] = json.loads(text)
+
+    def words(key: str) -> list[str]:
+        return " ".join(stored[key]).split()
+
+    return _Table(
+        names=frozenset(words("names")),
+        folders=tuple(words("folders")),
+        windows_names=frozenset(words("windows_names")),
+        windows_folders=tuple(words("windows_folders")),
+        lodgers=frozenset(words("lodgers")),
+        brought={
+            external(header): frozenset(map(external, others.split()))
+            for header, others in stored["brought"].items()
+        },
+    )
