@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from differ.compare.changes import EdgeChanges
 from differ.compare.comparison import Comparison
 from differ.model.carriers import Listed
-from differ.model.graph import Graph, Notice
+from differ.model.graph import PROJECT_NUMBER, Graph, Notice
 from differ.model.nodes import is_external
 from differ.wording import count, some
 
+# What the first two change shows as files that came or left.
+_UNTELLING = {"INPUT", "RECURSIVE", PROJECT_NUMBER}
 _LISTS = {
     Listed.DRAWN: "only files in a graph",
     Listed.DOCUMENTED: "only documented files",
@@ -27,7 +29,7 @@ def provenance_notices(old: Graph, new: Graph) -> Iterator[Notice]:
             differences.append(f"read from {before.carrier.words} -> {after.carrier.words}")
         elif before.listed is not after.listed:
             differences.append(f"lists {_LISTS[before.listed]} -> {_LISTS[after.listed]}")
-    for option in sorted(before.settings.keys() & after.settings.keys()):
+    for option in sorted(before.settings.keys() & after.settings.keys() - _UNTELLING):
         was, now = before.settings[option], after.settings[option]
         if was != now:
             differences.append(f"{option} {_setting_change(was, now)}")

@@ -1,5 +1,7 @@
 """An HTML site: its live files, and how to get at their pages."""
 
+import html
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -12,8 +14,11 @@ from differ.doxygen.catalog import Catalog, IndexedFile
 from differ.doxygen.file_index import FileIndex, IndexExcerpt
 from differ.doxygen.headings import PageHeading, has_name, title_of
 from differ.doxygen.loader import FileLoader, join
+from differ.errors import NoIncludeDataError
 from differ.model.paths import basename
 
+_PROJECT_NUMBER = re.compile(rb"""id=["']?projectnumber["']?>([^<]{1,80})<""")
+_LONGER_THAN_A_TICK = 0.05  # seconds
 _SIBLINGS = ("index", "main", "annotated")  # in old versions, the first may be a frame set
 
 
@@ -25,6 +30,7 @@ class _SiteTraits(NamedTuple):
     project: str | None
     title: str
     has_header: bool  # its headings stand in a block of their own
+    release: str
 
 
 class Site:
@@ -37,7 +43,9 @@ class Site:
         self.page_ending = traits.page_ending  # what a finished page has near its end
         self.version = traits.version
         self.project = traits.project
+        self.release = traits.release
         self._traits = traits
+        _refuse_abandoned(loader, index_path)
         self.listed = index.listed
         folders = self._folders_above(index)
         self.catalog = loader.derive("site", (index, folders), lambda: _catalog(index, folders))
@@ -128,8 +136,33 @@ def _index_excerpt(loader: FileLoader, path: str) -> tuple[_SiteTraits, IndexExc
     title = title_of(page)
     project, colon, _ = title.rpartition(": ")
     version = file_index.doxygen_version(page[:8192]) or file_index.doxygen_version(page[-8192:])
-    traits = _SiteTraits(ending, version, project if colon else None, title, b"headertitle" in page)
+    traits = _SiteTraits(
+        ending, version, project if colon else None, title, b"headertitle" in page, _release(page)
+    )
     return traits, file_index.index_excerpt(page)
+
+
+def _release(page: bytes) -> str:
+    match = _PROJECT_NUMBER.search(page, 0, 16_384)
+    return html.unescape(charset.piece_to_text(match[1])).strip() if match else ""
+
+
+def _refuse_abandoned(loader: FileLoader, index_path: str) -> None:
+    """Refuses an index that a later build left behind, as one does that documents no file.
+
+    A layout can keep a live index out of the menu too, so the times must agree.
+    """
+    tree = loader.tree
+    folder, _, name = index_path.rpartition("/")
+    started, ended = (join(folder, other) for other in ("tabs.css", name.replace("files", "index")))
+    listed, start, end = (tree.modified(path) or 0 for path in (index_path, started, ended))
+    menu = join(folder, "menudata.js")
+    is_outrun = listed + _LONGER_THAN_A_TICK < start <= end and tree.stamp(menu) is not None
+    if is_outrun and f'"{name}"'.encode() not in loader.whole(menu):
+        raise NoIncludeDataError(
+            f"{tree.describe(index_path)} is from an earlier build. The last one lists no file.",
+            "Check that the headers are still there, and SHOW_FILES. Empty the output folder.",
+        )
 
 
 def _parse_index(excerpt: tuple[_SiteTraits, IndexExcerpt]) -> tuple[_SiteTraits, FileIndex]:

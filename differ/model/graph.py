@@ -13,6 +13,8 @@ from differ.model.carriers import Carrier, Listed
 from differ.model.conditions.syntax import macro_name
 from differ.model.nodes import Edge, is_external
 
+PROJECT_NUMBER = "PROJECT_NUMBER"  # the setting that names a release, and bears on no edge
+INPUT_SETTINGS = ("INPUT", "RECURSIVE", "FILE_PATTERNS", "EXCLUDE", "EXCLUDE_PATTERNS")
 _SETTING = frozenset({"define", "undef", "push", "pop"})
 
 
@@ -199,12 +201,16 @@ def by_target(includes: Iterable[Include]) -> tuple[Include, ...]:
 
 def same_content(one: Graph, other: Graph) -> bool:
     """Tells whether two graphs say the same, apart from places, sketches and warnings."""
-    if (one.inventory, one.provenance) != (other.inventory, other.provenance):
+    if (one.inventory, _unnumbered(one)) != (other.inventory, _unnumbered(other)):
         return False
     return one.files.keys() == other.files.keys() and all(
         file == other.files[path] or _content(file) == _content(other.files[path])
         for path, file in one.files.items()
     )
+
+
+def _unnumbered(graph: Graph) -> Provenance:
+    return replace(graph.provenance, settings=graph.provenance.settings | {PROJECT_NUMBER: ""})
 
 
 def _content(file: File) -> File:

@@ -11,7 +11,7 @@ from differ.doxygen.locate import OutputParts
 from differ.doxygen.site import Site
 from differ.doxygen.stale import stale_notices
 from differ.model.carriers import Carrier
-from differ.model.graph import Coverage, File, Inventory, Provenance
+from differ.model.graph import PROJECT_NUMBER, Coverage, File, Inventory, Provenance
 
 
 class OpenOutput:
@@ -34,11 +34,12 @@ def start_from_site(output: OpenOutput) -> GraphDraft | None:
     if site is None:
         return None
     catalog = site.catalog
+    settings = {PROJECT_NUMBER: site.release} if site.release else {}
     return GraphDraft(
         catalog,
         {entry.path: catalog.unknown_file(entry, Carrier.PAGES) for entry in catalog.entries},
         Inventory.CLOSED,
-        Provenance(Carrier.PAGES, site.listed, site.version, site.project),
+        Provenance(Carrier.PAGES, site.listed, site.version, site.project, settings),
         [*catalog.notices(), *stale_notices(output.loader, site.folder, catalog)],
         site=site,
     )

@@ -6,7 +6,7 @@ from differ.doxygen.draft import Evidence, GraphDraft
 from differ.doxygen.loader import join
 from differ.doxygen.readers.base import OpenOutput, Reader
 from differ.doxygen.site import Site
-from differ.errors import UnfinishedBuildError
+from differ.errors import SourceError
 from differ.model.carriers import Carrier
 from differ.model.paths import is_c_family
 
@@ -29,7 +29,7 @@ READER = Reader([Carrier.LISTINGS], add=_add)
 def _site_beside_xml(output: OpenOutput) -> Site | None:
     try:
         return output.site
-    except UnfinishedBuildError:
+    except SourceError:
         return None  # the XML is whole without it
 
 

@@ -15,7 +15,7 @@ from differ.doxygen.names import key_of
 from differ.doxygen.readers.base import OpenOutput, Reader, files_from_lists
 from differ.doxygen.stale import stale_notices
 from differ.model.carriers import Carrier, Listed
-from differ.model.graph import Inventory, Provenance
+from differ.model.graph import INPUT_SETTINGS, PROJECT_NUMBER, Inventory, Provenance
 from differ.model.paths import is_absolute, is_c_family
 
 _EDGE_SETTINGS = """CASE_SENSE_NAMES ENABLE_PREPROCESSING EXPAND_AS_DEFINED EXPAND_ONLY_PREDEF
@@ -173,9 +173,9 @@ def _parse_settings(data: bytes) -> dict[str, str]:
     settings = {}
     for name, body in _OPTION.findall(data):
         option = name.decode()
-        if option in _EDGE_SETTINGS or option == "PROJECT_NAME":
+        if option in (*_EDGE_SETTINGS, *INPUT_SETTINGS, "PROJECT_NAME", PROJECT_NUMBER):
             values = [charset.readable(charset.to_text(v)).strip('"') for v in _VALUE.findall(body)]
-            if option.endswith("_PATH") or option == "EXCLUDE":
+            if option.endswith("_PATH") or option in ("INPUT", "EXCLUDE"):
                 values = [_without_builder(value) for value in values]
             settings[option] = " ".join(values)
     return settings
