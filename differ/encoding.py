@@ -1,5 +1,6 @@
 """The one place where a value becomes JSON."""
 
+import json
 from typing import Any, Literal
 
 import msgspec
@@ -27,3 +28,8 @@ def _escape_surrogates(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_escape_surrogates(item) for item in value]
     return value
+
+
+def toml(value: object) -> str:
+    """Returns a string or a list of them as TOML, which is JSON except that it escapes DEL."""
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

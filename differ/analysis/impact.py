@@ -6,11 +6,12 @@ from typing import Literal, NamedTuple
 from differ.analysis.components import Components, Dependency, changed_dependencies
 from differ.analysis.costs import Cost, edge_costs
 from differ.analysis.diff import Diff
-from differ.analysis.interface import Notes
+from differ.analysis.notes import Notes
 from differ.analysis.reach import reach_of
 from differ.compare.comparison import Comparison
 from differ.model.nodes import Edge
 from differ.model.side import SideLabel
+from differ.model.standard import is_standard
 
 
 class Fate(NamedTuple):
@@ -39,8 +40,10 @@ class Impact:
             for edge, chain in zip(own, chains, strict=True):
                 fates[edge] = Fate("reached", chain) if chain else Fate("undecided")
             unreached = [edge for edge in own if fates[edge].chain is None]
-            gap = self.notes.losses_in(comparison).gap
-            fates |= dict.fromkeys(gap.unbridged(unreached), Fate("lost"))
+            losses = self.notes.losses_in(comparison)
+            fates |= dict.fromkeys(losses.gap.unbridged(unreached), Fate("lost"))
+            standard = [edge for edge in unreached if is_standard(edge.target)]
+            fates |= dict.fromkeys(losses.kept(standard), Fate("reached"))  # through another
         return fates
 
     @cached_property

@@ -1,24 +1,19 @@
-"""What a release changes for those who include its public headers."""
+"""Which headers users include, how they spell them, and which of them are gone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from differ.analysis.boundaries import Boundary, Crossing, Crossings
-from differ.analysis.diff import Diff
+from differ.analysis.dangling import Dangling
+from differ.analysis.externals import Externals, Origin
 from differ.analysis.losses import Losses
-from differ.analysis.novelty import Novelty
-from differ.analysis.platforms import Platforms
-from differ.analysis.reach_gap import Cause, merged, narrowed
-from differ.analysis.shifts import Shifts
-from differ.analysis.spelling import Spellings
+from differ.analysis.spelling import Conventions, Spellings
 from differ.compare.comparison import Comparison
-from differ.model.answers import Doubt
 from differ.model.globs import Globs
-from differ.model.graph import Graph
-from differ.model.nodes import Edge, is_external
+from differ.model.graph import Graph, Notice
+from differ.model.layout import internal_mark, outside_folder
+from differ.model.nodes import bare, external, is_external
 from differ.model.paths import is_header
-from differ.model.standard import is_third_party
 
 
 class Gone(NamedTuple):
@@ -31,28 +26,87 @@ class Gone(NamedTuple):
 class Interface:
     """The public headers of both sides. Each part is computed when it is first asked for."""
 
-    def __init__(self, comparison: Comparison, public: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        comparison: Comparison,
+        public: Sequence[str] = (),
+        conventions: Conventions = Conventions(),  # noqa: B008
+    ) -> None:
         self.comparison = comparison
         self.public = Globs(public)
         self._moved_to = {move.old: move.new for move in comparison.moves}
-        self._spellings = Spellings(comparison.after.graph)
+        old, new = comparison.read.old, comparison.read.new
+        self._old_spellings = Spellings(old, self._is_header_for_users, conventions.spelling, [new])
+        self._spellings = Spellings(new, self._is_header_for_users, conventions.spelling, [old])
+        self._own = Globs(conventions.own)
+        self.externals = Externals([old, new], conventions.own, self._own_spellings)
 
     def is_public(self, node: str) -> bool:
         """Tells whether users include a node. Without globs, every header is public."""
-        if is_external(node) or not is_header(node) or node in self.comparison.ignored:
+        return self._is_header_for_users(node)
+
+    def is_advisable(self, node: str) -> bool:
+        """Tells whether a header is public, and not named as if users should keep away from it."""
+        if not self.is_public(node) or (not self.public and outside_folder(node)):
             return False
-        return not self.public or node in self.public
+        mark = (internal_mark(node) or "").strip("*/")
+        return not mark or any(mark in glob for glob in self.public.patterns if glob[0] != "!")
+
+    def is_private(self, node: str) -> bool:
+        """Tells whether a file is neither public, nor an internal header that is said to ship."""
+        if is_external(node) or node in self.public or node in self.comparison.ignored:
+            return False
+        return not (internal_mark(node) and self._spellings.rules.of(node))
+
+    @cached_property
+    def is_empty(self) -> bool:
+        """Whether there are globs for the public headers, and neither side has such a header."""
+        graphs = self.comparison.read.old, self.comparison.read.new
+        return bool(self.public) and not any(
+            self._is_header_for_users(path) for graph in graphs for path in graph.files
+        )
 
     def headers(self, graph: Graph) -> list[str]:
         return sorted(filter(self.is_public, graph.files))
 
+    def spelling(self, node: str) -> str | None:
+        """Returns a node as users write it, in angle brackets, if that is known."""
+        if is_external(node):
+            return node
+        spellings = (
+            self._spellings if node in self.comparison.read.new.files else self._old_spellings
+        )
+        spelling = spellings.of(node)
+        return spelling and external(spelling)
+
+    def advised(self, node: str) -> str | None:
+        """Returns the spelling of a header that users can be told to include."""
+        if not is_external(node):
+            is_there = node in self.comparison.read.new.files
+            return self.spelling(node) if is_there and self.is_advisable(node) else None
+        is_hidden = internal_mark(bare(node)) or bare(node).startswith(("bits/", "__", "/"))
+        return None if is_hidden or self.externals.origin(node) is Origin.OWN else node
+
     def include_line(self, node: str) -> str:
-        return self._spellings.include_line(node)
+        """Returns the line that includes a node, with its path if its spelling is unknown."""
+        return f"#include {self.spelling(node) or external(node)}"
 
     @cached_property
     def gone(self) -> list[Gone]:
+        """The public headers whose spelling no longer leads to a header."""
         paths = sorted(filter(self.is_public, self.comparison.after.lacked))
-        return [Gone(path, self._moved_to.get(path)) for path in paths]
+        if not paths:
+            return []
+        remaining = filter(self._is_header_for_users, self.comparison.read.new.files)
+        kept = set(filter(None, map(self.spelling, remaining)))
+        lost = (p for p in paths if self.spelling(p) not in kept and not self._is_generated(p))
+        return [Gone(path, self._moved_to.get(path)) for path in lost]
+
+    def is_dangling(self, line: Dangling) -> bool:
+        """Tells whether a line counts, which it does not if its header is now a generated one."""
+        nodes = line.source, line.file
+        is_own = line.target in self._own or self._is_generated(line.file)
+        return not is_own and not any(n in self.comparison.ignored for n in nodes)
 
     def losses(self, counted: Callable[[str], bool]) -> Losses:
         """Returns what public headers no longer provide, of the `counted` nodes."""
@@ -72,116 +126,27 @@ class Interface:
     def _seen(self, counted: Callable[[str], bool]) -> Callable[[str], bool]:
         return lambda node: counted(node) and node not in self.comparison.ignored
 
+    def _is_generated(self, path: str) -> bool:
+        """Tells whether a file that left the docs is said to be there still, as an external."""
+        spelling = self.spelling(path) if self._own else None
+        return spelling is not None and spelling in self._own
 
-class Notes(Interface):
-    """The interface as a diff shows it."""
+    def _is_header_for_users(self, node: str) -> bool:
+        if is_external(node) or not is_header(node) or node in self.comparison.ignored:
+            return False
+        return not self.public or node in self.public
 
-    def __init__(
-        self, diff: Diff, public: Sequence[str] = (), platforms: Platforms | None = None
-    ) -> None:
-        super().__init__(diff.comparison, public)
-        self.diff = diff
-        self.platforms = platforms or diff.platforms
-        self._losses: dict[Comparison, Losses] = {}
+    def _own_spellings(self) -> Iterator[str]:
+        for path in filter(self._is_header_for_users, self.comparison.read.new.files):
+            if not outside_folder(path) and (spelling := self._spellings.of(path)):
+                yield spelling
 
-    def losses_in(self, comparison: Comparison) -> Losses:
-        """Returns all that public headers lose in one configuration."""
-        if comparison not in self._losses:
-            counted = self._seen(lambda _: True)
-            self._losses[comparison] = Losses(
-                comparison, comparison.before, self.is_public, counted
-            )
-        return self._losses[comparison]
 
-    @cached_property
-    def losing(self) -> Shifts:
-        return Shifts(self.platforms, "old", self.losses_in)
-
-    @cached_property
-    def gaining(self) -> Shifts:
-        return self._gaining(lambda _: True)
-
-    @cached_property
-    def gaining_third_party(self) -> Shifts:
-        return self._gaining(is_third_party)
-
-    def _gaining(self, counted: Callable[[str], bool]) -> Shifts:
-        seen = self._seen(counted)
-        return Shifts(self.platforms, "new", lambda c: Losses(c, c.after, self.is_public, seen))
-
-    def is_public(self, node: str) -> bool:
-        return super().is_public(node) and self.diff.shows(node, node)
-
-    @property
-    def lost(self) -> list[Cause]:
-        """What public headers no longer provide, by the removed edge."""
-        return self.losing.proven
-
-    @cached_property
-    def undecided(self) -> list[tuple[str, str]]:
-        """A public header and something that it provided, which the new side may or may not."""
-        return self.losing.undecided
-
-    @property
-    def doubts(self) -> list[Doubt]:
-        """The reasons why the pairs of `undecided` are."""
-        return self.losing.doubts()
-
-    @cached_property
-    def may_break(self) -> list[Cause]:
-        """The losses that users can mend with an `#include`, the widest first."""
-        return self._mendable(self.lost)
-
-    @cached_property
-    def may_break_conditionally(self) -> list[Cause]:
-        """The same outside Doxygen's configuration, where none is declared."""
-        return self._mendable(self.losing.conditional)
-
-    def _mendable(self, causes: list[Cause]) -> list[Cause]:
-        unplaced = self.comparison.after.unplaced
-        return narrowed(causes, lambda node: self.is_mendable(node) and node not in unplaced)
-
-    def old_chain(self, cause: Cause, file: str, target: str) -> list[str]:
-        """Returns how the file reached the target, through the edge that was removed."""
-        return self.losing.chain(cause, file, target)
-
-    @cached_property
-    def exposed(self) -> list[Cause]:
-        """What public headers newly provide, by the added edge."""
-        return self.gaining.proven
-
-    @cached_property
-    def newly_exposed(self) -> list[Cause]:
-        """The part of `exposed` that is not the new path of a moved file."""
-        moved = set(self._moved_to.values())
-        return narrowed(self.exposed, lambda node: node not in moved)
-
-    @cached_property
-    def new_third_party(self) -> list[Cause]:
-        """The part of `exposed` that is external and no standard header, in any configuration."""
-        gains = self.gaining_third_party
-        return narrowed(merged([*gains.proven, *gains.conditional]), is_third_party)
-
-    @property
-    def leaks(self) -> list[Edge]:
-        """The edges from a public header to a project file that is not public."""
-        return [crossing.edge for crossing in self._leaks if crossing.is_proven]
-
-    @property
-    def new_leaks(self) -> list[Edge]:
-        """The leaks that the old side rules out, be it the edge that is new or a file's place."""
-        return [crossing.edge for crossing in self._leaks if crossing.novelty is Novelty.NEW]
-
-    @property
-    def rules_out_new_leaks(self) -> bool:
-        possible = self.comparison.after.possible
-        is_open = any(map(self.is_public, filter(possible.is_unbounded, possible.wildcards)))
-        return not is_open and all(leak.novelty is Novelty.KNOWN for leak in self._leaks)
-
-    @cached_property
-    def _leaks(self) -> list[Crossing]:
-        def is_private(node: str) -> bool:
-            return not (is_external(node) or node in self.public or node in self.diff.ignored)
-
-        boundaries = [Boundary(self.is_public, is_private)] if self.public else []
-        return Crossings(self.comparison.all_lines, boundaries).edges()
+def empty_notices(interface: Interface) -> Iterator[Notice]:
+    if interface.is_empty:
+        example = min(filter(is_header, interface.comparison.read.new.files), default="nothing")
+        yield Notice(
+            "empty-public",
+            f"No header matches public ({', '.join(interface.public.patterns)}), so none was "
+            f"judged. Paths look like {example}.",
+        )

@@ -1,6 +1,6 @@
 """What headers no longer reach. With the sides swapped, it is what they newly reach."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from differ.analysis.chains import Search, chain_between
@@ -10,8 +10,10 @@ from differ.analysis.reach_gap import Cause, Pairs, ReachGap, StandIns
 from differ.compare.comparison import Comparison
 from differ.model.answers import Doubt
 from differ.model.extent import Extent
-from differ.model.nodes import is_external
+from differ.model.nodes import Edge, is_external
+from differ.model.platform import guaranteed_by
 from differ.model.side import Side
+from differ.model.standard import is_standard
 
 
 class Losses:
@@ -39,7 +41,7 @@ class Losses:
         widest = self._comparison.widest(self._other)
         own_files = self._side.graph.files
         nodes = (n for n in reach_of(widest).component if is_external(n) or n not in own_files)
-        return ReachGap(self._side.proven, widest, StandIns(nodes))
+        return ReachGap(self._side.proven, widest, StandIns(nodes), self._guarantors)
 
     @cached_property
     def proven(self) -> list[Cause]:
@@ -60,7 +62,7 @@ class Losses:
         widest = self._comparison.widest(self._side)
         if widest is not self._side.proven or self._other.unplaced:
             # What the other side names as possible too shows no change.
-            gap = ReachGap(widest, Extent(self._other.possible.edges))
+            gap = ReachGap(widest, Extent(self._other.possible.edges), None, self._guarantors)
             causes += gap.causes(self._unproven(gap))
         return causes
 
@@ -112,13 +114,23 @@ class Losses:
         is_lacked = path in self._side.lacked or path in self._other.lacked
         return not is_lacked and self._judged(path)
 
+    def kept(self, edges: Sequence[Edge]) -> set[Edge]:
+        """Returns the edges whose source is proven to reach their target on the other side."""
+        return set(edges).difference(self._gap_to_proven.unbridged(edges))
+
+    @cached_property
+    def _guarantors(self) -> dict[str, list[str]]:
+        """For a standard header, the new side's that the standard says include it."""
+        nodes = reach_of(self._other.proven).component if self._side.label == "old" else ()
+        return including(nodes, guaranteed_by)
+
     @cached_property
     def _proven_pairs(self) -> Pairs:
         return self.gap.pairs(self._is_judged_on_both, self._counted)
 
     @cached_property
     def _gap_to_proven(self) -> ReachGap:
-        return ReachGap(self._side.proven, self._other.proven)
+        return ReachGap(self._side.proven, self._other.proven, None, self._guarantors)
 
     def _unproven(self, gap: ReachGap) -> Pairs:
         """Returns the pairs of a wider gap that are no proven loss."""
@@ -127,3 +139,12 @@ class Losses:
             if rest := set(targets).difference(self._proven_pairs.get(path, ())):
                 pairs[path] = tuple(sorted(rest))
         return pairs
+
+
+def including(nodes: Iterable[str], brings: Callable[[str], Iterable[str]]) -> dict[str, list[str]]:
+    """Returns, for each header that some of the standard headers among the nodes bring, those."""
+    found: dict[str, list[str]] = {}
+    for node in filter(is_standard, nodes):
+        for header in brings(node):
+            found.setdefault(header, []).append(node)
+    return found

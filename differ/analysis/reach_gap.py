@@ -1,6 +1,6 @@
 """What files reach in one extent and not in another, and the edges to blame."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -54,10 +54,17 @@ class ReachGap:
     Only the files that `lacks` holds can lose anything.
     """
 
-    def __init__(self, has: Extent, lacks: Extent, stand_ins: StandIns | None = None) -> None:
+    def __init__(
+        self,
+        has: Extent,
+        lacks: Extent,
+        stand_ins: StandIns | None = None,
+        includers: Mapping[str, Sequence[str]] = {},
+    ) -> None:
         self._has_extent = has
         self._lacks_extent = lacks
         self._stand_ins = stand_ins or StandIns()
+        self._includers = includers  # of an external, the externals that are sure to include it
 
     @property
     def _has(self) -> Reach:
@@ -134,7 +141,7 @@ class ReachGap:
         marked = marks(targets)
         covered = dict.fromkeys(Wildcard, 0)
         for target, bits in list(marked.items()):
-            for node in self._stand_ins.of(target):
+            for node in (*self._stand_ins.of(target), *self._includers.get(target, ())):
                 marked[node] = marked.get(node, 0) | bits
             for wildcard in covered:
                 if wildcard.covers(target):

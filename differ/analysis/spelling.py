@@ -1,36 +1,122 @@
-"""How users write the `#include` of a node."""
+"""How users write the `#include` of a project's header."""
 
+import posixpath
+import re
 from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
+from differ.errors import ConfigError
+from differ.model.globs import FolderGlobs, Globs
 from differ.model.graph import Graph
-from differ.model.nodes import bare, is_external
-from differ.model.paths import basename, ends_with
+from differ.model.paths import basename, ends_with, folder
+
+_FIELD = re.compile(r"\{(\w*)\}")
+
+
+class Conventions(NamedTuple):
+    """What a project says of its interface, beyond which headers are public."""
+
+    spelling: Mapping[str, str] = {}  # a template for each glob; the first match wins
+    own: Sequence[str] = ()  # globs for the externals that are the project's own
+
+
+def spelling_problem(glob: str, template: str) -> str | None:
+    """Returns what is wrong with an entry of `[interface.spelling]`, if anything is."""
+    try:
+        Globs([glob])
+    except ConfigError:
+        return "is not a valid glob"
+    fields = set(_FIELD.findall(template))
+    if fields - {"rest", "name", "path"} or {"{", "}"} & set(_FIELD.sub("", template)):
+        return "the fields are {rest}, {name} and {path}"
+    return "{rest} needs a ** in the glob" if "rest" in fields and "**" not in glob else None
+
+
+class SpellingRules:
+    def __init__(self, templates: Mapping[str, str]) -> None:
+        self._rules = [(glob, Globs([glob]), template) for glob, template in templates.items()]
+
+    def of(self, path: str) -> str | None:
+        for glob, globs, template in self._rules:
+            if path in globs:
+                fields = {"name": basename(path), "path": path, "rest": _rest(glob, path)}
+                return _FIELD.sub(lambda match: fields[match[1]], template.strip('<>"'))  # noqa: B023
+        return None
+
+
+def _rest(glob: str, path: str) -> str:
+    """Returns the path from where the glob's last `**` starts."""
+    before = glob.rpartition("**")[0]
+    return path.removeprefix(FolderGlobs([before]).leading(folder(path))) if before else path
 
 
 class Spellings:
-    def __init__(self, graph: Graph) -> None:
+    """The spellings of one graph's headers. Lines in `others` count for the paths that it has."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        is_public: Callable[[str], bool],
+        templates: Mapping[str, str] = {},
+        others: Sequence[Graph] = (),
+    ) -> None:
         self._graph = graph
+        self._graphs = [graph, *others]
+        self._is_public = is_public
+        self.rules = SpellingRules(templates)
 
-    def include_line(self, node: str) -> str:
-        """Returns the line that includes a node, spelled as the project itself would."""
-        return f"#include <{bare(node) if is_external(node) else self._spelling(node)}>"
+    def of(self, path: str) -> str | None:
+        """Returns the spelling that is set, else one that is proven, else the usual one."""
+        return self.rules.of(path) or self._proven(path) or self._below_include(path)
 
-    def _spelling(self, path: str) -> str:
-        roots = [root for root in self._include_roots if path.startswith(root)]
-        if roots:
-            return path[len(max(roots, key=self._include_roots.__getitem__)) :]
-        _, found, rest = f"/{path}".rpartition("/include/")
-        return rest if found else path
+    def _proven(self, path: str) -> str | None:
+        if spellings := self._written.get(path):
+            return max(spellings, key=len)
+        fitting = (
+            root
+            for (root, top), _ in self.roots.most_common()
+            if (path.startswith(root + top) if top else folder(path) == root)
+        )
+        root = next(fitting, None)
+        return None if root is None else path.removeprefix(root)
+
+    def _below_include(self, path: str) -> str | None:
+        file = self._graph.files.get(path)
+        _, found, rest = f"/{file.prefix if file else ''}{path}".rpartition("/include/")
+        return rest if found else None
 
     @cached_property
-    def _include_roots(self) -> Counter[str]:
-        """The roots of the include path, which show in what the project's own lines leave out."""
-        roots: Counter[str] = Counter()
-        for path, file in self._graph.files.items():
-            for include in file.includes:
-                if include.spelling and ends_with(include.target, include.spelling):
-                    root = include.target[: -len(include.spelling)]
-                    if root + basename(path) != path or not root:
-                        roots[root] += 1
-        return roots
+    def roots(self) -> Counter[tuple[str, str]]:
+        """Each folder that must be on the include path, with the top folder spelled below it.
+
+        A bare name says nothing of the subfolders, which may be installed flat beside it.
+        """
+        return Counter(
+            (
+                path.removesuffix(spelling),
+                folder(spelling).partition("/")[0] + "/" * ("/" in spelling),
+            )
+            for path in sorted(self._written)
+            for spelling in sorted(self._written[path])
+        )
+
+    @cached_property
+    def _written(self) -> dict[str, set[str]]:
+        written: dict[str, set[str]] = {}
+        for graph in self._graphs:
+            for target, spelling in self._searched_lines(graph):
+                if target in self._graph.files:
+                    written.setdefault(target, set()).add(spelling)
+        return written
+
+    def _searched_lines(self, graph: Graph) -> Iterator[tuple[str, str]]:
+        """Yields the lines of public headers that only the include path can resolve."""
+        for path in filter(self._is_public, graph.files):
+            for line in graph.files[path].lines:
+                spelling = line.spelling
+                if spelling and line.target in graph.files and ends_with(line.target, spelling):
+                    is_beside = posixpath.join(folder(path), spelling) == line.target
+                    if not is_beside and not graph.files[line.target].ending:
+                        yield line.target, spelling

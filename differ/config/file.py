@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec import field
 
 from differ.config.settings import Config
-from differ.rules.kinds import AnyRule, default_rules
+from differ.rules.kinds import DEFAULT_RULES, AnyRule
 from differ.tables import Mistake, RawTable, list_at, text_at
 from differ.wording import suggest
 
@@ -36,8 +36,9 @@ def _repeated_names(config: RawTable, key: str) -> Iterator[Mistake]:
 
 def _gate_problems(config: RawTable) -> Iterator[Mistake]:
     names = [text_at(rule, "name") for rule in list_at(config, "rule")]
-    if not config.get("rule"):
-        names = [rule.name for rule in default_rules(has_public=True)]
+    check = config.get("check")
+    if not config.get("rule") or (isinstance(check, dict) and check.get("defaults")):
+        names += [rule.name for rule in DEFAULT_RULES]
     # A waiver may mean a rule whose own name is the mistake.
     for number, waiver in enumerate(list_at(config, "waiver") if names and all(names) else (), 1):
         name = text_at(waiver, "rule")

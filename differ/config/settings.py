@@ -6,13 +6,15 @@ from typing import Literal
 
 from msgspec import field
 
+from differ.analysis.spelling import Conventions, spelling_problem
 from differ.config.configurations import ConfigurationSettings
 from differ.config.daemon import SinkSettings, StoreSettings, WatchSettings
 from differ.errors import ConfigError
+from differ.model.nodes import is_external
 from differ.model.selection import Configuration
 from differ.rules.rule import Rule
 from differ.rules.waivers import Waiver
-from differ.tables import Glob, Mistake, Name, RawTable, Table, text_at
+from differ.tables import Glob, Mistake, Name, RawTable, Table, list_at, text_at
 from differ.wording import suggest
 
 
@@ -38,7 +40,29 @@ class CheckSettings(Table, frozen=True):
 
     baseline: Name | None = None
     strict: bool = False
+    defaults: bool | None = None  # left out, the default rules run where no rule is written
     repository: dict[str, str] = field(default_factory=dict)
+
+
+class InterfaceSettings(Table, frozen=True):
+    """`own` are externals that belong to the project. `spelling` has a template for each glob."""
+
+    own: tuple[Glob, ...] = ()
+    spelling: dict[str, Name] = field(default_factory=dict)
+
+    @classmethod
+    def problems(cls, table: RawTable) -> Iterator[Mistake]:
+        for number, glob in enumerate(list_at(table, "own"), 1):
+            if isinstance(glob, str) and glob and not is_external(glob.removeprefix("!")):
+                yield Mistake(f"own[{number}]", f'an external is written "<{glob}>"')
+        spelling = table.get("spelling")
+        for glob, template in spelling.items() if isinstance(spelling, dict) else ():
+            if problem := isinstance(template, str) and spelling_problem(glob, template):
+                yield Mistake(f'spelling."{glob}"', problem)
+
+    @property
+    def conventions(self) -> Conventions:
+        return Conventions(self.spelling, self.own)
 
 
 class Config(Table, frozen=True):
@@ -54,6 +78,7 @@ class Config(Table, frozen=True):
     waivers: tuple[Waiver, ...] = field(default=(), name="waiver")
     sinks: tuple[SinkSettings, ...] = field(default=(), name="sink")
     configurations: tuple[ConfigurationSettings, ...] = field(default=(), name="configuration")
+    interface: InterfaceSettings = field(default_factory=InterfaceSettings)
 
     def read_configurations(self) -> list[Configuration]:
         return [settings.read() for settings in self.configurations]

@@ -36,6 +36,10 @@ class Doubt(StrEnum):
     NAMELESS_EXTERNALS = f"one side does not name external headers; {_XML}"
     UNLINKABLE = f"one side may not be able to link the target; {_XML}"
     NAMESAKE = f"the other side may have the same line under another name; {_XML}"
+    LEFT_THE_DOCS = (
+        "the file may only have left the docs; "
+        "XML from the same INPUT and EXCLUDE settings on both sides would decide it"
+    )
     RESPELLED = (
         "the header may now come by another name; "
         "having it in Doxygen's INPUT and INCLUDE_PATH on both sides would decide it"

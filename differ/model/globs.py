@@ -59,6 +59,14 @@ class FolderGlobs:
         return next((start for fits in self._matchers for start in starts if fits(start)), "")
 
 
+def exact_glob(node: str) -> str:
+    """Returns the glob that matches one node."""
+    escaped = re.sub(r"[][*?\\]|^[!#]| $", r"\\\g<0>", bare(node))
+    if is_external(node):
+        return f"<{escaped}>"
+    return escaped if "/" in node[1:] else f"/{escaped}"
+
+
 def _leading_folders(path: str) -> list[str]:
     return [path[: slash.end()] for slash in re.finditer("/", path)]
 

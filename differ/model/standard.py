@@ -23,7 +23,3 @@ _HEADERS = frozenset(
 
 def is_standard(node: str) -> bool:
     return is_external(node) and bare(node) in _HEADERS
-
-
-def is_third_party(node: str) -> bool:
-    return is_external(node) and bare(node) not in _HEADERS

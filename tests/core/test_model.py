@@ -5,7 +5,6 @@ from msgspec.structs import replace
 
 import differ
 from differ.analysis.measures import measure
-from differ.analysis.spelling import Spellings
 from differ.errors import QueryError
 from differ.model import paths
 from differ.model.carriers import Carrier
@@ -153,24 +152,6 @@ def test_renaming_reaches_every_mention():
 )
 def test_graph_json_that_names_an_external_is_taken_to_name_them_all(text, carrier, expected):
     assert replace(graph(text).files["a"], carrier=carrier).names_externals is expected
-
-
-@pytest.mark.parametrize(
-    ("text", "node", "spelling"),
-    [
-        ("a.c: <x>", "<x>", "x"),
-        ("src/a.c: k/b.h=inc/k/b.h; inc/k/c.h:", "inc/k/c.h", "k/c.h"),
-        ("inc/k/a.h: b.h=inc/k/b.h", "inc/k/b.h", "inc/k/b.h"),
-        (
-            "a.c: inc/k/b.h=inc/k/b.h; b.c: inc/k/b.h=inc/k/b.h; s/c.c: k/b.h=inc/k/b.h",
-            "inc/k/b.h",
-            "inc/k/b.h",
-        ),
-        ("lib/include/k/a.h: other.h=lib/b.h", "lib/include/k/a.h", "k/a.h"),
-    ],
-)
-def test_an_include_line_is_spelled_as_the_project_does(text, node, spelling):
-    assert Spellings(graph(text)).include_line(node) == f"#include <{spelling}>"
 
 
 def test_the_measures_of_a_graph():

@@ -16,6 +16,7 @@ from differ.doxygen.readers import pages
 from differ.errors import NoIncludeDataError
 from differ.model.carriers import Carrier
 from differ.model.nodes import bare, external, is_external
+from differ.model.platform import guaranteed_by
 from differ.model.standard import is_standard
 from scripts.accuracy import score, scores
 from tests.support.doxygen import doxygen_binary
@@ -129,7 +130,13 @@ def test_llvm_13_to_14_against_networkx():
         for path in old.files.keys() & new.files.keys()
         for target in nx.descendants(before, path) - nx.descendants(after, path)
     }
-    assert lost | set(notes.undecided) == plain
+    guaranteed = {
+        (path, target)
+        for path, target in plain
+        if is_standard(target)
+        and any(target in guaranteed_by(n) for n in nx.descendants(after, path))
+    }
+    assert lost | set(notes.undecided) == plain - guaranteed
     assert (
         all(is_external(target) for _, target in notes.undecided)
         and len(notes.undecided) < len(lost) / 100

@@ -1,0 +1,65 @@
+"""Lines that name a file of the project which is no longer there."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from differ.compare.comparison import Comparison
+from differ.model.graph import INPUT_SETTINGS, Graph
+from differ.model.layout import is_vendored
+from differ.model.nodes import bare, is_external
+from differ.model.paths import basename
+from differ.model.platform import is_platform
+from differ.model.resolve import Resolver, may_name_one_file
+
+
+class Dangling(NamedTuple):
+    source: str
+    target: str  # the external that the line has become
+    file: str  # that it named on the old side
+    moved_to: str | None
+    is_proven: bool  # if not, the file may only have left the docs
+
+
+def dangling_includes(comparison: Comparison) -> Iterator[Dangling]:
+    old, new = comparison.before.graph, comparison.after.graph
+    left = comparison.after.lacked
+    names = set(map(basename, left))
+    if not names:
+        return
+    resolver = Resolver(old.files)
+    moved = {move.old: move.new for move in comparison.moves}
+    is_same_input = _has_same_input(old, new)
+    for path, file in sorted(new.files.items()):
+        for line in file.includes:
+            target = line.target
+            spelling = bare(target).replace("\\", "/")
+            if not is_external(target) or basename(spelling) not in names or is_platform(target):
+                continue
+            earlier = comparison.names_on(comparison.before, path)[-1]
+            named = (
+                _named_before(old, earlier, spelling)
+                or resolver.resolve(earlier, spelling, None)[0]
+            )
+            namesakes = (p for p in new.files if basename(p) == basename(spelling))
+            # Doxygen also leaves a line unresolved where several files fit it.
+            if named in left and not any(may_name_one_file(target, p) for p in namesakes):
+                is_proven = named in moved or (is_same_input and not is_vendored(named))
+                yield Dangling(path, target, named, moved.get(named), is_proven)
+
+
+def _named_before(old: Graph, path: str, spelling: str) -> str | None:
+    lines = old.files[path].lines if path in old.files else ()
+    return next((line.target for line in lines if line.spelling == spelling), None)
+
+
+def _has_same_input(old: Graph, new: Graph) -> bool:
+    """Tells whether both record the settings that choose Doxygen's input, and they are alike."""
+    before, after = old.provenance.settings, new.provenance.settings
+    return all(name in before and before[name] == after.get(name) for name in INPUT_SETTINGS)
+
+
+def has_other_input(old: Graph, new: Graph) -> bool:
+    """Tells whether both record what Doxygen was to leave out, and that differs."""
+    before, after = old.provenance.settings, new.provenance.settings
+    names = (name for name in INPUT_SETTINGS if name.startswith("EXCLUDE"))
+    return any(before[name] != after[name] for name in names if name in before and name in after)

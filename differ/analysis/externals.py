@@ -1,0 +1,111 @@
+"""Whose an external header is: the platform's, the project's own, or a third party's."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from enum import Enum, auto
+from functools import cache, cached_property
+
+from differ.model.globs import Globs
+from differ.model.graph import Graph
+from differ.model.layout import GENERIC_FOLDERS, folders_of, outside_folder
+from differ.model.nodes import bare, is_external
+from differ.model.paths import basename, ends_with, extension
+from differ.model.platform import is_platform
+from differ.model.resolve import spelled_ending
+from differ.model.standard import is_standard
+
+# Doxygen leaves these out by default, and no library asks its users to include one.
+_PIECES = frozenset("tcc tpp txx inl ipp icc inc def impl".split())
+_GENERATED = frozenset("config version export exports".split())
+_SHARED_FOLDERS = frozenset({"boost", "google", "sys", "linux"})  # many libraries install there
+_WORDS = re.compile(r"[-_.]")
+
+
+class Origin(Enum):
+    STANDARD = auto()
+    PLATFORM = auto()  # of POSIX, an operating system or a compiler
+    OWN = auto()  # generated, outside Doxygen's input, or a file that a line does not single out
+    THIRD_PARTY = auto()
+
+
+class Externals:
+    """`spellings` gives those of the public headers, when they are first needed."""
+
+    def __init__(
+        self, graphs: Sequence[Graph], own: Sequence[str], spellings: Callable[[], Iterable[str]]
+    ) -> None:
+        self._graphs = graphs
+        self._own = Globs(own)
+        self._spellings = spellings
+        self.origin = cache(self._origin)
+
+    def is_third_party(self, node: str) -> bool:
+        return is_external(node) and self.origin(node) is Origin.THIRD_PARTY
+
+    def _origin(self, node: str) -> Origin:
+        if is_standard(node):
+            return Origin.STANDARD
+        if node in self._own:
+            return Origin.OWN
+        if is_platform(node):
+            return Origin.PLATFORM
+        return Origin.OWN if self._looks_own(node) else Origin.THIRD_PARTY
+
+    def _looks_own(self, node: str) -> bool:
+        spelling = bare(node).replace("\\", "/")
+        if spelling.startswith(("./", "../")) or self._fits_a_file(node):
+            return True
+        if "/" in spelling:
+            is_piece = extension(spelling) in _PIECES and folders_of(spelling)[0] in self._folders
+            return is_piece or _namespace(spelling) in self._namespaces
+        first, *others = _WORDS.split(spelling.lower().rpartition(".")[0])
+        is_generated = first in _GENERATED and not others
+        is_branded = bool(others) and first in self._brands
+        return is_generated or is_branded or extension(spelling) in _PIECES
+
+    def _fits_a_file(self, node: str) -> bool:
+        """Tells whether it names some file that is not just a wrapper around it."""
+        ending = spelled_ending(bare(node))
+        namesakes = (
+            f
+            for g in self._graphs
+            for f in map(g.files.get, self._by_name.get(basename(ending), ()))
+        )
+        fitting = [file for file in namesakes if file and ends_with(file.path, ending)]
+        return bool(fitting) and not any(file.line(node) for file in fitting)
+
+    @cached_property
+    def _by_name(self) -> dict[str, set[str]]:
+        by_name: dict[str, set[str]] = {}
+        for path in self._paths:
+            by_name.setdefault(basename(path), set()).add(path)
+        return by_name
+
+    @cached_property
+    def _paths(self) -> set[str]:
+        return {path for graph in self._graphs for path in graph.files}
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return {name for path in self._paths for name in folders_of(path)}
+
+    @cached_property
+    def _namespaces(self) -> set[str]:
+        """The folders that the project's own headers are spelled in, or else its only top one."""
+        spelled = {_namespace(spelling) for spelling in self._spellings()} - {""}
+        tops = {_namespace(path) for path in self._paths if not outside_folder(path)}
+        return spelled or (tops - GENERIC_FOLDERS if len(tops) == 1 else set())
+
+    @cached_property
+    def _brands(self) -> set[str]:
+        projects = (graph.provenance.project or "" for graph in self._graphs)
+        tops = {_namespace(path) for path in self._paths if not outside_folder(path)}
+        names = {*projects, *self._namespaces, *(tops if len(tops) == 1 else ())}
+        return {name.lower() for name in names} - GENERIC_FOLDERS - {""}
+
+
+def _namespace(spelling: str) -> str:
+    names = folders_of(spelling)
+    if names and names[0] in _SHARED_FOLDERS:
+        return "/".join(names[:2]) if names[1:] else ""
+    return names[0] if names else ""

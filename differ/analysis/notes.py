@@ -1,0 +1,146 @@
+"""What a release changes for those who include its public headers."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from differ.analysis.boundaries import Boundary, Crossing, Crossings
+from differ.analysis.dangling import Dangling, dangling_includes
+from differ.analysis.diff import Diff
+from differ.analysis.interface import Interface, empty_notices
+from differ.analysis.losses import Losses
+from differ.analysis.novelty import Novelty
+from differ.analysis.platforms import Platforms
+from differ.analysis.reach_gap import Cause, merged, narrowed
+from differ.analysis.shifts import Shifts
+from differ.analysis.spelling import Conventions
+from differ.compare.comparison import Comparison
+from differ.model.answers import Doubt
+from differ.model.graph import Notice
+from differ.model.nodes import Edge
+
+
+class Notes(Interface):
+    """The interface as a diff shows it."""
+
+    def __init__(
+        self,
+        diff: Diff,
+        public: Sequence[str] = (),
+        platforms: Platforms | None = None,
+        conventions: Conventions = Conventions(),  # noqa: B008
+    ) -> None:
+        super().__init__(diff.comparison, public, conventions)
+        self.diff = diff
+        self.platforms = platforms or diff.platforms
+        self._losses: dict[Comparison, Losses] = {}
+
+    def losses_in(self, comparison: Comparison) -> Losses:
+        """Returns all that public headers lose in one configuration."""
+        if comparison not in self._losses:
+            counted = self._seen(lambda _: True)
+            self._losses[comparison] = Losses(
+                comparison, comparison.before, self.is_public, counted
+            )
+        return self._losses[comparison]
+
+    @cached_property
+    def losing(self) -> Shifts:
+        return Shifts(self.platforms, "old", self.losses_in)
+
+    @cached_property
+    def gaining(self) -> Shifts:
+        return self._gaining(lambda _: True)
+
+    @cached_property
+    def gaining_third_party(self) -> Shifts:
+        return self._gaining(self.externals.is_third_party)
+
+    def _gaining(self, counted: Callable[[str], bool]) -> Shifts:
+        seen = self._seen(counted)
+        return Shifts(self.platforms, "new", lambda c: Losses(c, c.after, self.is_public, seen))
+
+    def is_public(self, node: str) -> bool:
+        return super().is_public(node) and self.diff.shows(node, node)
+
+    @property
+    def warnings(self) -> list[Notice]:
+        return [*self.diff.warnings, *empty_notices(self)]
+
+    @cached_property
+    def dangling(self) -> list[Dangling]:
+        """The lines, of any configuration, that name a file which is no longer there."""
+        found = dangling_includes(self.comparison.all_lines)
+        return [line for line in found if self.is_dangling(line) and self.diff.shows(*line[:2])]
+
+    @property
+    def lost(self) -> list[Cause]:
+        """What public headers no longer provide, by the removed edge."""
+        return self.losing.proven
+
+    @cached_property
+    def undecided(self) -> list[tuple[str, str]]:
+        """A public header and something that it provided, which the new side may or may not."""
+        return self.losing.undecided
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        """The reasons why the pairs of `undecided` are."""
+        return self.losing.doubts()
+
+    @cached_property
+    def may_break(self) -> list[Cause]:
+        """The losses that users can mend with an `#include`, the widest first."""
+        return self._mendable(self.lost)
+
+    @cached_property
+    def may_break_conditionally(self) -> list[Cause]:
+        """The same outside Doxygen's configuration, where none is declared."""
+        return self._mendable(self.losing.conditional)
+
+    def _mendable(self, causes: list[Cause]) -> list[Cause]:
+        unplaced = self.comparison.after.unplaced
+        return narrowed(causes, lambda node: self.is_mendable(node) and node not in unplaced)
+
+    def old_chain(self, cause: Cause, file: str, target: str) -> list[str]:
+        """Returns how the file reached the target, through the edge that was removed."""
+        return self.losing.chain(cause, file, target)
+
+    @cached_property
+    def exposed(self) -> list[Cause]:
+        """What public headers newly provide, by the added edge."""
+        return self.gaining.proven
+
+    @cached_property
+    def newly_exposed(self) -> list[Cause]:
+        """The part of `exposed` that is not the new path of a moved file."""
+        moved = set(self._moved_to.values())
+        return narrowed(self.exposed, lambda node: node not in moved)
+
+    @cached_property
+    def new_third_party(self) -> list[Cause]:
+        """The part of `exposed` that is a third party's, in any configuration."""
+        gains = self.gaining_third_party
+        return narrowed(merged([*gains.proven, *gains.conditional]), self.externals.is_third_party)
+
+    @property
+    def leaks(self) -> list[Edge]:
+        """The edges from a public header to a project file that is not public."""
+        return [crossing.edge for crossing in self._leaks if crossing.is_proven]
+
+    @property
+    def new_leaks(self) -> list[Edge]:
+        """The leaks that the old side rules out, be it the edge that is new or a file's place."""
+        return [crossing.edge for crossing in self._leaks if crossing.novelty is Novelty.NEW]
+
+    @property
+    def rules_out_new_leaks(self) -> bool:
+        possible = self.comparison.after.possible
+        is_open = any(map(self.is_public, filter(possible.is_unbounded, possible.wildcards)))
+        return not (is_open or self.is_empty) and all(
+            leak.novelty is Novelty.KNOWN for leak in self._leaks
+        )
+
+    @cached_property
+    def _leaks(self) -> list[Crossing]:
+        boundaries = [Boundary(self.is_public, self.is_private)] if self.public else []
+        return Crossings(self.comparison.all_lines, boundaries).edges()
