@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from differ.analysis.components import Components
 from differ.analysis.diff import Diff, diff_of
 from differ.analysis.impact import Impact
-from differ.analysis.interface import Notes
+from differ.analysis.notes import Notes
 from differ.analysis.platforms import Platforms
 from differ.compare.comparison import compare
 from differ.config.settings import Config
@@ -37,7 +37,9 @@ def diff(
 
 def notes(changes: Diff, config: Config | None = None, public: Sequence[str] = ()) -> Notes:
     """Returns what a diff means for those who include the public headers."""
-    return Notes(changes, public or (config or Config()).source.public, platforms(changes, config))
+    settings = config or Config()
+    public = public or settings.source.public
+    return Notes(changes, public, platforms(changes, config), settings.interface.conventions)
 
 
 def platforms(changes: Diff, config: Config | None) -> Platforms:

@@ -13,10 +13,10 @@ from differ.doxygen.progress import ProgressCallback
 from differ.errors import GateError
 from differ.model.graph import Graph
 from differ.report.outline.findings import sentence
+from differ.report.outline.fixes import fix
 from differ.rules.finding import CheckResult, Finding
 from differ.rules.gate import Policy, Ruling, run_gate
-from differ.rules.kinds import default_rules
-from differ.rules.rule import Rule
+from differ.rules.kinds import rules_to_run
 from differ.sources import Source
 
 
@@ -47,9 +47,16 @@ def judge(
     changes: Diff, config: Config, *, strict: bool = False, today: date | None = None
 ) -> CheckResult:
     """Runs the configured rules on a diff that is already made."""
-    rules: list[Rule] = list(config.rules or default_rules(has_public=bool(config.source.public)))
+    rules, idle = rules_to_run(config.rules, config.check.defaults, bool(config.source.public))
     strict = strict or config.check.strict
-    policy = Policy(rules, config.waivers, config.source.public, config.components, strict)
+    policy = Policy(
+        rules,
+        config.waivers,
+        config.source.public,
+        config.components,
+        strict,
+        config.interface.conventions,
+    )
     rulings, upkeep = run_gate(platforms(changes, config), policy, today or date.today())
     findings = [_finding(ruling, changes.new, config.check.repository) for ruling in rulings]
     return CheckResult(
@@ -59,6 +66,7 @@ def judge(
         accepted=[finding for finding in findings if not finding.status.is_active],
         warnings=list(dict.fromkeys([*changes.warnings, *upkeep])),
         failing_warnings=upkeep if strict else [],
+        idle_rules=idle,
     )
 
 
@@ -84,7 +92,7 @@ def _finding(ruling: Ruling, graph: Graph, repository: Mapping[str, str]) -> Fin
         is_beyond=judged.is_beyond,
         configurations=judged.configurations,
     )
-    return replace(finding, message="".join(sentence(finding)))
+    return replace(finding, message="".join(sentence(finding)), fix=fix(finding))
 
 
 def _repository_path(path: str, repository: Mapping[str, str]) -> str:

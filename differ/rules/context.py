@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from differ.analysis.boundaries import Boundary, Crossing, Crossings
 from differ.analysis.components import Components
 from differ.analysis.interface import Interface
+from differ.analysis.spelling import Conventions
 from differ.compare.comparison import Comparison
 from differ.model.globs import Globs
 from differ.rules.violation import Breach, Status, Violation
@@ -20,12 +21,14 @@ class Context:
         public: Sequence[str],
         components: Mapping[str, Sequence[str]],
         waivers: Waivers,
+        conventions: Conventions,
     ) -> None:
         self.comparison = comparison
         self.public = public
         self.named_components = components
         self.components = Components(components)
         self.waivers = waivers
+        self.conventions = conventions
 
     def judged(self, globs: Globs) -> Callable[[str], bool]:
         """Returns the test for a node that the globs match, and that is not ignored."""
@@ -33,7 +36,7 @@ class Context:
 
     def interface(self, headers: Sequence[str]) -> Interface:
         """Returns the interface of those headers, or of the public ones if there are no globs."""
-        return Interface(self.comparison, headers or self.public)
+        return Interface(self.comparison, headers or self.public, self.conventions)
 
     def crossings(
         self, boundaries: Sequence[Boundary], breach: Callable[[Crossing], Breach]

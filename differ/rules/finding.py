@@ -5,9 +5,10 @@ from msgspec import Struct
 from differ.analysis.diff import Diff
 from differ.model.answers import Doubt
 from differ.model.graph import Notice
+from differ.rules.kinds import IdleRule
 from differ.rules.rule import Rule
 from differ.rules.violation import Breach, Severity, Status
-from differ.rules.waivers import Waiver
+from differ.rules.waivers import Waiver, waiver_text
 
 
 class Finding(Struct, frozen=True):
@@ -29,6 +30,12 @@ class Finding(Struct, frozen=True):
     when: str | None = None  # the condition of its chain
     configurations: tuple[str, ...] = ()  # those, of the declared ones, in which it holds
     is_beyond: bool = False  # it needs a line outside Doxygen's configuration
+    fix: str = ""  # what to do about it
+
+    @property
+    def waiver_text(self) -> str:
+        """The table that would waive it, to paste into the configuration."""
+        return waiver_text(self.rule, self.source, self.target)
 
 
 class CheckResult(Struct):
@@ -38,6 +45,7 @@ class CheckResult(Struct):
     accepted: list[Finding]  # those that are known or waived
     warnings: list[Notice]
     failing_warnings: list[Notice]  # those of `warnings` that fail a strict check
+    idle_rules: list[IdleRule] = []
 
     @property
     def errors(self) -> list[Finding]:

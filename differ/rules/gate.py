@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from differ.analysis.platforms import Platforms
+from differ.analysis.spelling import Conventions
 from differ.compare.comparison import Comparison
 from differ.errors import GateError
 from differ.model.graph import Notice, PathForm
@@ -25,6 +26,7 @@ class Policy(NamedTuple):
     public: Sequence[str]
     components: Mapping[str, Sequence[str]]
     strict: bool
+    conventions: Conventions
 
 
 class Ruling(NamedTuple):
@@ -44,7 +46,7 @@ def run_gate(platforms: Platforms, policy: Policy, today: date) -> GateOutcome:
 
     @cache
     def context_of(comparison: Comparison) -> Context:
-        return Context(comparison, policy.public, policy.components, waivers)
+        return Context(comparison, policy.public, policy.components, waivers, policy.conventions)
 
     context = context_of(platforms.comparison)
     _refuse_unsound(context, policy)

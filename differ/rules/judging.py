@@ -160,7 +160,7 @@ def _with_doubt(violation: Violation, vague: dict[str, Doubt], comparison: Compa
         names = violation.source, violation.target, *violation.chain[:1]
         if doubt := next(filter(None, map(vague.get, names)), None):
             return replace(violation, status=Status.UNDECIDED, doubt=doubt)
-    if violation.status is Status.UNDECIDED and violation.target:
+    if violation.status is Status.UNDECIDED and violation.target and not violation.doubt:
         edges = [(violation.source, violation.target), *pairwise(violation.chain)]
         doubts = (comparison.doubt(*edge) or vague.get(edge[1]) for edge in edges)
         return replace(violation, doubt=next(filter(None, doubts), None))

@@ -12,7 +12,7 @@ class PathGone(Breach, frozen=True):
 class PathMoved(Breach, frozen=True):
     """A public header moved, and left no forwarder."""
 
-    include_line: str
+    include_line: str | None  # if its new spelling is known, and it is still public
 
 
 class PathUnlisted(Breach, frozen=True):
@@ -27,7 +27,8 @@ class KeepsPaths(InterfaceRule, frozen=True, tag="keeps-paths"):
     def violations(self, context: Context) -> Iterator[Violation]:
         interface = context.interface(self.sources)
         for path, moved_to in interface.gone:
-            breach = PathMoved(interface.include_line(moved_to)) if moved_to else PathGone()
+            advised = interface.advised(moved_to) if moved_to else None
+            breach = PathMoved(advised and f"#include {advised}") if moved_to else PathGone()
             yield Violation(path, moved_to or "", Status.NEW, breach)
         for path, doubt in context.comparison.after.unplaced.items():
             if interface.is_public(path):

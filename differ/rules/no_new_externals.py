@@ -1,27 +1,41 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from differ.analysis.reach_gap import Cause, merged, narrowed
-from differ.model.nodes import Edge
-from differ.model.standard import is_third_party
+from differ.analysis.chains import Search
+from differ.analysis.externals import Origin
+from differ.analysis.interface import Interface
+from differ.analysis.novelty import newly_open
+from differ.analysis.reach_gap import Cause, StandIns, merged, narrowed
+from differ.compare.comparison import Comparison
+from differ.model.nodes import Edge, is_external
+from differ.model.platform import is_platform
 from differ.rules.context import Context
 from differ.rules.rule import InterfaceRule
 from differ.rules.violation import Breach, Severity, Status, Violation
 
 
 class GainedExternals(Breach, frozen=True):
-    """Through an edge, some public headers need third-party headers that they did not."""
+    """Through an edge, some public headers need outside headers that they did not."""
 
     headers: int
     gained: tuple[str, ...]
+    are_platforms: bool = False  # all of them are headers of the platform
 
 
 class NoNewExternals(InterfaceRule, frozen=True, kw_only=True, tag="no-new-externals"):
-    """Public headers gain no external that is not a standard header."""
+    """Public headers gain no external but the standard's and the project's own."""
 
     severity: Severity = "warning"
+    platform: bool = True  # whether the headers of POSIX, Windows and compilers count
 
     def violations(self, context: Context) -> Iterator[Violation]:
-        gains = context.interface(self.sources).gains(is_third_party)
+        interface = context.interface(self.sources)
+        origin = interface.externals.origin
+        counted = {Origin.THIRD_PARTY, *([Origin.PLATFORM] if self.platform else [])}
+
+        def is_counted(node: str) -> bool:
+            return is_external(node) and origin(node) in counted
+
+        gains = interface.gains(is_counted)
         failing: set[Edge] = set()
         maybe_files = context.comparison.after.maybe_files
         proven = narrowed(gains.proven, lambda node: node not in maybe_files)
@@ -32,10 +46,12 @@ class NoNewExternals(InterfaceRule, frozen=True, kw_only=True, tag="no-new-exter
                 rest = [] if cause.edge in failing else rest
                 failing.update(part.edge for part in rest)
                 for part in waived + rest:
-                    breach = GainedExternals(len(part.files), tuple(part.targets))
+                    are_platforms = all(origin(node) is Origin.PLATFORM for node in part.targets)
+                    breach = GainedExternals(len(part.files), tuple(part.targets), are_platforms)
                     aliases = tuple((part.edge.source, target) for target in part.targets)
                     chain = gains.example_chain(part)
                     yield Violation(*part.edge, status, breach, chain, aliases)
+        yield from (v for v in _of_new_headers(interface, is_counted) if v.edges[-1] not in failing)
         yield from map(Violation.unseen, gains.open_files())
 
     def _split_by_waivers(self, cause: Cause, context: Context) -> tuple[list[Cause], list[Cause]]:
@@ -46,3 +62,45 @@ class NoNewExternals(InterfaceRule, frozen=True, kw_only=True, tag="no-new-exter
             return any(context.waivers.excuses(self.name, cause.edge.source, n) for n in names)
 
         return narrowed([cause], is_waived), narrowed([cause], lambda node: not is_waived(node))
+
+
+def _of_new_headers(interface: Interface, is_counted: Callable[[str], bool]) -> Iterator[Violation]:
+    """Yields what only new public headers need, and no public header of the baseline did."""
+    comparison = interface.comparison
+    before, after = comparison.before, comparison.after
+    arrivals = _really_new(
+        comparison, sorted(filter(interface.is_public, [*before.lacked, *before.unplaced]))
+    )
+    if not arrivals:
+        return
+    old_headers = [path for path in before.possible.edges if interface.is_public(path)]
+    lasting = [path for path in old_headers if path in after.graph.files and path not in arrivals]
+    settled = {*Search(before.proven.edges, old_headers), *Search(after.proven.edges, lasting)}
+    widest_before, widest = comparison.widest(before), comparison.widest(after)
+    maybe_had = set(Search(widest_before.edges, old_headers))
+    is_ruled_out = maybe_had.isdisjoint(widest_before.wildcards) and not before.may_hide_files
+    proven = Search(after.proven.edges, [path for path in arrivals if path in before.lacked])
+    possible = Search(widest.edges, arrivals)
+    is_proven, reached = set(proven), list(possible)
+    # What the baseline leaves possible in the same way shows no change.
+    settled.update(set(Search(before.possible.edges, old_headers)) - is_proven)
+    for node in reached:
+        if node not in settled and is_counted(node) and node not in comparison.ignored:
+            chain = tuple((proven if node in is_proven else possible).chain_to(node))
+            is_new = node in is_proven and is_ruled_out and node not in maybe_had
+            breach = GainedExternals(
+                1, (node,), interface.externals.origin(node) is Origin.PLATFORM
+            )
+            yield Violation(
+                chain[-2], node, Status.NEW if is_new else Status.UNDECIDED, breach, chain
+            )
+    yield from map(Violation.unseen, newly_open(comparison, after, reached, maybe_had, True))
+
+
+def _really_new(comparison: Comparison, paths: list[str]) -> list[str]:
+    """Leaves out the files that the baseline includes as externals, and so has too."""
+    stand_ins = StandIns(paths)
+    edges = comparison.before.proven.edges.values() if paths else ()
+    externals = {node for targets in edges for node in targets if is_external(node)}
+    known = {path for node in externals if not is_platform(node) for path in stand_ins.of(node)}
+    return [path for path in paths if path not in known]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from differ.analysis.interface import empty_notices
 from differ.compare.comparability import computed_notices
 from differ.compare.comparison import Comparison
 from differ.model.globs import Globs
@@ -18,6 +19,7 @@ def upkeep_notices(rules: Sequence[Rule], context: Context) -> list[Notice]:
     return [
         *map(_stale_waiver, context.waivers.unused()),
         *(notice for rule in rules for notice in _empty_globs(rule, context)),
+        *empty_notices(context.interface(())),
         *_unlisted_files(context.comparison),
         *_lost_listings(context.comparison),
         *computed_notices(context.comparison),
@@ -36,7 +38,8 @@ def _empty_globs(rule: Rule, context: Context) -> Iterator[Notice]:
     for key, patterns in rule.globs(context).items():
         globs = Globs(patterns)
         # To forbid an external that nobody includes is the point of such a rule.
-        if globs and not globs.names_externals and not any(path in globs for path in paths):
+        is_judged = globs and not globs.names_externals
+        if is_judged and not any(path in globs for path in paths):
             message = (
                 f"In the rule {rule.name}, {key} ({', '.join(patterns)}) matches no file. "
                 f"Paths look like {min(paths, default='nothing')}."

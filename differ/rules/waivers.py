@@ -5,7 +5,8 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from differ.model.globs import Globs
+from differ.encoding import toml
+from differ.model.globs import Globs, exact_glob
 from differ.rules.violation import Status, Violation
 from differ.tables import Glob, Name, Table
 
@@ -57,3 +58,10 @@ class Waivers:
 
     def _holds(self, waiver: Waiver) -> bool:
         return waiver.expires is None or self._today <= waiver.expires
+
+
+def waiver_text(rule: str, source: str, target: str) -> str:
+    """Returns a `[[waiver]]` that names one violation and no other."""
+    values = {"rule": rule, "source": exact_glob(source), "target": target and exact_glob(target)}
+    lines = [f"{key} = {toml(value)}" for key, value in values.items() if value]
+    return "\n".join(["[[waiver]]", *lines, 'reason = "Say why."'])

@@ -14,10 +14,15 @@ from tests.support.doxygen import ROOT
 RELEASES = sorted((ROOT / "tests" / "data" / "releases").iterdir())
 # The time of storing, and the wording of a reason, are no part of the contract.
 FREE_KEYS = {"created", "reason"}
+# A release advised this line, although that header is private.
+WRONG_ADVICE = ["; users must write #include <src/net/socket.h>"]
 
 
 def answers(release):
-    return list(map(json.loads, (release / "answers.jsonl").read_text().splitlines()))
+    text = (release / "answers.jsonl").read_text()
+    for wrong in WRONG_ADVICE:
+        text = text.replace(wrong, "")
+    return list(map(json.loads, text.splitlines()))
 
 
 def narrowed(actual, recorded):

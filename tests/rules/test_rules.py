@@ -429,7 +429,7 @@ def test_a_header_that_the_new_side_cannot_place_is_undecided():
         (
             PATHS,
             "u.c: inc/a.h",
-            "u.c: x/a.h=inc/x/a.h",
+            "u.c: x/a.h=inc/x/a.h; inc/y/b.h: x/a.h=inc/x/a.h",
             "inc/a.h moved to inc/x/a.h with no forwarding header; "
             "users must write #include <x/a.h>",
         ),
