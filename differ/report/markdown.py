@@ -50,6 +50,12 @@ def _lines(outline: Outline) -> Iterator[str]:
                 yield from _item(item, 0)
     for item in outline.footer:
         yield from ("", _parts(item))
+    if outline.snippet:
+        lines = list(map(printable, outline.snippet.split("\n")))
+        fence = "`" * max(
+            3, *(len(ticks) + 1 for ticks in ["", *re.findall("`+", outline.snippet)])
+        )
+        yield from ("", f"{fence}toml", *lines, fence)
 
 
 def _item(item: Item, depth: int) -> Iterator[str]:

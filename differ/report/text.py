@@ -72,6 +72,11 @@ def _rows(outline: Outline) -> Iterator[_Row]:
     if outline.footer and sections:
         yield _Row()
     yield from (_item_row(item, indent=0) for item in outline.footer)
+    yield from (
+        _item_row(Item([Code(line)]), indent=0)
+        for line in outline.snippet.split("\n")
+        if outline.snippet
+    )
 
 
 def _opening_rows(outline: Outline) -> list[_Row]:

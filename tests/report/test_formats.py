@@ -92,7 +92,20 @@ def test_markdown_keeps_names_as_text(report, kind):
     page = etree.HTML(
         MarkdownIt("commonmark").enable("table").render(report(kind, "markdown", everything=True))
     )
-    allowed = {"html", "body", "h2", "h3", "p", "ul", "li", "code", "em", "strong", "blockquote"}
+    allowed = {
+        "html",
+        "body",
+        "h2",
+        "h3",
+        "p",
+        "ul",
+        "li",
+        "code",
+        "em",
+        "strong",
+        "blockquote",
+        "pre",
+    }
     assert {element.tag for element in page.iter()} <= allowed
     spans = {code.text for code in page.iter("code")}
     assert {name for name in HOSTILE_NAMES if name.isprintable()} <= spans

@@ -41,6 +41,7 @@ def _of_finding(finding: Finding) -> Annotation:
         details.append(f"Chain: {' -> '.join(finding.chain)}")
     if finding.why:
         details.append(f"Why: {finding.why}")
+    details += [f"Fix: {finding.fix} Or waive it:", *finding.waiver_text.splitlines()]
     return Annotation(
         rule=printable(finding.rule),
         severity=finding.severity,

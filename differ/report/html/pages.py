@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from differ.analysis.components import Components
 from differ.analysis.impact import Impact
-from differ.analysis.interface import Notes
+from differ.analysis.notes import Notes
 from differ.model.boxes import PlacedBox
 from differ.model.nodes import is_external
 from differ.model.paths import basename, share_ending

@@ -27,6 +27,16 @@ class FindingRecord(Struct):
     line: int
     when: str | None
     configurations: tuple[str, ...]
+    fix: str
+    waiver_text: str
+
+
+class RuleRecord(Struct):
+    """`reason` says why a default rule did not run."""
+
+    name: str
+    ran: bool
+    reason: str | None = None
 
 
 class CheckRecord(Struct):
@@ -38,6 +48,7 @@ class CheckRecord(Struct):
     new: SideRecord
     findings: list[FindingRecord]
     warnings: list[Notice]
+    rules: list[RuleRecord]
 
 
 def render(result: CheckResult, options: ReportOptions) -> str:
@@ -49,4 +60,6 @@ def check_record(result: CheckResult, options: ReportOptions) -> CheckRecord:
     findings.sort(key=lambda finding: (finding.rule, finding.source, finding.target))
     records = [convert(finding, FindingRecord, from_attributes=True) for finding in findings]
     sides = side_record(result.diff.old), side_record(result.diff.new)
-    return CheckRecord("differ.check/1", result.passed, *sides, records, result.warnings)
+    rules = [RuleRecord(rule.name, True) for rule in result.rules]
+    rules += [RuleRecord(name, False, reason) for name, reason in result.idle_rules]
+    return CheckRecord("differ.check/1", result.passed, *sides, records, result.warnings, rules)

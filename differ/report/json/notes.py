@@ -6,7 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from differ.analysis.interface import Notes
+from differ.analysis.advice import Advice, Affected
+from differ.analysis.notes import Notes
 from differ.analysis.reach_gap import Cause
 from differ.analysis.shifts import Circumstances, Shifts
 from differ.model.graph import Notice
@@ -55,6 +56,27 @@ class OpenPairRecord(Struct, gc=False):
     target: str
 
 
+class HeaderRecord(Struct, gc=False):
+    """`include` is how users write it, or null where nothing proves that."""
+
+    file: str
+    include: str | None
+
+
+class NewHeaderRecord(HeaderRecord):
+    needs: list[str]
+
+
+class AdviceRecord(Struct):
+    """A header that users must now include themselves. `when` is where it came before."""
+
+    include: str
+    no_longer_from: list[str]
+    when: str | None
+    unless: str | None
+    configurations: tuple[str, ...]
+
+
 class NotesRecord(Struct):
     """The output of `differ notes`."""
 
@@ -68,10 +90,16 @@ class NotesRecord(Struct):
     warnings: list[Notice]
     conditionally_lost: list[ConditionalPairRecord]
     conditionally_exposed: list[ConditionalPairRecord]
+    interface: list[HeaderRecord]
+    advice: list[AdviceRecord]
+    conditional_advice: list[AdviceRecord]
+    still_brought: list[str]
+    new_headers: list[NewHeaderRecord]
 
 
 def render(notes: Notes, options: ReportOptions) -> str:
     diff = notes.diff
+    advice = Advice(notes)
     return document(
         NotesRecord(
             "differ.notes/1",
@@ -81,11 +109,23 @@ def render(notes: Notes, options: ReportOptions) -> str:
             _proven(notes.losing),
             _proven(notes.gaining),
             [OpenPairRecord(*pair) for pair in notes.undecided],
-            diff.warnings,
+            notes.warnings,
             _conditional(notes.losing),
             _conditional(notes.gaining),
+            [HeaderRecord(*header) for header in advice.interface.items()],
+            _advice(advice.lines),
+            _advice(advice.conditional_lines),
+            advice.still_brought,
+            [NewHeaderRecord(*header) for header in advice.new_headers],
         )
     )
+
+
+def _advice(rows: list[Affected]) -> list[AdviceRecord]:
+    return [
+        AdviceRecord(row.include, sorted(row.headers), row.when, row.unless, row.configurations)
+        for row in sorted(rows, key=itemgetter(0))
+    ]
 
 
 def _proven(shifts: Shifts) -> list[PairRecord]:

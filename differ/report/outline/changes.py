@@ -211,6 +211,8 @@ class ChangeTree:
                     *chain(fate.chain[1:-1]),
                     Quiet(")"),
                 ]
+            elif fate.status == "reached":
+                item.parts.append(Quiet("  (another standard header brings it)"))
             elif fate.status == "lost":
                 item.parts.append(Quiet("  (no longer reached)"))
         return item

@@ -24,16 +24,14 @@ from differ.rules.rule import Rule
 from differ.rules.violation import Status
 from differ.wording import count
 
+_WAIVERS = 5
 _SIGNS: dict[Status, Sign] = {Status.NEW: "!", Status.EXPIRED: "!", Status.UNDECIDED: "?"}
 
 
 def outline(result: CheckResult, options: ReportOptions) -> Outline:
     diff = result.diff
     sections = rule_sections(result, options)
-    quiet = [
-        rule.name for rule in result.rules if all(f.rule != rule.name for f in result.findings)
-    ]
-    footer = [Item([Quiet(f"Nothing new for: {', '.join(quiet)}.")])] if quiet else []
+    footer = _rules_run(result)
     accepted = Counter(finding.status for finding in result.accepted)
     if accepted and not options.everything:
         said = " and ".join(f"{number:,} {status}" for status, number in sorted(accepted.items()))
@@ -46,9 +44,18 @@ def outline(result: CheckResult, options: ReportOptions) -> Outline:
     if any(f.is_beyond and f.severity == "warning" for f in result.findings):
         said = "Outside Doxygen's own configuration, only --strict or a [[configuration]] fails."
         footer.append(Item([Quiet(said)]))
-    if result.errors:
+    waived = [*result.errors, *(f for f in result.findings if f.severity != "error")]
+    shown = waived if options.everything else waived[:_WAIVERS]
+    if shown:
+        some = "these" if shown == waived else f"the first {len(shown)} (--all gives the rest)"
         footer.append(
-            Item([Quiet("To let one pass, add a [[waiver]]: rule, source, target and reason.")])
+            Item(
+                [
+                    Quiet(
+                        f"To accept {'it' if len(waived) == 1 else some}, add to the configuration:"
+                    )
+                ]
+            )
         )
     return Outline(
         subject_of(diff.old, diff.new),
@@ -57,7 +64,17 @@ def outline(result: CheckResult, options: ReportOptions) -> Outline:
         result.warnings,
         sections,
         footer,
+        "\n\n".join(dict.fromkeys(finding.waiver_text for finding in shown)),
     )
+
+
+def _rules_run(result: CheckResult) -> list[Item]:
+    names = ", ".join(rule.name for rule in result.rules) or "no rule"
+    reasons: dict[str, list[str]] = {}
+    for name, reason in result.idle_rules:
+        reasons.setdefault(reason, []).append(name)
+    off = [f"Off, as {reason}: {', '.join(idle)}." for reason, idle in reasons.items()]
+    return [Item([Quiet(line)]) for line in (f"Ran: {names}.", *off)]
 
 
 def _open_on_both_sides(diff: Diff) -> int:
@@ -78,6 +95,10 @@ def verdict(result: CheckResult) -> tuple[str, Tone]:
     said = ", ".join(tallies) or "no new violation"
     if not result.passed:
         return f"FAILED: {said}", "danger"
+    if not result.rules:
+        return "NOT JUDGED: no rule ran", "caution"
+    if any(warning.code == "empty-public" for warning in result.warnings):
+        return f"PASSED, but no header is public: {said}", "caution"
     return f"PASSED: {said}", "caution" if warnings else "good"
 
 
@@ -106,4 +127,5 @@ def _finding(finding: Finding) -> Item:
     if finding.line > 1:
         parts.append(Quiet(f"  ({finding.path}:{finding.line})"))
     children = [Item(chain(finding.chain))] if len(finding.chain) > 2 else []
+    children += [Item([Quiet(finding.fix)])] if finding.status.is_active else []
     return Item(parts, _SIGNS.get(finding.status, ""), children)

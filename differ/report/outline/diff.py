@@ -4,10 +4,12 @@ import shlex
 from collections import Counter
 from collections.abc import Sized
 
+from differ.analysis.advice import Advice, NewHeader
 from differ.analysis.components import Dependency
 from differ.analysis.cycles import rules_out_new_cycles
 from differ.analysis.diff import Diff, ReachChange
 from differ.analysis.impact import Impact
+from differ.analysis.notes import Notes
 from differ.analysis.reach import BLOCK, reach_of, reach_sizes
 from differ.compare.changes import Retarget, Undecided
 from differ.model.nodes import Edge, is_external
@@ -40,9 +42,11 @@ def outline(impact: Impact, options: ReportOptions) -> Outline:
     sections = [
         _cycles(diff, options),
         public.gone_section(notes, options, 5),
+        public.dangling_section(notes, options, 3),
         public.losses_section(notes, options, 2, brief=True),
         public.conditional_losses_section(notes, options, 2, brief=True),
         public.third_party_section(notes, options, 2),
+        _needy_headers(notes, options),
         Section(
             "Public headers that newly include private ones",
             first(
@@ -78,7 +82,7 @@ def outline(impact: Impact, options: ReportOptions) -> Outline:
         subject_of(diff.old, diff.new),
         *verdict(impact),
         [*counts(diff), *_all_clear(impact)],
-        diff.warnings,
+        notes.warnings,
         sections,
         footer,
     )
@@ -93,7 +97,7 @@ def verdict(impact: Impact) -> tuple[str, Tone]:
         return f"NEW CYCLE: {count(len(diff.cycles.new), 'new include cycle')}", "danger"
     if diff.cycles.grown:
         return f"CYCLE GROWN: {count(len(diff.cycles.grown), 'include cycle')} grew", "danger"
-    if breakage:
+    if breakage and not impact.notes.is_empty:
         return breakage
     if diff.changed or diff.edges.retargeted:
         return "Changed", "plain"
@@ -136,6 +140,16 @@ def _all_clear(impact: Impact) -> list[str]:
         known = f" ({len(notes.leaks):,} known)" if notes.leaks else ""
         said.append(f"No public header newly includes a private one{known}.")
     return [" ".join(said)] if said else []
+
+
+def _needy_headers(notes: Notes, options: ReportOptions) -> Section:
+    def show(header: NewHeader) -> Item:
+        return Item([Node(header.file), " needs ", *listing(header.needs, 3, options)], "+")
+
+    needy = [header for header in Advice(notes).new_headers if header.needs]
+    return Section(
+        "New headers that need other libraries", first(needy, 2, options, show), tone="caution"
+    )
 
 
 def _cycles(diff: Diff, options: ReportOptions) -> Section:

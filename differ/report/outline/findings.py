@@ -11,7 +11,9 @@ from differ.rules.forbidden import ForbiddenInclude
 from differ.rules.keeps_includes import LostIncludes
 from differ.rules.keeps_paths import PathGone, PathMoved, PathUnlisted
 from differ.rules.layers import UpwardInclude
+from differ.rules.no_dangling_includes import DanglingInclude
 from differ.rules.no_new_externals import GainedExternals
+from differ.rules.no_private_includes import PrivateInclude
 from differ.rules.violation import Breach, Status, UnseenIncludes
 from differ.wording import count
 
@@ -26,7 +28,8 @@ def sentence(finding: Finding) -> list[str]:
     elif finding.waiver:
         parts.append(f"; its waiver expired on {finding.waiver.expires}")
     if finding.status is Status.UNDECIDED:
-        parts.insert(0, "Undecided, since the input leaves an edge open: ")
+        is_edge = not isinstance(finding.breach, DanglingInclude)
+        parts.insert(0, f"Undecided{', since the input leaves an edge open' * is_edge}: ")
         parts += [f" ({finding.doubt})"] if finding.doubt else []
     return parts
 
@@ -78,8 +81,20 @@ def _gone(breach: PathGone, finding: Finding) -> list[str]:
 
 @_words.register
 def _moved(breach: PathMoved, finding: Finding) -> list[str]:
-    advice = " with no forwarding header; users must write "
-    return [*_edge(finding, "moved to"), advice, Code(breach.include_line)]
+    advice = ["; users must write ", Code(breach.include_line)] if breach.include_line else []
+    return [*_edge(finding, "moved to"), " with no forwarding header", *advice]
+
+
+@_words.register
+def _dangling(breach: DanglingInclude, finding: Finding) -> list[str]:
+    gone = ", which left the docs" if finding.status is Status.UNDECIDED else ", which is gone"
+    fate = [", which moved to ", Node(breach.moved_to)] if breach.moved_to else [gone]
+    return [Node(finding.source), " includes ", Node(breach.file), *fate]
+
+
+@_words.register
+def _private(breach: PrivateInclude, finding: Finding) -> list[str]:
+    return [*_edge(finding), ", which is not public"]
 
 
 @_words.register
@@ -103,7 +118,8 @@ def _gained(breach: GainedExternals, finding: Finding) -> list[str]:
     if finding.status is Status.UNDECIDED:
         gained = f": {headers} may have gained "
         return [*_edge(finding, "may newly include"), gained, *_some(breach.gained)]
-    return [*_edge(finding, "now includes"), f": {headers} gained ", *_some(breach.gained)]
+    kind = f"the platform's header{'s' * (len(breach.gained) > 1)} " * breach.are_platforms
+    return [*_edge(finding, "now includes"), f": {headers} gained {kind}", *_some(breach.gained)]
 
 
 @_words.register

@@ -54,6 +54,7 @@ class Outline(Struct):
     warnings: Sequence[Notice] = ()
     sections: list[Section] = []  # those without items are not shown
     footer: list[Item] = []
+    snippet: str = ""  # lines to paste, which come last and are never wrapped
 
 
 def first(

@@ -1,14 +1,14 @@
 """The notes on a release: what is gone, what may break, and what is newly exposed."""
 
-from collections import Counter
-
-from differ.analysis.interface import Gone, Notes
+from differ.analysis.advice import Advice
+from differ.analysis.dangling import Dangling
+from differ.analysis.interface import Gone
+from differ.analysis.notes import Notes
 from differ.analysis.reach_gap import Cause, narrowed
 from differ.analysis.shifts import Circumstances, Shifts
-from differ.model.nodes import is_external
 from differ.model.paths import basename, folder
-from differ.model.standard import is_third_party
 from differ.report.options import ReportOptions
+from differ.report.outline import upgrade
 from differ.report.outline.conditions import condition, unseen_lines, where
 from differ.report.outline.model import (
     Code,
@@ -20,7 +20,6 @@ from differ.report.outline.model import (
     Tone,
     chain,
     first,
-    joined,
     listing,
     subject_of,
 )
@@ -35,9 +34,13 @@ def outline(notes: Notes, options: ReportOptions) -> Outline:
     lead = [
         f"{_scope(notes)}. The graph has no symbols, so a lost include may break users, or not."
     ]
-    others = narrowed(notes.newly_exposed, lambda node: not is_third_party(node))
+    advice = Advice(notes)
+    others = narrowed(notes.newly_exposed, lambda node: not notes.externals.is_third_party(node))
     sections = [
         gone_section(notes, options, 40),
+        dangling_section(notes, options, 20),
+        upgrade.advice_section(advice, "For users"),
+        upgrade.new_headers_section(advice),
         losses_section(notes, options, 40),
         conditional_losses_section(notes, options, 40),
         third_party_section(notes, options, 20),
@@ -61,7 +64,7 @@ def outline(notes: Notes, options: ReportOptions) -> Outline:
         verdict,
         tone,
         lead,
-        diff.warnings,
+        notes.warnings,
         sections,
         unseen_lines(diff),
     )
@@ -70,12 +73,16 @@ def outline(notes: Notes, options: ReportOptions) -> Outline:
 def public_verdict(notes: Notes) -> tuple[str, Tone] | None:
     if notes.diff.collapsed:
         return "SCOPE COLLAPSED: the new docs cover far less", "danger"
+    if notes.is_empty:
+        return "NOT JUDGED: no header is public", "caution"
     if gone := len(notes.gone):
         kind = "public include path" if notes.public else "header path"
         said = f"{count(gone, kind)} {'is' if gone == 1 else 'are'} gone"
         return (
             (f"BREAKING: {said}", "danger") if notes.public else (f"MAY BREAK: {said}", "caution")
         )
+    if any(line.is_proven for line in notes.dangling):
+        return "BREAKING: an #include names a file that is gone", "danger"
     if notes.may_break:
         headers = {file for cause in notes.may_break for file in cause.files}
         provide = "provides" if len(headers) == 1 else "provide"
@@ -102,8 +109,11 @@ def gone_section(notes: Notes, options: ReportOptions, limit: int) -> Section:
     def show(group: list[Gone]) -> Item:
         path, moved_to = group[0]
         if moved_to:
-            advice = Item(["users must write ", Code(notes.include_line(moved_to))])
-            return Item([Node(path), " moved, with NO forwarding header"], "!", [advice])
+            line = notes.advised(moved_to)
+            advice = (
+                ["users must write ", Code(f"#include {line}")] if line else ["to ", Node(moved_to)]
+            )
+            return Item([Node(path), " moved, with NO forwarding header"], "!", [Item(advice)])
         if len(group) == 1:
             return Item([Node(path), Quiet(" left the docs")], "-")
         if options.everything:
@@ -150,9 +160,6 @@ def _losses(
             file, target = cause.example
             if len(old_chain := notes.old_chain(cause, file, target)) > 2:
                 children.append(Item([Quiet("it came by: "), *chain(old_chain)]))
-            children.append(
-                Item([Quiet("users add what they use: "), *_lines(notes, cause, options)])
-            )
         source, target = cause.edge
         if line := notes.diff.new.line(source, target):
             said = [" includes ", Node(target), *condition(line.when, " only if ")]
@@ -193,25 +200,15 @@ def _loss(
     )
 
 
-def _lines(notes: Notes, cause: Cause, options: ReportOptions) -> list[str]:
-    """Returns the lines to add. Public headers and externals come first."""
-    uses = Counter(target for targets in cause.files.values() for target in targets)
-    ranked = sorted(
-        uses,
-        key=lambda t: (
-            not (notes.is_public(t) or is_external(t)),
-            t != cause.edge.target,
-            "/" in t,
-            -uses[t],
-            t,
-        ),
-    )
-    shown = ranked if options.everything else ranked[:3]
-    lines = [
-        Code(part) if isinstance(part, Node) else part
-        for part in joined([notes.include_line(t) for t in shown], ", ")
-    ]
-    return [*lines, *([", ..."] if len(shown) < len(ranked) else [])]
+def dangling_section(notes: Notes, options: ReportOptions, limit: int) -> Section:
+    def show(line: Dangling) -> Item:
+        fate = [", which moved to ", Node(line.moved_to)] if line.moved_to else []
+        doubt = [] if line.is_proven else [Quiet("  (it may only have left the docs)")]
+        said = [Node(line.source), " includes ", Node(line.file), *fate, *doubt]
+        return Item(said, "!" if line.is_proven else "?")
+
+    items = first(notes.dangling, limit, options, show)
+    return Section("Includes of files that are gone", items, tone="danger")
 
 
 def third_party_section(notes: Notes, options: ReportOptions, limit: int) -> Section:
