@@ -1,6 +1,5 @@
 """Writes a first configuration from what a project's folder holds."""
 
-import json
 import os
 import re
 from importlib.resources import files
@@ -8,9 +7,14 @@ from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
+from differ.analysis.spelling import Spellings
+from differ.api.guessing import GuessedInterface, beside_the_library, guess_interface
+from differ.api.installed import installed_interface
 from differ.doxygen import charset
 from differ.doxygen.locate import locate, outputs_in
+from differ.encoding import toml
 from differ.errors import ConfigError, SourceError
+from differ.model.globs import Globs
 from differ.model.graph import Graph
 from differ.model.paths import common_folder, is_absolute, is_header
 from differ.model.prefix import strip
@@ -32,7 +36,12 @@ class WrittenConfig(NamedTuple):
 
 
 def write_config(
-    file: Path, folder: Path | None = None, store: Path | None = None, *, force: bool = False
+    file: Path,
+    folder: Path | None = None,
+    store: Path | None = None,
+    *,
+    force: bool = False,
+    installed: Path | None = None,
 ) -> WrittenConfig:
     """Writes a configuration for the output in `folder`, or else for the one that it finds."""
     if os.path.lexists(file) and not force:
@@ -40,19 +49,26 @@ def write_config(
     folder = folder or _find_output()
     releases = _releases(folder)
     prefixes: list[str] = []
-    public = ["include/**"] if Path("include").is_dir() else []
+    ignore: list[str] = []
+    interface = GuessedInterface(["include/**"] if Path("include").is_dir() else [])
     try:
         graph = read_source(folder / releases[-1] if releases else folder)
+    except SourceError as error:
+        if installed:
+            raise
+        remarks = [f"The output cannot be read yet: {error.message} {error.hint or ''}"]
+    else:
         prefixes = _builder_prefix(graph)
-        public = _public_globs(strip(graph, prefixes))
+        graph = strip(graph, prefixes)
+        interface = installed_interface(graph, installed) if installed else guess_interface(graph)
         size = f"{count(len(graph.files), 'file')} and {count(graph.edge_count, 'edge')}"
         remarks = [f"{folder} has {size}, read from {graph.provenance.carrier.words}."]
-    except SourceError as error:
-        remarks = [f"The output cannot be read yet: {error.message} {error.hint or ''}"]
+        ignore = beside_the_library(graph, interface.public)
+        remarks += [f"Left {some(ignore, 4)} out of reports and rules."] if ignore else []
+        remarks += [*interface.remarks, *_described(interface, graph, is_guess=not installed)]
     if releases:
         remarks.append(f"It holds {count(len(releases), 'release')}: {some(releases, 4)}.")
-    if public:
-        remarks.append(f"Took {', '.join(public)} for the public headers; check that.")
+    public, spelling, own = interface.public, interface.spelling, interface.own
 
     def relative(path: Path) -> str:
         return _toml_path(Path(os.path.relpath(path, file.parent)))
@@ -60,18 +76,40 @@ def write_config(
     template = files("differ.config").joinpath("template.toml").read_text("utf-8")
     text = Template(template).substitute(
         path=relative(folder),
-        layout=_toml("releases" if releases else "single"),
-        strip=f"strip = {_toml(prefixes)}" if prefixes else '# strip = ["/builds/*/"]',
-        public=f"public = {_toml(public)}" if public else '# public = ["include/**"]',
-        store=relative(store) if store else _toml("snapshots"),
+        layout=toml("releases" if releases else "single"),
+        strip=f"strip = {toml(prefixes)}" if prefixes else '# strip = ["/builds/*/"]',
+        public=f"public = {_toml_list(public)}" if public else '# public = ["include/**"]',
+        ignore=f"ignore = {_toml_list(ignore)}" if ignore else '# ignore = ["**/test/**"]',
+        own=f"own = {_toml_list(own)}" if own else '# own = ["<mylib/config.h>"]',
+        spelling="\n".join(f"{toml(glob)} = {toml(text)}" for glob, text in spelling.items())
+        or '# "include/**" = "{rest}"',
+        store=relative(store) if store else toml("snapshots"),
     )
     write_whole(file, text)
     return WrittenConfig(file, remarks)
 
 
-def _toml(value: object) -> str:
-    """Returns a string or a list of them as TOML, which is JSON except that it escapes DEL."""
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+def _described(interface: GuessedInterface, graph: Graph, is_guess: bool) -> list[str]:
+    globs = Globs(interface.public)
+    headers = [path for path in sorted(graph.files) if is_header(path) and path in globs]
+    if not headers:
+        return ["Found no header to take for a public one."]
+    size = count(len(headers), "header")
+    said = [
+        f"{'Guessed' if is_guess else 'Found'} {size} to be public: {some(interface.public, 4)}."
+    ]
+    example = min(headers, key=lambda path: (path.count("/"), path))
+    if spelling := Spellings(graph, globs.__contains__, interface.spelling).of(example):
+        said.append(f"Users include {example} as <{spelling}>.")
+    else:
+        said.append("Nothing shows how users include them, so no #include line will be advised.")
+    advice = ["Check that, or pass --installed with the installed include folder."]
+    return said + advice * is_guess
+
+
+def _toml_list(values: list[str]) -> str:
+    short = toml(values)
+    return short if len(short) <= 80 else "[\n" + "".join(f"    {toml(v)},\n" for v in values) + "]"
 
 
 def _toml_path(path: Path) -> str:
@@ -83,7 +121,7 @@ def _toml_path(path: Path) -> str:
             f"The path {text} is not UTF-8, so a configuration cannot name it.",
             "Rename the folder, or make a link to it and name that.",
         ) from None
-    return _toml(text)
+    return toml(text)
 
 
 def _find_output() -> Path:
@@ -152,16 +190,3 @@ def _builder_prefix(graph: Graph) -> list[str]:
     # Keep `include/`, which the rules will want to name.
     prefix = re.sub(r"(?<=/)(?:include|src)/(?!.*/include/).*", "", prefix)
     return [prefix] if len(prefix) > 1 else []
-
-
-def _public_globs(graph: Graph) -> list[str]:
-    """Returns globs for the folders that are named as if they held the public headers."""
-    matches = (
-        re.match(r"(.*/)?(?:include|inc|public)/", path) for path in graph.files if is_header(path)
-    )
-    roots = {match[0] for match in matches if match}
-    if "include/" in roots:
-        return ["include/**"]
-    if len(roots) == 1:
-        return [f"{root}**" for root in roots]
-    return ["**/include/**"] if any(root.endswith("/include/") for root in roots) else []

@@ -12,18 +12,31 @@ from differ.wording import printable
 
 @click.command("init")
 @click.argument("folder", required=False, type=click.Path(path_type=Path))
+@click.option(
+    "--installed",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="The installed include folder.",
+)
 @click.option("--force", is_flag=True, help="Overwrite an existing configuration.")
 @project_options
 def command(
-    folder: Path | None, force: bool, config_file: Path | None, store_folder: Path | None
+    folder: Path | None,
+    installed: Path | None,
+    force: bool,
+    config_file: Path | None,
+    store_folder: Path | None,
 ) -> None:
     """Find the Doxygen output, or take FOLDER for it, and write a commented differ.toml.
 
     \b
-    Example:
+    Examples:
       differ init
+      differ init build/docs --installed /usr/local/include
     """
-    setup = write_config(config_file or Path("differ.toml"), folder, store_folder, force=force)
+    setup = write_config(
+        config_file or Path("differ.toml"), folder, store_folder, force=force, installed=installed
+    )
     lines = [f"Wrote {setup.file}.", *setup.remarks, "", "Next:"]
     lines += [
         "  differ show -f json -o snapshots/baseline.json   # a baseline to commit",

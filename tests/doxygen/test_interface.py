@@ -1,0 +1,326 @@
+"""The interface: what ships, how users spell it, and the notes and default rules that follow."""
+
+import os
+import tomllib
+
+import pytest
+
+import differ as api
+from differ.analysis.advice import Advice
+from differ.model.globs import Globs, exact_glob
+from tests.support.doxygen import build, run_doxygen, write_project
+from tests.support.graphs import HOSTILE_NAMES
+
+PUBLIC = '[source]\npublic = ["include/**"]\n'
+
+
+@pytest.fixture
+def releases(tmp_path):
+    """Builds two releases, with a configuration, and returns their outputs."""
+
+    def make(old, new, config="", **options):
+        (tmp_path / "differ.toml").write_text(config)
+        options = {"GENERATE_XML": "YES", "GENERATE_HTML": "NO"} | options
+        texts = {"1.0": old, "1.1": new}
+        return [
+            build(tmp_path / v, f"{text}; z.c: <stdio.h>", **options) for v, text in texts.items()
+        ]
+
+    return make
+
+
+@pytest.fixture
+def notes(releases, differ):
+    return lambda *arguments: differ("notes", *releases(*arguments), "-f", "json").json
+
+
+@pytest.fixture
+def check(releases, tmp_path):
+    def run(*arguments, **options):
+        old, new = releases(*arguments, **options)
+        return api.check(new, old, api.load_config(tmp_path / "differ.toml"))
+
+    return run
+
+
+def findings(result):
+    return [(f.rule, f.status, f.source, f.target) for f in result.findings]
+
+
+@pytest.mark.parametrize(
+    ("project", "config", "spellings"),
+    [
+        ("include/k/a.h:; src/b.h:", "", {"include/k/a.h": "<k/a.h>", "src/b.h": None}),
+        (
+            "src/k/a.h: k/x/b.h; src/k/x/b.h:",
+            "",
+            {"src/k/a.h": "<k/a.h>", "src/k/x/b.h": "<k/x/b.h>"},
+        ),
+        ("k/x/a.h: b.h; k/b.h:; k/c.h:", "", {"k/x/a.h": None, "k/b.h": "<b.h>", "k/c.h": "<c.h>"}),
+        ("k/a.h: b.h; k/b.h:; t/t.c: k/a.h", "", {"k/a.h": None, "k/b.h": None}),
+        (
+            "k/x/a.h:; k/detail/b.h:",
+            '[interface.spelling]\n"k/**" = "l/{name}"',
+            {"k/x/a.h": "<l/a.h>"},
+        ),
+        (
+            "p/inc/x/a.h:; p/b.h:",
+            '[interface.spelling]\n"**/inc/**" = "<{rest}>"\n"*.h" = "q/{path}"',
+            {"p/inc/x/a.h": "<x/a.h>", "p/b.h": "<q/p/b.h>"},
+        ),
+    ],
+)
+def test_a_spelling_is_set_proven_or_unknown(notes, project, config, spellings):
+    interface = notes(project, project, config)["interface"]
+    assert {header["file"]: header["include"] for header in interface} == spellings
+
+
+def test_only_proven_lines_of_public_headers_are_advised(notes):
+    rest = "include/k/b.h:; include/k/detail/d.h:; src/p.h:; include/k/c.h: a.h"
+    old = f"include/k/a.h: b.h detail/d.h p.h k/config.h <map> <png.h>; {rest}"
+    advice = notes(old, f"include/k/a.h:; {rest}", PUBLIC)["advice"]
+    assert [(row["include"], row["no_longer_from"]) for row in advice] == [
+        (line, ["<k/a.h>", "<k/c.h>"]) for line in ("<k/b.h>", "<map>", "<png.h>")
+    ]
+
+
+def test_a_standard_header_that_another_brings_is_not_lost_or_is_only_mentioned(notes):
+    result = notes("include/a.h: <iosfwd> <string> <map>", "include/a.h: <iostream>")
+    assert [row["target"] for row in result["lost"]] == ["<map>", "<string>"]
+    assert ([row["include"] for row in result["advice"]], result["undecided"]) == (["<map>"], [])
+    assert result["still_brought"] == ["<string>"]
+
+
+def test_the_markdown_is_for_users(releases, differ):
+    old = "include/k/a.h: <map>; include/k/b.h: a.h; include/k/old.h:; include/k/m.h: <set>"
+    new = (
+        "include/k/a.h: <png.h>; include/k/b.h: a.h; include/k/x/m.h: <set>; include/k/q.h: <zmq.h>"
+    )
+    command = ["notes", *releases(old, new, PUBLIC, PROJECT_NAME="Kay"), "-f", "markdown"]
+    assert [line for line in differ(*command).stdout.splitlines() if line] == [
+        "## Upgrading Kay 1.0 to 1.1",
+        "### Headers that are gone or renamed",
+        "- `<k/m.h>` is now `<k/x/m.h>`.",
+        "- `<k/old.h>` is gone.",
+        "### Headers to include yourself, if you use them",
+        "- `<k/a.h>` and `<k/b.h>` no longer bring `<map>`; include it yourself.",
+        "### New requirements",
+        "- `<k/a.h>` and `<k/b.h>` now need `<png.h>`.",
+        "### New headers",
+        "- `<k/q.h>`, which needs `<zmq.h>`",
+    ]
+    assert "`include/k/a.h` no longer includes `<map>`" in differ(*command, "--all").stdout
+
+
+@pytest.mark.parametrize(("template", "is_gone"), [("k/{name}", False), ("k/{rest}", True)])
+def test_a_path_is_gone_when_its_spelling_is(check, template, is_gone):
+    config = f'[source]\npublic = ["k/**"]\n[interface.spelling]\n"k/**" = "{template}"'
+    assert check("k/x/a.h: <map> <set>", "k/y/a.h: <map> <set>", config).passed is not is_gone
+
+
+@pytest.mark.parametrize(
+    ("external", "by_default", "by_own_rule"),
+    [
+        ("<zmq.h>", True, True),
+        ("<boost/any.hpp>", True, True),
+        ("<unistd.h>", False, True),
+        ("<Windows.h>", False, True),
+        ("<immintrin.h>", False, True),
+        ("<vector>", False, False),
+        ("kay/config.h", False, False),
+        ("kay_export.h", False, False),
+        ("a.tcc", False, False),
+        ("made.h", False, False),
+    ],
+)
+def test_whose_an_external_is(check, external, by_default, by_own_rule):
+    config = f'{PUBLIC}[interface]\nown = ["<made.h>"]\n[check]\ndefaults = true\n'
+    config += '[[rule]]\nname = "own"\nkind = "no-new-externals"'
+    result = check("include/kay/a.h:", f"include/kay/a.h: {external}", config)
+    assert [f.rule for f in result.findings] == ["own"] * by_own_rule + [
+        "no-new-externals"
+    ] * by_default
+    assert ("platform" in "".join(f.message for f in result.findings)) == (by_own_rule > by_default)
+
+
+def test_a_new_header_is_a_finding_only_for_what_no_header_needed(check):
+    old = "include/a.h: <png.h>"
+    result = check(old, f"{old}; include/b.h: <png.h> <zmq.h>")
+    assert findings(result) == [("no-new-externals", "new", "include/b.h", "<zmq.h>")]
+
+
+@pytest.mark.parametrize(
+    ("new", "options", "status"),
+    [
+        ("a.h: d/w.h", {}, "new"),
+        ("a.h:; b.c: d/w.h", {}, "new"),
+        ("a.h: d/w.h; e/w.h: <map> <set>", {"GENERATE_XML": "NO", "GENERATE_HTML": "YES"}, "new"),
+        ("a.h: d/w.h", {"GENERATE_XML": "NO", "GENERATE_HTML": "YES"}, "undecided"),
+        ("a.h:", {}, None),
+    ],
+)
+def test_an_include_of_a_file_that_is_gone(check, new, options, status):
+    result = check("a.h: d/w.h; d/w.h: <map> <set>", new, **options)
+    found = [(f.rule, f.status, f.target) for f in result.findings]
+    assert found == [("no-dangling-includes", status, "<d/w.h>")] * bool(status)
+
+
+@pytest.mark.parametrize("options", [{"EXCLUDE": "d"}, {"INPUT": "a.h"}])
+def test_a_file_that_only_left_the_docs_is_no_error(tmp_path, options):
+    project = "a.h: d/w.h <map>; d/w.h:"
+    old = build(tmp_path / "old", project, GENERATE_XML="YES")
+    result = api.check(build(tmp_path / "new", project, GENERATE_XML="YES", **options), old)
+    assert findings(result) == [("no-dangling-includes", "undecided", "a.h", "<d/w.h>")]
+
+
+def test_a_public_header_may_include_an_internal_one_that_ships_and_no_private_one(check):
+    config = '[source]\npublic = ["include/**", "!**/detail/**"]\n'
+    config += '[interface.spelling]\n"include/**" = "{rest}"'
+    rest = "include/detail/d.h:; src/p.h:"
+    result = check(f"include/a.h:; {rest}", f"include/a.h: detail/d.h p.h; {rest}", config)
+    assert findings(result) == [("no-private-includes", "new", "include/a.h", "src/p.h")]
+    assert result.passed
+
+
+def test_a_check_says_which_rules_ran_and_why_the_others_did_not(releases, differ):
+    rule = '[[rule]]\nname = "no-new-cycles"\nkind = "acyclic"\nseverity = "warning"'
+    old, new = releases("a.h:", "a.h: a.h", rule)
+    assert "Off, as check.defaults is not true" in differ("check", new, "--against", old).stdout
+    releases("a.h:", "a.h: a.h", f"[check]\ndefaults = true\n{rule}")
+    rules = differ("check", new, "--against", old, "-f", "json").json["rules"]
+    assert [(r["name"], r["reason"]) for r in rules] == [
+        ("no-new-cycles", None),
+        ("no-dangling-includes", None),
+        ("no-new-externals", None),
+        ("keeps-public-paths", "source.public is not set"),
+        ("no-private-includes", "source.public is not set"),
+    ]
+
+
+def test_public_that_matches_nothing_is_no_all_clear(releases, differ):
+    old, new = releases("src/a.h: <map>; src/b.h:", "src/a.h:", PUBLIC)
+    for command in (["notes", old, new], ["check", new, "--against", old]):
+        assert "no header is public" in differ(*command).stdout.splitlines()[0]
+    assert "empty-public" in differ("notes", old, new, "-f", "markdown").stdout
+    assert "No public header" not in differ("diff", old, new).stdout
+
+
+@pytest.mark.parametrize("format", ["text", "markdown"])
+def test_the_waivers_in_a_report_make_it_pass_when_pasted(releases, differ, tmp_path, format):
+    old = "include/a.h: w.h; include/w.h:; include/b[1].h:; src/p.h:"
+    old, new = releases(old, "include/a.h: w.h a.h p.h <png.h>; src/p.h:", PUBLIC)
+    command = ["check", new, "--against", old, "--strict", "--all", "-f", format]
+    report = differ(*command, code=1).stdout
+    pasted = report[report.index("[[waiver]]") :].rstrip("`\n")
+    assert len(tomllib.loads(pasted)["waiver"]) == 6
+    (tmp_path / "differ.toml").write_text(PUBLIC + pasted)
+    assert "PASSED: no new violation" in differ(*command).stdout
+
+
+@pytest.mark.parametrize(
+    "node", [*HOSTILE_NAMES[:3], "!a.h", "#a.h", "a*?.h", "<x[1].h>", "/abs/a.h"]
+)
+def test_an_exact_glob_matches_one_node(node):
+    globs = Globs([exact_glob(node)])
+    assert node in globs and f"other/{node}" not in globs
+
+
+def written(tmp_path):
+    config = tomllib.loads((tmp_path / "differ.toml").read_text())
+    return (
+        config["source"]["public"],
+        config["interface"]["spelling"],
+        config["interface"].get("own"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("project", "public", "spelling"),
+    [
+        ("include/k/a.h:; src/p.h:; test/include/t.h:", ["include/**"], {"include/**": "{rest}"}),
+        (
+            "src/k/a.h: k/internal/b.h; src/k/internal/b.h:; tests/t.h:",
+            ["src/k/**", "!**/internal/**"],
+            {"src/k/**": "k/{rest}"},
+        ),
+        ("k/x/a.h: b.h c.h; k/y/b.h:; k/c.h:", ["k/**"], {"k/**": "{name}"}),
+        ("k/a.h: b.h; k/b.h:; k/vendor/v.h:", ["k/**", "!k/vendor/**"], {"k/**": "k/{rest}"}),
+        ("a.h:; examples/e.h:", ["/*.h"], {"**": "{name}"}),
+        ("core/a.h:; io/b.h:", ["core/**", "io/**"], {}),
+    ],
+)
+def test_init_guesses_an_interface_that_catches_a_deleted_header(
+    releases, differ, tmp_path, project, public, spelling
+):
+    old, new = releases(project, project.partition(";")[2])
+    assert "Guessed" in differ("init", old, "--force").stdout
+    assert written(tmp_path) == (public, spelling, None)
+    differ("check", new, "--against", old, code=1)
+
+
+def test_init_takes_the_interface_from_an_install_tree(releases, differ, tmp_path):
+    project = "k/x/a.h: b.h made.h <png.h>; k/y/b.h:; k/y/debug.h:; k/net/time.h:; app/b.h:"
+    old, _ = releases(project, project)
+    others = [f"other{n}.h" for n in range(9)]
+    installed = ["kay/a.h", "kay/b.h", "kay/made.h", "png.h", "time.h", *others]
+    write_project(tmp_path / "usr" / "include", dict.fromkeys(installed, ""))
+    differ("init", old, "--force", "--installed", "usr")
+    assert written(tmp_path) == (
+        ["k/**", "!k/net/**", "!k/y/debug.h"],
+        {"k/**": "kay/{name}"},
+        ["<made.h>"],
+    )
+    config = api.load_config(tmp_path / "differ.toml")
+    interface = Advice(api.notes(api.diff(old, old, config), config)).interface
+    assert interface == {"k/x/a.h": "<kay/a.h>", "k/y/b.h": "<kay/b.h>"}
+    for place, said in (("nowhere", "is no folder"), ("1.0/out", "No header in")):
+        assert said in differ("init", old, "--force", "--installed", place, code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("table", "said"),
+    [
+        ('[interface]\nown = ["config.h"]', 'written "<config.h>"'),
+        ('[interface.spelling]\n"k/**" = "{file}"', "the fields are"),
+        ('[interface.spelling]\n"k/*.h" = "{rest}"', "needs a **"),
+    ],
+)
+def test_a_bad_interface_is_refused(differ, tmp_path, table, said):
+    (tmp_path / "differ.toml").write_text(table)
+    assert said in differ("log", code=2).stderr
+
+
+def test_a_header_that_is_now_generated_is_neither_gone_nor_dangling(check):
+    old, new = "include/k/a.h: version.h; include/k/version.h:", "include/k/a.h: version.h"
+    assert len(check(old, new, PUBLIC).errors) == 2
+    assert check(old, new, f'{PUBLIC}[interface]\nown = ["<k/version.h>"]').findings == []
+
+
+@pytest.mark.parametrize("has_xml", ["YES", "NO"])
+def test_the_title_has_the_projects_numbers(tmp_path, differ, has_xml):
+    old, new = (
+        build(tmp_path / name, "a.h: <x>", PROJECT_NUMBER=number, GENERATE_XML=has_xml)
+        for name, number in (("a", "1.13"), ("b", "2.0"))
+    )
+    assert differ("notes", old, new, "-f", "markdown").stdout.startswith(
+        "## Upgrading sample 1.13 to 2.0\n"
+    )
+    assert api.diff(old, new).warnings == []
+
+
+def test_a_file_list_that_the_last_build_left_behind_is_refused(tmp_path):
+    site = build(tmp_path, {"a.h": "#include <x>\n", "main.dox": "/** @mainpage */"}) / "html"
+    os.utime(site / "files.html", (1e9, 1e9))
+    assert api.read_source(site).edge_count == 1
+    (tmp_path / "project" / "a.h").unlink()
+    (tmp_path / "project" / "main.dox").unlink()
+    run_doxygen(tmp_path / "project", tmp_path / "out")
+    with pytest.raises(api.DifferError, match="earlier build"):
+        api.read_source(site)
+
+
+def test_init_ignores_tests_so_that_their_vendored_code_collapses_nothing(releases, differ):
+    gtest = "; ".join(f"test/gtest/g{number}.h: <x>" for number in range(12))
+    old, new = releases(f"include/a.h: <x>; {gtest}", "include/a.h: <x>")
+    assert "Left test/** out" in differ("init", old, "--force").stdout
+    differ("check", new, "--against", old, "--strict")
