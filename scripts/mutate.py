@@ -22,6 +22,10 @@ ROOT = Path(__file__).parents[1]
 PACKAGES = ["model", "compare", "analysis", "rules"]
 # The examples come before the slower properties, since a run ends at its first failure.
 SLOW = ["tests/core/test_reach.py", "tests/core/test_agreement.py"]
+# Conditions and the interface are tested on the output of real Doxygen.
+SLOW += [
+    f"tests/doxygen/test_{n}.py" for n in ("configurations", "interface", "renames", "listings")
+]
 LEFT_OUT = ["tests/core/test_large.py"]
 PATIENCE = 300  # seconds, after which a mutant is taken to loop for ever
 OPERATORS = {
