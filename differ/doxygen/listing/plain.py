@@ -1,21 +1,15 @@
 """A listing read as plain text, where Doxygen marked no comments, or marked them wrongly."""
 
-import re
 from bisect import bisect_right
 from itertools import accumulate
 
 from differ.doxygen.listing.page import Line, ListingPage
-
-_COMMENT_OR_LITERAL = re.compile(
-    r"""(//(?:\\\n|[^\n])*+|/\*.*?(?:\*/|\Z)|\bR"([^\s()\\]{0,16})\(.*?(?:\)\2"|\Z))"""
-    r"""|"(?:\\.|[^\\"\n])*+"?|'(?:\\.|[^\\'\n])'|include\s*<[^>\n]*+""",
-    re.S,
-)
+from differ.model.comments import without_comments
 
 
 class PlainListing(ListingPage):
     def __init__(self, text: str) -> None:
-        super().__init__(_COMMENT_OR_LITERAL.sub(_blanked, text).encode(errors="replace"))
+        super().__init__(without_comments(text).encode(errors="replace"))
         self._lines = self.markup.split(b"\n")
         self._ends = list(accumulate(len(line) + 1 for line in self._lines))
 
@@ -33,8 +27,3 @@ class PlainListing(ListingPage):
 
     def last_lines(self, count: int) -> bytes:
         return b"\n".join(self._lines[-count:]).replace(b"&", b"")
-
-
-def _blanked(match: re.Match[str]) -> str:
-    """Leaves only the line breaks of a comment or a raw string, which end no directive."""
-    return " " + "\\\n" * match[1].count("\n") if match[1] else match[0]
