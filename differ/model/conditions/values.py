@@ -45,9 +45,12 @@ def parse_definition(text: str) -> tuple[str, Macro]:
     return name, Macro(None, tuple(rest))
 
 
-def truth_of(condition: str, lookup: Callable[[str], Candidates]) -> bool | None:
+def truth_of(
+    condition: str, lookup: Callable[[str], Candidates], built_in: tuple[str, ...] = _BUILT_IN
+) -> bool | None:
+    """`built_in` are the prefixes of the names that may be defined although `lookup` lacks them."""
     try:
-        tokens = _Expander(lookup).expand(tokens_of(condition), frozenset())
+        tokens = _Expander(lookup, built_in).expand(tokens_of(condition), frozenset())
     except OverflowError:
         return None
     expression = parse_tokens(tokens)
@@ -58,8 +61,9 @@ def truth_of(condition: str, lookup: Callable[[str], Candidates]) -> bool | None
 
 
 class _Expander:
-    def __init__(self, lookup: Callable[[str], Candidates]) -> None:
+    def __init__(self, lookup: Callable[[str], Candidates], built_in: tuple[str, ...]) -> None:
         self._lookup = lookup
+        self._built_in = built_in
         self._allowance = _MOST_TOKENS
 
     def expand(self, tokens: Sequence[str], active: frozenset[str]) -> list[str]:
@@ -87,7 +91,7 @@ class _Expander:
 
     def _candidates(self, name: str) -> Candidates:
         candidates = self._lookup(name)
-        return () if name.startswith(_BUILT_IN) and None in candidates else candidates
+        return () if name.startswith(self._built_in) and None in candidates else candidates
 
     def _is_defined(self, name: str) -> str:
         answers = {macro is not None for macro in self._candidates(name)} if is_name(name) else ()

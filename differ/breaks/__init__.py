@@ -1,0 +1,1 @@
+"""Predicts what an upgrade of a library breaks in the code that uses it."""
