@@ -16,10 +16,10 @@ stop_token streambuf string string_view strstream syncstream system_error text_e
 tuple type_traits typeindex typeinfo unordered_map unordered_set utility valarray variant vector
 version"""
 _MODULES = ["std", "std.compat"]
-_HEADERS = frozenset(
+HEADERS = frozenset(
     [*_CPP.split(), *_MODULES, *(form for name in _C.split() for form in (f"{name}.h", f"c{name}"))]
 )
 
 
 def is_standard(node: str) -> bool:
-    return is_external(node) and bare(node) in _HEADERS
+    return is_external(node) and bare(node) in HEADERS
