@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from differ.model.carriers import Carrier, Listed
 from differ.model.conditions.syntax import macro_name
+from differ.model.names import FileNames
 from differ.model.nodes import Edge, is_external
 
 PROJECT_NUMBER = "PROJECT_NUMBER"  # the setting that names a release, and bears on no edge
@@ -157,6 +158,7 @@ class Graph(Struct, frozen=True):
     name: str = ""  # what reports call it; no part of its content
     path_form: PathForm = PathForm.WRITTEN
     configuration: str | None = None  # the one that its edges hold in, if it is not Doxygen's
+    names: dict[str, FileNames] | None = None  # by path, if they were asked for
 
     def edges(self) -> Iterator[Edge]:
         """Returns the proven edges."""

@@ -16,7 +16,8 @@ def rename(graph: Graph, paths: Mapping[str, str]) -> Graph:
         clashing = [old for old, new in paths.items() if uses[new] > 1]
         if not clashing:
             files = (rename_file(file, paths) for file in graph.files.values())
-            return replace(graph, files={file.path: file for file in files})
+            names = graph.names and {paths.get(p, p): own for p, own in graph.names.items()}
+            return replace(graph, files={file.path: file for file in files}, names=names)
         for old in clashing:
             del paths[old]
     return graph

@@ -1,0 +1,103 @@
+"""Works out the names of a release from the text of its files."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+
+from differ.breaks.code.facts import Facts
+from differ.breaks.code.keywords import looks_like_a_macro
+from differ.breaks.code.macros import Definition
+from differ.breaks.code.pieces import CODE, Piece, split
+from differ.breaks.code.scan import scan
+from differ.breaks.code.stream import Stream
+from differ.breaks.compiler import Compiler
+from differ.breaks.platform import DEFAULT_CPP, dialect, table, without_inline
+from differ.breaks.program import Line, Program
+from differ.breaks.release import Release, declarations_in, index_of
+from differ.breaks.walk import Target, Walk
+from differ.model.graph import Graph
+from differ.model.names import Declaration, FileNames, Kind, Step, short_name
+from differ.model.nodes import bare
+
+Progress = Callable[[str, int, int], None]
+
+
+def release_names(
+    graph: Graph,
+    texts: Mapping[str, str],
+    recorded: Mapping[str, Sequence[Declaration]],
+    progress: Progress | None = None,
+) -> dict[str, FileNames]:
+    """Returns the names of each file that has a text, or else names that Doxygen recorded."""
+    pieces = {path: split(text) for path, text in texts.items()}
+    lookup = _macros_of(graph, pieces)
+    facts = {}
+    for done, (path, own) in enumerate(pieces.items()):
+        if progress:
+            progress("Reading names", done, len(pieces))
+        try:
+            facts[path] = scan(Stream(own, lookup), is_cpp=True, wants_uses=False)
+        except RecursionError:
+            continue  # it is nested beyond all reason, and counts as unread
+    inline = {name for each in facts.values() for name in each.inline_namespaces}
+    steps = {path: tuple(_steps(pieces[path], each, inline)) for path, each in facts.items()}
+    hidden = {short_name(d.name) for own in steps.values() for d in declarations_in(FileNames(own))}
+    hidden.update(short_name(d.name) for group in table().groups for d in group.declarations)
+    names = {path: FileNames(steps[path], _members(each, hidden)) for path, each in facts.items()}
+    for path in recorded.keys() - texts.keys():
+        names[path] = _from_index(graph, path, recorded[path])
+    return dict(sorted(names.items()))
+
+
+def _macros_of(
+    graph: Graph, pieces: Mapping[str, list[Piece]]
+) -> Callable[[str], Definition | None]:
+    """Returns the release's macros as they are on the usual platform, and else as first defined.
+
+    A header need not include the one with its macros, so all of them count in each. That would be
+    wrong for one such as `min`, which is why only names in the style of a macro do.
+    """
+    directives = {
+        path: FileNames(tuple(Step(p.action, p.text) for p in own if p.action != CODE))
+        for path, own in pieces.items()
+    }
+    language = dialect(DEFAULT_CPP)
+    index = index_of()
+    release = Release(graph, directives, index, lambda _: None)
+    programs = [p for p in map(release.header, sorted(directives)) if isinstance(p, Program)]
+    compiler = Compiler(index, language, language.predefined)
+    usual = Walk(compiler, partial(_find, release)).run(*programs).definitions
+    texts = (step.text for own in directives.values() for step in own.steps if step[0] == "define")
+    first = {macro.name: macro for macro in reversed(list(map(Definition, texts)))}
+    macros = {name: macro for name, macro in (first | usual).items() if looks_like_a_macro(name)}
+    return (language.predefined | macros).get
+
+
+def _find(release: Release, includer: Program, line: Line, name: str) -> Target:
+    path = release.included(includer.node, line, name)
+    return release.header(path) if path else release.outside(name[1:-1], dialect(DEFAULT_CPP))
+
+
+def _steps(pieces: list[Piece], facts: Facts, inline: set[str]) -> Iterator[Step]:
+    declared: dict[Piece, dict[Declaration, None]] = {}
+    for declaration, place in facts.declarations:
+        declared.setdefault(place.piece, {})[without_inline(declaration, inline)] = None
+    for piece in pieces:
+        if piece.action == CODE:
+            yield from map(Step.declaring, declared.get(piece, ()))
+        else:
+            yield Step(piece.action, piece.text)
+
+
+def _members(facts: Facts, hidden: set[str]) -> tuple[str, ...]:
+    return tuple(sorted({name for each in facts.classes for name in each.members} & hidden))
+
+
+def _from_index(graph: Graph, path: str, declarations: Sequence[Declaration]) -> FileNames:
+    includes = graph.files[path].includes
+    steps = [Step("once", "")]
+    steps += [Step("include", f'"{line.spelling or bare(line.target)}"') for line in includes]
+    for each in dict.fromkeys(declarations):
+        # A macro's body is not known, and it stands for itself.
+        macro = Step("define", f"{each.name} {each.name}")
+        steps.append(macro if each.kind is Kind.MACRO else Step.declaring(each))
+    return FileNames(tuple(steps), from_index=True)

@@ -1,0 +1,154 @@
+"""One release of a library, as a compiler would find and read its headers."""
+
+import posixpath
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+
+from differ.breaks.index import NameIndex
+from differ.breaks.platform import Dialect, table
+from differ.breaks.program import Line, Program, program_of
+from differ.breaks.walk import PlatformHeader, Target, Unread
+from differ.model.conditions.syntax import macro_name
+from differ.model.graph import Graph
+from differ.model.names import DIRECTIVES, Declaration, FileNames, Kind
+from differ.model.nodes import external, is_external
+from differ.model.paths import basename, ends_with, folder
+from differ.model.platform import is_platform
+from differ.model.standard import is_standard
+
+_OF_THE_SYSTEM = ("sys/", "linux/", "asm/", "mach/")
+
+
+def declarations_in(names: FileNames) -> Iterator[Declaration]:
+    """Yields what a file declares under any condition, its macros included."""
+    for step in names.steps:
+        if step.action == "define":
+            yield Declaration(Kind.MACRO, macro_name(step.text))
+        elif step.action not in DIRECTIVES:
+            yield step.declaration
+
+
+def index_of(*releases: Mapping[str, FileNames]) -> NameIndex:
+    """Returns the index of the platform's names, and of those releases'."""
+    platform = [each for group in table().groups for each in group.declarations]
+    files = [file for release in releases for file in release.values()]
+    return NameIndex([*platform, *(each for file in files for each in declarations_in(file))])
+
+
+class Release:
+    """`spelling` gives how users write a path, without brackets, where that is known."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        names: Mapping[str, FileNames],
+        index: NameIndex,
+        spelling: Callable[[str], str | None],
+    ) -> None:
+        self.graph = graph
+        self.names = names
+        self.index = index
+        self.spelling = spelling
+        self._programs: dict[str, Program] = {}
+        self._found: dict[tuple[Line, str], str | None] = {}
+        self._platform: dict[tuple[Dialect, str], PlatformHeader | None] = {}
+        self._namesakes: dict[str, list[str]] = {}
+        for path in graph.files:
+            self._namesakes.setdefault(basename(path), []).append(path)
+
+    def header(self, path: str) -> Program | Unread:
+        if path not in self.names:
+            return Unread(path)
+        if path not in self._programs:
+            self._programs[path] = program_of(path, self.names[path].steps, self.index)
+        return self._programs[path]
+
+    def namesakes(self, name: str) -> list[str]:
+        return self._namesakes.get(basename(name), [])
+
+    def spelled(self, name: str) -> str | None:
+        """Returns the header that users get by writing this name, if it is the library's."""
+        namesakes = self.namesakes(name)
+        if exact := [path for path in namesakes if name in (self.spelling(path), path)]:
+            return min(exact, key=lambda path: self.spelling(path) != name)
+        if is_platform(external(name)):
+            return None
+        # Where no spelling is known, or one is a bare name, an include folder may be anywhere.
+        fitting = [path for path in namesakes if self._could_be_spelled(path, name)]
+        return fitting[0] if len(fitting) == 1 else None
+
+    def _could_be_spelled(self, path: str, name: str) -> bool:
+        spelling = self.spelling(path)
+        if ends_with(path, name):
+            return "/" in name or spelling is None
+        project = (self.graph.provenance.project or "").lower()
+        top = name.partition("/")[0]
+        is_own_folder = top.lower() in project.split() or top in path.split("/")[:-1]
+        return is_own_folder and (spelling is None or ends_with(name, spelling))
+
+    def included(self, includer: str, line: Line, name: str) -> str | None:
+        """Returns the file that a line of the release leads to, if that is one of its own."""
+        if (line, name) not in self._found:
+            self._found[line, name] = None if line.is_next else self._own(includer, name)
+        return self._found[line, name]
+
+    def _own(self, includer: str, name: str) -> str | None:
+        written = name[1:-1]
+        beside = posixpath.normpath(folder(includer) + written)
+        if name[0] == '"' and beside in self.graph.files:
+            return beside
+        if not is_platform(external(written)):
+            for include in self.graph.files[includer].lines:
+                if include.spelling == written and not is_external(include.target):
+                    return include.target
+        return self.spelled(written)
+
+    def platform_header(self, name: str, dialect: Dialect) -> PlatformHeader | None:
+        if (dialect, name) not in self._platform:
+            # A release of the C++ library takes the place of the one in the table.
+            groups = dialect.groups_of(name)
+            kept = [g for g in groups if not (g.is_cpp_library and self.is_cpp_library)]
+            names = self.index.bits(each for group in kept for each in group.declarations)
+            is_there = dialect.has_header(name) and (name.endswith(".h") or not self.is_cpp_library)
+            self._platform[dialect, name] = (
+                PlatformHeader(external(name), names) if is_there else None
+            )
+        return self._platform[dialect, name]
+
+    def outside(self, name: str, dialect: Dialect, is_own: bool = False) -> Target:
+        """Returns a header that is neither the library's nor in the user's folders.
+
+        `is_own` says that the line is the library's.
+        """
+        node = external(name)
+        is_internal = is_own and self.is_cpp_library and not name.startswith(_OF_THE_SYSTEM)
+        return self.platform_header(name, dialect) or Unread(
+            node, is_platform(node), is_internal=is_internal
+        )
+
+    @cached_property
+    def is_cpp_library(self) -> bool:
+        return all(map(self.spelled, ("cstddef", "new", "type_traits")))
+
+    @cached_property
+    def is_c(self) -> bool:
+        """Whether nothing shows C++: no namespace, and no header but a `.h`."""
+        steps = [step for names in self.names.values() for step in names.steps]
+        included = [text.strip('<>"') for action, text in steps if action == "include"]
+        headers = [*self.names, *(name for name in included if is_standard(external(name)))]
+        has_namespace = any(step.action == Kind.NAMESPACE for step in steps)
+        return not has_namespace and all(name.endswith(".h") for name in headers)
+
+    @cached_property
+    def declaring(self) -> dict[str, dict[Declaration, list[str]]]:
+        """The files that have each declaration, by its name."""
+        found: dict[str, dict[Declaration, list[str]]] = {}
+        for path, names in self.names.items():
+            for each in dict.fromkeys(declarations_in(names)):
+                found.setdefault(each.name, {}).setdefault(each, []).append(path)
+        return found
+
+    @cached_property
+    def members(self) -> frozenset[str]:
+        own = (name for names in self.names.values() for name in names.members)
+        return frozenset([*own, *table().members.split()])
