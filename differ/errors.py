@@ -40,6 +40,10 @@ class NoIncludeDataError(SourceError):
     """The Doxygen output is whole, but records no include."""
 
 
+class NoNamesError(SourceError):
+    """The source has a graph, but not the names that its files declare."""
+
+
 class UnfinishedBuildError(SourceError):
     """A file that the graph needs is missing, cut off, or changed during the read."""
 
@@ -70,6 +74,10 @@ class QueryError(DifferError):
 
 class GateError(DifferError):
     """The two sides cannot be checked soundly, so the gate neither passes nor fails."""
+
+
+class CodeError(DifferError):
+    """The user's code, or the flags that it is compiled with, cannot be read."""
 
 
 class OutputError(DifferError):

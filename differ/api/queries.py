@@ -15,6 +15,7 @@ def show(
     *,
     configuration: str | None = None,
     progress: ProgressCallback | None = None,
+    names: bool = False,
 ) -> Graph:
     """Returns a source's graph without the builder's folder, in a configuration if one is named.
 
@@ -22,7 +23,9 @@ def show(
     """
     config = config or Config()
     chosen = None if configuration is None else config.read_configuration(configuration)
-    graph = without_prefix(read_source(source, config, progress=progress), config.source.strip)
+    graph = without_prefix(
+        read_source(source, config, progress=progress, names=names), config.source.strip
+    )
     if chosen is None:
         return graph
     from differ.analysis.preprocessing import in_configuration

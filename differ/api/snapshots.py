@@ -24,10 +24,14 @@ def snapshot(
     *,
     replace: bool = False,
     accept_scope: bool = False,
+    names: bool = False,
     progress: ProgressCallback | None = None,
     on_counts: Callable[[ReadCounts], None] | None = None,
 ) -> StoredSnapshots:
-    """Stores a source's graph. With `git:A..B:PATH`, it stores each commit that changed it."""
+    """Stores a source's graph. With `git:A..B:PATH`, it stores each commit that changed it.
+
+    With `names`, it also stores the names that the files declare, which `breaks` needs.
+    """
     config = config or Config()
     store = open_store(config)
     if isinstance(source, str) and source.startswith("git:"):
@@ -38,11 +42,16 @@ def snapshot(
                 raise StoreError(
                     "A range gives many snapshots, named by tag or commit.", "Leave out --name."
                 )
-            return _store_commits(source, store, config, accept_scope, progress)
+            return _store_commits(source, store, config, accept_scope, names, progress)
     if name is not None:
         check_name(name)
     graph = read_source(
-        source, config, allow_empty=accept_scope, progress=progress, on_counts=on_counts
+        source,
+        config,
+        allow_empty=accept_scope,
+        progress=progress,
+        on_counts=on_counts,
+        names=names,
     )
     submission = Submission(graph, BuildOrigin.COMMAND, name, replace, accept_scope)
     recorded = record(submission, store, config)
@@ -52,7 +61,12 @@ def snapshot(
 
 
 def _store_commits(
-    source: str, store: Store, config: Config, accept_scope: bool, progress: ProgressCallback | None
+    source: str,
+    store: Store,
+    config: Config,
+    accept_scope: bool,
+    names: bool,
+    progress: ProgressCallback | None,
 ) -> StoredSnapshots:
     from differ.doxygen.loader import ReadCache
     from differ.tree.git import commits
@@ -67,7 +81,9 @@ def _store_commits(
             progress("Reading commits", done, len(found))
         name = next(filter(is_valid_name, commit.names))
         try:
-            graph = read_source(commit.source, config, allow_empty=accept_scope, cache=cache)
+            graph = read_source(
+                commit.source, config, allow_empty=accept_scope, cache=cache, names=names
+            )
         except SourceError as error:
             warnings.append(Notice("skipped-commit", f"Skipped {name}: {error.message}"))
             continue

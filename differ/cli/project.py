@@ -50,6 +50,10 @@ def everything_option(text: str) -> Callable[[Callback], Callback]:
     return click.option("--all", "everything", is_flag=True, help=text)
 
 
+def names_option(text: str) -> Callable[[Callback], Callback]:
+    return click.option("--names", is_flag=True, help=text)
+
+
 configuration_option = click.option(
     "--configuration", metavar="NAME", help="A [[configuration]]. [default: the one Doxygen saw]"
 )

@@ -7,7 +7,7 @@ import click
 from differ.api.queries import show
 from differ.cli.output import Destination, destination_options, write_result
 from differ.cli.progress import progress_bar
-from differ.cli.project import configuration_option, everything_option, with_config
+from differ.cli.project import configuration_option, everything_option, names_option, with_config
 from differ.config.settings import Config
 from differ.report.formats.graph import GRAPH_FORMATS
 from differ.report.options import ReportOptions
@@ -17,6 +17,7 @@ from differ.report.options import ReportOptions
 @click.argument("source", required=False)
 @everything_option("List every file and its includes.")
 @click.option("--lines", is_flag=True, help="Put line numbers and pages in the JSON.")
+@names_option("Put in the JSON the names that each header declares, for `differ breaks`.")
 @configuration_option
 @destination_options(GRAPH_FORMATS)
 @with_config
@@ -24,6 +25,7 @@ def command(
     source: str | None,
     everything: bool,
     lines: bool,
+    names: bool,
     configuration: str | None,
     destinations: Sequence[Destination],
     config: Config,
@@ -36,7 +38,7 @@ def command(
       differ show build/docs --format json --output snapshots/v1.0.json
     """
     with progress_bar() as progress:
-        graph = show(source, config, configuration=configuration, progress=progress)
+        graph = show(source, config, configuration=configuration, progress=progress, names=names)
     write_result(
         graph, GRAPH_FORMATS, destinations, ReportOptions(everything=everything, lines=lines)
     )

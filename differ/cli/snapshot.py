@@ -7,7 +7,7 @@ import click
 from differ.api.snapshots import snapshot
 from differ.cli.output import Destination, destination_options, write_result
 from differ.cli.progress import progress_bar
-from differ.cli.project import accept_scope_option, with_config
+from differ.cli.project import accept_scope_option, names_option, with_config
 from differ.config.settings import Config
 from differ.report.formats.answers import SNAPSHOT_FORMATS
 
@@ -16,6 +16,7 @@ from differ.report.formats.answers import SNAPSHOT_FORMATS
 @click.argument("source", required=False)
 @click.option("--name", help="What to call it. [default: the UTC time]")
 @click.option("--replace", is_flag=True, help="Replace a snapshot of that name.")
+@names_option("Keep the names that each header declares, for `differ breaks`.")
 @accept_scope_option
 @click.option("--verbose", "-v", is_flag=True, help="Count the files seen, opened and parsed.")
 @destination_options(SNAPSHOT_FORMATS)
@@ -24,6 +25,7 @@ def command(
     source: str | None,
     name: str | None,
     replace: bool,
+    names: bool,
     accept_scope: bool,
     verbose: bool,
     destinations: Sequence[Destination],
@@ -46,6 +48,7 @@ def command(
             config,
             replace=replace,
             accept_scope=accept_scope,
+            names=names,
             progress=progress,
             on_counts=on_counts,
         )

@@ -1,7 +1,7 @@
 """Reads the include graph of a Doxygen output. Each file gets the best carrier that it has."""
 
-from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Hashable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -22,6 +22,9 @@ from differ.model.graph import File, Graph, Inventory
 from differ.model.paths import is_c_family
 from differ.tree.base import Tree
 
+if TYPE_CHECKING:
+    from differ.doxygen.contents.reading import Contents
+
 
 class OutputReading(NamedTuple):
     """The graph of an output, and what else was learned while it was read."""
@@ -31,6 +34,7 @@ class OutputReading(NamedTuple):
     counts: ReadCounts
     stamps: dict[str, Hashable | None]  # of every file that the graph depends on
     boxes: Sequence[PlacedBox]  # of an output that is one map, the root first
+    contents: "Contents | None" = None
 
 
 def read_output(
@@ -41,12 +45,14 @@ def read_output(
     progress: ProgressCallback | None = None,
     allow_empty: bool = False,
     carrier: Carrier | None = None,
+    contents_of: Callable[[Graph], Collection[str]] | None = None,
 ) -> OutputReading:
     """Reads the output that is in a tree, or in the one file of it that `start` names.
 
     An index that `start` names is read without a look at any output beside or below it.
     `allow_empty` lets a graph without edges through, for a caller that will call it collapsed.
     `carrier` reads that one alone, to check one carrier against another.
+    `contents_of` chooses the files whose code is read too.
     """
     loader = FileLoader(tree, cache, progress)
     output = OpenOutput(loader, locate(tree, start), carrier)
@@ -55,14 +61,19 @@ def read_output(
             output, draft = read_live(output, _run_readers)
         else:
             draft = _run_readers(output)
+        graph = _finished_graph(draft)
+        contents = None
+        if contents_of:
+            from differ.doxygen.contents.reading import read_contents
+
+            contents = read_contents(output, draft, contents_of(graph))
         output.loader.finish()
         loader.forget_unused()
-        graph = _finished_graph(draft)
         _require_includes(graph, tree.describe(start), allow_empty or bool(output.parts.drawings))
     except SourceError as error:
         raise with_true_cause(error, output) from error.__cause__
     loader = output.loader
-    return OutputReading(graph, output.parts, loader.counts, loader.stamps, draft.boxes)
+    return OutputReading(graph, output.parts, loader.counts, loader.stamps, draft.boxes, contents)
 
 
 def _require_includes(graph: Graph, place: str, allow_empty: bool) -> None:

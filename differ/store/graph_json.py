@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec.structs import replace
 
 from differ.decoding import decode
 from differ.encoding import encode_json
@@ -21,6 +22,7 @@ from differ.model.graph import (
     PathForm,
     Provenance,
 )
+from differ.model.names import FileNames, are_balanced, are_valid
 from differ.model.nodes import bare, external, is_external, project_node
 from differ.model.prefix import usual_prefix
 from differ.store.records import GraphFacts
@@ -87,6 +89,7 @@ class GraphRecord(Struct):
     prefix: str = ""
     warnings: list[Notice] = []
     configuration: str | None = None
+    names: dict[str, FileNames] | None = None  # with --names: each file's steps, by its path
 
 
 class _Header(Struct):
@@ -107,8 +110,18 @@ def encode_graph(graph: Graph, *, lines: bool = False) -> str:
         f' "prefix": {_inline(prefix)},\n'
         f"{configuration if graph.configuration else ''}"
         f' "files": {_block(files, 2)},\n'
+        f"{_encode_names(graph.names) if graph.names else ''}"
         f' "warnings": {_block(map(_inline, sorted(graph.warnings)), 2)}}}\n'
     )
+
+
+def _encode_names(names: dict[str, FileNames]) -> str:
+    def entry(path: str) -> str:
+        file = names[path]
+        facts = f'"members": {_inline(file.members)}, "from_index": {_inline(file.from_index)}'
+        return f'  {_inline(path)}: {{{facts}, "steps": {_block(map(_inline, file.steps), 4)}}}'
+
+    return ' "names": {\n' + ",\n".join(map(entry, sorted(names))) + "},\n"
 
 
 def _inline(value: object, order: Literal["deterministic"] | None = None) -> str:
@@ -168,8 +181,8 @@ def _include_record(include: Include, lines: bool, has_listing: bool) -> Include
     )
 
 
-def decode_graph(data: bytes, label: str) -> Graph:
-    """Reads graph JSON. `label` is what errors call it."""
+def decode_graph(data: bytes, label: str, names: bool = False) -> Graph:
+    """Reads graph JSON, and keeps its names if asked. `label` is what errors call it."""
     hint = "Write it again with `differ show SOURCE --format json`."
     try:
         text = decode(data)
@@ -196,7 +209,14 @@ def decode_graph(data: bytes, label: str) -> Graph:
     facts = GraphFacts(
         record.inventory, record.provenance, warnings, record.path_form, record.configuration
     )
-    return facts.graph(files, "")
+    if not names:
+        return facts.graph(files, "")
+    for path, own in (record.names or {}).items():
+        if path not in files or not are_valid(own.steps):
+            raise SourceError(
+                f'{label}: the names of "{path}" are not as differ writes them.', hint
+            )
+    return replace(facts.graph(files, ""), names=record.names)
 
 
 def _contradiction(file: File, earlier: dict[str, File]) -> str | None:
@@ -204,18 +224,9 @@ def _contradiction(file: File, earlier: dict[str, File]) -> str | None:
         return "is listed twice"
     if file.possible and file.coverage is not Coverage.PARTIAL:
         return 'has "possible" includes, but its coverage is not "partial"'
-    if not _are_balanced(file.directives):
+    if not are_balanced(directive.name for directive in file.directives):
         return 'has "directives" in which an "if" and its "endif" do not pair up'
     return None
-
-
-def _are_balanced(directives: Iterable[Directive]) -> bool:
-    depth = 0
-    for name, _ in directives:
-        if depth == 0 and name in ("elif", "else", "endif"):
-            return False
-        depth += (name == "if") - (name == "endif")
-    return depth == 0
 
 
 def _decode_includes(records: Iterable[IncludeRecord], nodes: dict[str, str]) -> dict[str, Include]:

@@ -6,6 +6,7 @@ from functools import cache
 
 APPLICATION_ID = 0x64696666  # "diff"
 FIRST_SEALED_FORMAT = 2
+FIRST_FORMAT_WITH_NAMES = 3
 
 # Step n takes a database from format n to n + 1. A released step never changes.
 MIGRATIONS = [
@@ -29,6 +30,7 @@ MIGRATIONS = [
     CREATE TABLE memos (key TEXT PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID
     """,
     "CREATE TABLE seals (part TEXT PRIMARY KEY, checksum INTEGER NOT NULL) WITHOUT ROWID",
+    "CREATE TABLE names (snapshot INTEGER PRIMARY KEY, data BLOB NOT NULL)",
 ]
 
 

@@ -15,6 +15,7 @@ from differ.model.stage import Stage
 from differ.store import spans
 from differ.store.database import Database
 from differ.store.excerpts import Excerpts
+from differ.store.names import read_names
 from differ.store.outbox import Outbox
 from differ.store.reader import GraphReader
 from differ.store.seals import SealedTables, TableGroup
@@ -73,16 +74,18 @@ class Store:
             "Store one with `differ snapshot SOURCE --name NAME`.",
         )
 
-    def load(self, snapshot: str | Snapshot) -> Graph:
-        """Returns a snapshot's graph, checked against its checksum."""
+    def load(self, snapshot: str | Snapshot, *, names: bool = False) -> Graph:
+        """Returns a snapshot's graph, checked against its checksum, and its names if asked."""
         snapshot = self.find(snapshot) if isinstance(snapshot, str) else snapshot
         if snapshot.kind is SnapshotKind.BASELINE:
             from differ.store.graph_json import decode_graph
 
             file = self.folder / f"{snapshot.name}.json"
-            return replace(decode_graph(file.read_bytes(), str(file)), name=snapshot.name)
+            return replace(decode_graph(file.read_bytes(), str(file), names), name=snapshot.name)
         with self.database.reading() as connection:
             graph = self._reader.read(connection, snapshot)
+            if graph and names:
+                graph = replace(graph, names=read_names(connection, snapshot.id))
         if graph is None:
             raise UnknownSnapshotError(f'The snapshot "{snapshot.name}" was just removed.')
         return graph

@@ -8,6 +8,7 @@ from pathlib import Path
 from differ.errors import StoreError
 from differ.model.graph import Graph
 from differ.store import digests
+from differ.store.names import write_names
 from differ.store.outbox import QueuedReport, enqueue
 from differ.store.reader import GraphReader
 from differ.store.records import GraphFacts
@@ -97,6 +98,8 @@ class Transaction:
             f"INSERT INTO snapshots ({COLUMNS}, about, digest) VALUES (?{', ?' * 9})",
             (*snapshot, about, digest),
         )
+        if graph.names:
+            write_names(self._tables.edit(TableGroup.SNAPSHOTS), snapshot.id, graph.names)
 
     def remove(self, snapshots: Collection[Snapshot]) -> None:
         """Deletes the snapshots. That mends damaged graphs, if all that remain are sound."""
@@ -105,6 +108,9 @@ class Transaction:
         ids = [(snapshot.id,) for snapshot in snapshots]
         self._tables.edit(TableGroup.SNAPSHOTS).executemany(
             "DELETE FROM snapshots WHERE id = ?", ids
+        )
+        self._tables.edit(TableGroup.SNAPSHOTS).executemany(
+            "DELETE FROM names WHERE snapshot = ?", ids
         )
         self._tables.edit(TableGroup.MEMOS).executemany(
             "DELETE FROM memos WHERE key LIKE 'snapshot/' || ? || '/%'", ids

@@ -29,7 +29,7 @@ def verify(store: Store) -> VerifiedStore:
     problems = []
     for snapshot in snapshots:
         try:
-            store.load(snapshot)
+            store.load(snapshot, names=True)
         except (DamagedStoreError, SourceError) as error:
             problems.append(error.message)
     if problems:

@@ -12,7 +12,7 @@ from differ.model.paths import is_c_family
 
 
 def _add(output: OpenOutput, draft: GraphDraft) -> Evidence:
-    pages = _pages(output, draft)
+    pages = listing_pages(output, draft)
     if not pages and not draft.listings:
         return Evidence()
     from differ.doxygen.listing import linking, loading
@@ -33,7 +33,7 @@ def _site_beside_xml(output: OpenOutput) -> Site | None:
         return None  # the XML is whole without it
 
 
-def _pages(output: OpenOutput, draft: GraphDraft) -> list[tuple[str, str]]:
+def listing_pages(output: OpenOutput, draft: GraphDraft) -> list[tuple[str, str]]:
     """Returns each file that only the site has a listing for, with the path of that."""
     if len(draft.listings) == len(draft.files) or not (
         site := draft.site or _site_beside_xml(output)
