@@ -1,14 +1,11 @@
-"""What every service is told of a check."""
+"""What every service is told."""
 
+from collections.abc import Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
 from differ.model.graph import Notice
-from differ.rules.finding import CheckResult, Finding
 from differ.rules.violation import Severity
-from differ.wording import printable
-
-_CONFIGURATION = "differ.toml"  # where a warning about the rules is pinned, as it needs some file
 
 
 class Annotation(NamedTuple):
@@ -29,44 +26,26 @@ class Annotation(NamedTuple):
         return "\n".join([self.message, *self.details])
 
 
-def annotations(result: CheckResult) -> list[Annotation]:
-    """Returns all that a service should show, errors first, so that every failure is explained."""
-    found = [*map(_of_finding, result.findings), *map(_of_warning, result.failing_warnings)]
-    return sorted(found, key=lambda annotation: annotation.severity != "error")
+class RuleText(NamedTuple):
+    title: str
+    why: str
 
 
-def _of_finding(finding: Finding) -> Annotation:
-    details = []
-    if len(finding.chain) > 2:
-        details.append(f"Chain: {' -> '.join(finding.chain)}")
-    if finding.why:
-        details.append(f"Why: {finding.why}")
-    details += [f"Fix: {finding.fix} Or waive it:", *finding.waiver_text.splitlines()]
-    return Annotation(
-        rule=printable(finding.rule),
-        severity=finding.severity,
-        message=printable(finding.message),
-        details=list(map(printable, details)),
-        path=finding.path,
-        line=finding.line,
-        subject=printable(" -> ".join(filter(None, (finding.source, finding.target)))),
-        fingerprint=_hash(finding.rule, finding.source, finding.target),
-    )
+class Review(NamedTuple):
+    """A result, as the services take it."""
+
+    found: list[Annotation]
+    warnings: Sequence[Notice]
+    rules: dict[str, RuleText]
+    tests: list[str]  # the rules that count as passed unless they have an error
+    annotated_warnings: Sequence[Notice] = ()  # those that are among `found`
+    category: str = "differ/"  # by which GitHub keeps the results of two commands apart
+
+    @property
+    def annotations(self) -> list[Annotation]:
+        """Errors come first, since a service shows only so many."""
+        return sorted(self.found, key=lambda annotation: annotation.severity != "error")
 
 
-def _of_warning(warning: Notice) -> Annotation:
-    message = printable(warning.message)
-    return Annotation(
-        rule=warning.code,
-        severity="error",
-        message=message,
-        details=[],
-        path=_CONFIGURATION,
-        line=1,
-        subject=message,
-        fingerprint=_hash(message),
-    )
-
-
-def _hash(*parts: str) -> str:
+def fingerprint(*parts: str) -> str:
     return sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()[:32]

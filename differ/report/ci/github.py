@@ -1,8 +1,6 @@
 """Workflow commands, which GitHub Actions shows as annotations."""
 
-from differ.report.ci.annotation import annotations
-from differ.report.options import ReportOptions
-from differ.rules.finding import CheckResult
+from differ.report.ci.annotation import Review
 from differ.wording import count, printable
 
 _MOST_OF_A_LEVEL = 10  # GitHub drops the rest without a word
@@ -10,15 +8,15 @@ _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def render(result: CheckResult, options: ReportOptions) -> str:
+def render(review: Review) -> str:
     """Returns a command a line, and a last one that counts those left out."""
     levels: dict[str, list[str]] = {"error": [], "warning": []}
-    for annotation in annotations(result):
+    for annotation in review.annotations:
         place = {"file": printable(annotation.path), "line": str(annotation.line)}
         command = _command(annotation.severity, annotation.text, **place, title=annotation.rule)
         levels[annotation.severity].append(command)
-    for warning in result.warnings:
-        if warning not in result.failing_warnings:
+    for warning in review.warnings:
+        if warning not in review.annotated_warnings:
             levels["warning"].append(
                 _command("warning", printable(warning.message), title=warning.code)
             )

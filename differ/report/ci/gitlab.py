@@ -1,12 +1,10 @@
 """GitLab's Code Quality report."""
 
-from differ.report.ci.annotation import annotations
+from differ.report.ci.annotation import Review
 from differ.report.json.encoding import document
-from differ.report.options import ReportOptions
-from differ.rules.finding import CheckResult
 
 
-def render(result: CheckResult, options: ReportOptions) -> str:
+def render(review: Review) -> str:
     """Returns a list with an issue for each annotation."""
     return document(
         [
@@ -17,6 +15,6 @@ def render(result: CheckResult, options: ReportOptions) -> str:
                 "severity": "major" if annotation.severity == "error" else "minor",
                 "location": {"path": annotation.path, "lines": {"begin": annotation.line}},
             }
-            for annotation in annotations(result)
+            for annotation in review.annotations
         ]
     )

@@ -2,35 +2,31 @@
 
 from urllib.parse import quote
 
-from differ.report.ci.annotation import Annotation, annotations
+from differ.report.ci.annotation import Annotation, Review
 from differ.report.json.encoding import document
-from differ.report.options import ReportOptions
-from differ.rules.finding import CheckResult
 from differ.wording import count, printable
 
 _MOST_RESULTS = 25_000
 _LONGEST_DESCRIPTION = 1_024
 
 
-def render(result: CheckResult, options: ReportOptions) -> str:
+def render(review: Review) -> str:
     """Returns a log with one run, whose results are the annotations."""
     from importlib.metadata import version
 
-    found = annotations(result)
-    notices = [f"{warning.code}: {warning.message}" for warning in result.warnings]
+    found = review.annotations
+    notices = [f"{warning.code}: {warning.message}" for warning in review.warnings]
     if len(found) > _MOST_RESULTS:
         notices.append(f"{count(len(found) - _MOST_RESULTS, 'finding')} left out; JSON has all.")
-    rules = {printable(r.name): (f"The {r.kind} rule {r.name}", r.why) for r in result.rules}
-    rules |= {w.code: ("The rules or waivers need upkeep", "") for w in result.failing_warnings}
     driver = {
         "name": "differ",
         "version": version("doxygen-differ"),
-        "rules": [_rule(name, *texts) for name, texts in rules.items()],
+        "rules": [_rule(name, *texts) for name, texts in review.rules.items()],
     }
     notifications = [{"level": "warning", "message": {"text": printable(text)}} for text in notices]
     run = {
         "tool": {"driver": driver},
-        "automationDetails": {"id": "differ/"},
+        "automationDetails": {"id": review.category},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
         "results": list(map(_result, found[:_MOST_RESULTS])),
     }

@@ -1,8 +1,9 @@
 """The formats of `differ check`."""
 
 from differ.report import markdown, text
-from differ.report.ci import github, gitlab, junit, sarif
+from differ.report.ci.check import review
 from differ.report.formats import FormatTable, via_outline
+from differ.report.formats.ci import ci_formats
 from differ.report.json.check import render as render_json
 from differ.report.options import ReportOptions
 from differ.report.outline.check import outline
@@ -20,8 +21,5 @@ CHECK_FORMATS: FormatTable[CheckResult] = {
     "json": render_json,
     "markdown": via_outline(outline, markdown.render),
     "html": _render_html,
-    "sarif": sarif.render,
-    "junit": junit.render,
-    "gitlab": gitlab.render,
-    "github": github.render,
+    **ci_formats(review),
 }
