@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from differ.analysis.diff import Diff
     from differ.analysis.queries import dependents, to_networkx, why
+    from differ.api.breaks import find_breaks
     from differ.api.compare import diff, impact, notes
     from differ.api.gate import check
     from differ.api.history import history
@@ -41,6 +42,7 @@ __all__ = [
     "check",
     "dependents",
     "diff",
+    "find_breaks",
     "history",
     "impact",
     "load_config",
@@ -52,6 +54,7 @@ __all__ = [
     "why",
 ]
 _MODULES = {
+    "api.breaks": "find_breaks",
     "api.compare": "diff impact notes",
     "api.gate": "check",
     "api.history": "history",

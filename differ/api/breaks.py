@@ -1,0 +1,53 @@
+"""Predicting what an upgrade breaks in the code that uses a library."""
+
+import os
+from collections.abc import Sequence
+
+from differ.analysis.interface import Interface
+from differ.breaks.finding import Breaks
+from differ.breaks.flags import flags_of
+from differ.breaks.predict import predict
+from differ.breaks.units import select
+from differ.compare.comparison import compare
+from differ.config.settings import Config
+from differ.doxygen.progress import ProgressCallback
+from differ.errors import GateError
+from differ.model.graph import Graph
+from differ.sources import Source, load_pair
+
+Path = str | os.PathLike[str]
+
+
+def find_breaks(
+    old: Graph | Source,
+    new: Graph | Source,
+    paths: Sequence[Path] = (),
+    config: Config | None = None,
+    *,
+    include_folders: Sequence[Path] = (),
+    defines: Sequence[str] = (),
+    standard: str | None = None,
+    compile_commands: Path | None = None,
+    configuration: str | None = None,
+    accept_scope: bool = False,
+    progress: ProgressCallback | None = None,
+) -> Breaks:
+    """Returns the names and headers that the code under `paths` loses in the upgrade."""
+    config = config or Config()
+    flags = flags_of([os.fspath(each) for each in include_folders], defines, standard)
+    database = None if compile_commands is None else os.fspath(compile_commands)
+    selection = select([os.fspath(each) for each in paths], flags, database)
+    platforms = (
+        [config.read_configuration(configuration)]
+        if configuration
+        else config.read_configurations()
+    )
+    before, after = (side.graph for side in load_pair(old, new, config, progress, names=True))
+    source = config.source
+    comparison = compare(before, after, strip=source.strip, accept_scope=accept_scope)
+    if comparison.collapse:
+        raise GateError(
+            comparison.collapse.message, "If the release really lacks them, pass --accept-scope."
+        )
+    interface = Interface(comparison, source.public, config.interface.conventions)
+    return predict(interface, selection, platforms, progress)

@@ -1,0 +1,126 @@
+"""Judges every unit, and gathers their findings: one for a symbol in a file."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import chain
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from differ.analysis.interface import Interface
+from differ.breaks.finding import Break, Breaks
+from differ.breaks.flags import standard_of
+from differ.breaks.gaps import Gaps
+from differ.breaks.losses import Vocabulary
+from differ.breaks.platform import DEFAULT_C, DEFAULT_CPP, Dialect, dialect, table
+from differ.breaks.sources import SourceFile, shown, text_of
+from differ.breaks.units import SOURCES, Selection, Unit
+from differ.breaks.upgrade import Upgrade
+from differ.breaks.verdicts import UnitVerdicts
+from differ.model.nodes import is_external
+from differ.model.paths import extension
+from differ.model.selection import Configuration
+
+_LONGEST_SOURCE = 200  # characters of a line that a finding quotes
+
+
+def predict(
+    interface: Interface,
+    selection: Selection,
+    platforms: Sequence[Configuration] = (),
+    progress: Callable[[str, int, int], None] | None = None,
+) -> Breaks:
+    """Returns what the upgrade breaks in the units, on each platform or else on the usual one."""
+    prediction = _Prediction(Upgrade(interface, selection.files), selection.units, platforms)
+    for done, unit in enumerate(selection.units):
+        if progress:
+            progress("Judging your code", done, len(selection.units))
+        prediction.judge(unit)
+    return prediction.result()
+
+
+class _Prediction:
+    def __init__(
+        self, upgrade: Upgrade, units: Sequence[Unit], platforms: Sequence[Configuration]
+    ) -> None:
+        self._upgrade = upgrade
+        self._platforms: Sequence[Configuration | None] = platforms or [None]
+        self._vocabulary = Vocabulary(upgrade.index)
+        self._gaps = Gaps(upgrade)
+        self._has_only_c = {extension(unit.path) for unit in units} & SOURCES == {"c"}
+        self._included: set[str] = set()  # by the units that are named
+        self._standards: set[str] = set()
+        self._found: dict[tuple[str, str], list[Break]] = {}
+
+    def judge(self, unit: Unit) -> None:
+        file = self._upgrade.sources.read(unit.path)
+        if file is None or (not unit.is_named and file.path in self._included):
+            return
+        if self._upgrade.copies.spelling_of(file):
+            self._gaps.copies.append(file.path)
+            return
+        for platform in self._platforms:
+            language = self._dialect(unit, file, platform)
+            toolchain = self._upgrade.toolchain(unit.flags, language, platform)
+            walks = toolchain.walks(file.program, unit.flags.forced)
+            self._standards.add(language.name.partition(" ")[0])
+            self._gaps.note(file.path, walks)
+            if unit.is_named:
+                self._included.update(each.node for each in walks.old.programs if each.is_users)
+            for finding in UnitVerdicts(self._upgrade, toolchain, walks).findings(self._vocabulary):
+                finding.units = [shown(unit.path)]
+                finding.configurations = [platform.name] if platform else []
+                self._found.setdefault((finding.file, finding.symbol), []).append(finding)
+
+    def _dialect(self, unit: Unit, file: SourceFile, platform: Configuration | None) -> Dialect:
+        flags = unit.flags
+        if flags.language or extension(unit.path) in SOURCES:
+            is_cpp = flags.language == "c++" if flags.language else not unit.path.endswith(".c")
+        else:
+            is_c = "++" not in flags.standard if flags.standard else self._has_only_c
+            is_cpp = not is_c or extension(unit.path) != "h"
+        standard = flags.standard or standard_of(platform)
+        if not standard or ("++" in standard) != is_cpp:
+            standard = DEFAULT_CPP if is_cpp else DEFAULT_C
+        has_extensions = "_GNU_SOURCE" in dict(flags.macros) or "_GNU_SOURCE" in file.words
+        return dialect(f"{standard} _GNU_SOURCE" if has_extensions and not is_cpp else standard)
+
+    def result(self) -> Breaks:
+        findings = sorted(self._merged(), key=lambda each: (each.file, each.line, each.symbol))
+        comparison = self._upgrade.interface.comparison
+        named = {node for each in findings for node in chain(each.was_in, *each.causes)}
+        return Breaks(
+            comparison.read.old,
+            comparison.read.new,
+            findings,
+            list(self._gaps.warnings()),
+            len(self._gaps.judged),
+            len(self._gaps.users),
+            table().source,
+            sorted(self._standards),
+            {node: line for node in named if (line := self._upgrade.interface.spelling(node))},
+            Path.cwd(),
+        )
+
+    def _merged(self) -> Iterator[Break]:
+        lines = cache(
+            lambda path: text_of(path).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        )
+        for found in self._found.values():
+            sure = [each for each in found if each.certainty == "breaks"] or found
+            first = min(sure, key=lambda each: each.line)
+            units = {unit for each in sure for unit in each.units}
+            source = "".join(lines(first.file)[first.line - 1 : first.line])
+            yield replace(
+                first,
+                file=shown(first.file),
+                units=sorted(units),
+                causes=sorted({edge for each in sure for edge in each.causes}),
+                source=" ".join(source.split())[:_LONGEST_SOURCE],
+                unread=[
+                    n if is_external(n) or n in self._upgrade.new.graph.files else shown(n)
+                    for n in first.unread
+                ],
+                may_units=sorted({unit for each in found for unit in each.units} - units),
+                configurations=list(dict.fromkeys(n for each in sure for n in each.configurations)),
+            )

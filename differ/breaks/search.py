@@ -1,0 +1,149 @@
+"""Finds the header that an `#include` names: the user's own, the library's, or the platform's.
+
+The user's folders often hold one release of the library. A walk must read the release that it is
+about in place of that, so each file that is found is asked whether it is a copy.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
+
+from differ.breaks.flags import Flags
+from differ.breaks.platform import Dialect
+from differ.breaks.program import Line, Program
+from differ.breaks.release import Release, declarations_in
+from differ.breaks.sources import SourceFile, Sources
+from differ.breaks.walk import Target, Unread
+from differ.model.names import INCLUDES, Kind, short_name
+from differ.model.nodes import external
+from differ.model.paths import basename, ends_with
+from differ.model.platform import is_platform
+
+_SYSTEM_HEADERS = ("stdio.h", "cstdio", "stdarg.h", "bits/c++config.h", "bits/wordsize.h")
+
+
+class Copies:
+    """Tells which of the user's files are headers of the library, in whatever release."""
+
+    def __init__(self, releases: Sequence[Release]) -> None:
+        self._releases = releases
+        self.spelling_of = cache(self._spelling_of)
+
+    def _spelling_of(self, file: SourceFile) -> str | None:
+        place = file.path.replace(os.sep, "/")
+        for release in self._releases:
+            for path in release.namesakes(place):
+                name = release.spelling(path) or path
+                is_in_place = ends_with(place, name) and "/" in name
+                if path in release.names and _resembles(file, release, path, is_in_place):
+                    return name
+        return None
+
+
+def _resembles(file: SourceFile, release: Release, path: str, is_in_place: bool) -> bool:
+    """Tells whether a file has much of a header's content, or nearly all if it is elsewhere."""
+    names = release.names[path]
+    marks = {short_name(d.name) for d in declarations_in(names) if d.kind is not Kind.USING}
+    marks |= {step.text for step in names.steps if step.action in INCLUDES}
+    lines = {piece.text for piece in file.pieces if piece.action in INCLUDES}
+    shared = len(marks & (file.words | lines))
+    if is_in_place:
+        return shared >= len(marks) / 3
+    is_wrapper = any(release.spelled(line[1:-1]) == path for line in lines)
+    return shared >= max(len(marks) * 0.8, 1) and not is_wrapper
+
+
+class Disk:
+    """The user's folders, with one unit's flags."""
+
+    def __init__(self, flags: Flags, sources: Sources, nearby: Iterable[str]) -> None:
+        self._flags = flags
+        self._sources = sources
+        self._nearby = nearby
+        self.find = cache(self._find)
+
+    def _find(self, beside: str | None, name: str, after: str | None) -> SourceFile | str | None:
+        """Returns the file, or its path if it cannot be read. `after` is an `#include_next`'s."""
+        quoted = [beside, *self._flags.quoted_folders] if beside else []
+        folders = [*quoted, *self._flags.folders]
+        if is_platform(external(name)):
+            folders = [folder for folder in folders if not _is_the_systems(folder)]
+        paths = [os.path.normpath(os.path.join(folder, name)) for folder in folders]
+        if after in paths:
+            paths = [path for path in paths[paths.index(after) :] if path != after]
+        path = next(filter(os.path.isfile, paths), None)
+        return path and (self._sources.read(path) or path)
+
+    def guess(self, name: str) -> SourceFile | None:
+        """Returns the only file in the user's folders that a name can mean, for want of an -I."""
+        paths = [p for p in self._namesakes.get(basename(name), ()) if ends_with(p, name)]
+        return self._sources.read(os.path.normpath(paths[0])) if len(paths) == 1 else None
+
+    @cached_property
+    def _namesakes(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self._nearby:
+            found.setdefault(os.path.basename(path), []).append(path.replace(os.sep, "/"))
+        return found
+
+
+@cache
+def _is_the_systems(folder: str) -> bool:
+    return any(os.path.isfile(os.path.join(folder, name)) for name in _SYSTEM_HEADERS)
+
+
+class Search:
+    """Finds headers for the walks of one release. `heir` leads from a gone path to a new one."""
+
+    def __init__(
+        self,
+        release: Release,
+        other: Release,
+        dialect: Dialect,
+        disk: Disk,
+        copies: Copies,
+        heir: Callable[[str], str | None] = lambda _: None,
+    ) -> None:
+        self._release = release
+        self._other = other
+        self._dialect = dialect
+        self._disk = disk
+        self._copies = copies
+        self._found: dict[tuple[Line, str], Target] = {}
+        self._heir = heir
+        self.gone: dict[Line, str] = {}  # the name in each line that only the other release has
+
+    def __call__(self, includer: Program, line: Line, name: str) -> Target:
+        if (line, name) not in self._found:
+            self._found[line, name] = self._find(includer, line, name)
+        return self._found[line, name]
+
+    def _find(self, includer: Program, line: Line, name: str) -> Target:
+        written = name[1:-1].replace("\\", "/")
+        if not includer.is_users:
+            path = self._release.included(includer.node, line, name)
+            if path:
+                return self._release.header(path)
+        beside = os.path.dirname(includer.node) if includer.is_users and name[0] == '"' else None
+        file = self._disk.find(beside, written, includer.node if line.is_next else None)
+        if isinstance(file, str):
+            return Unread(file)
+        if file is None and includer.is_users and (target := self._in_library(written, line)):
+            return target
+        if file is None and not is_platform(external(written)):
+            file = self._disk.guess(written)
+        if file is None:
+            return self._release.outside(written, self._dialect, is_own=not includer.is_users)
+        original = self._copies.spelling_of(file)
+        return (original and self._in_library(original, line)) or file.program
+
+    def _in_library(self, name: str, line: Line) -> Target | None:
+        if path := self._release.spelled(name):
+            return self._release.header(path)
+        path = self._other.spelled(name)
+        if path is None or self._release.platform_header(name, self._dialect):
+            return None
+        self.gone[line] = name
+        # The walk goes on as it will once the line is mended, so that one fault is one finding.
+        heir = self._heir(path)
+        return self._release.header(heir) if heir else Unread(external(name), is_gone=True)

@@ -1,0 +1,144 @@
+"""The user's files. Each is read once, and parsed only if it names something that is lost."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+from differ.breaks.code.facts import Access, Class, Facts, Use
+from differ.breaks.code.macros import Definition, Place
+from differ.breaks.code.pieces import CODE, Piece, split
+from differ.breaks.code.scan import scan
+from differ.breaks.code.stream import Stream
+from differ.breaks.index import NameIndex, target_of
+from differ.breaks.program import Program, program_of
+from differ.decoding import decode
+from differ.model.names import Declaration, Kind, short_name
+
+LARGEST_FILE = 32 << 20
+_USING_DIRECTIVE = re.compile(r"\busing\s+namespace\b")
+
+
+class Parsed:
+    """A file's facts, arranged for the questions that the prediction asks."""
+
+    def __init__(self, facts: Facts, macros: list[tuple[str, Place, bool]]) -> None:
+        self.declarations: dict[str, list[tuple[Declaration, Piece]]] = {}  # by short name
+        self.usings: list[tuple[Declaration, Piece]] = []
+        self.classes: dict[str, list[Class]] = {}
+        self.uses: dict[Piece, dict[str, list[Use]]] = {}  # under each of their parts
+        self.accesses: dict[Piece, list[Access]] = {}
+        self.macros: dict[Piece, dict[tuple[str, bool], Place]] = {}  # with whether it is called
+        for declaration, place in facts.declarations:
+            own = self.declarations.setdefault(short_name(declaration.name), [])
+            (self.usings if declaration.kind is Kind.USING else own).append(
+                (declaration, place.piece)
+            )
+        for each in facts.classes:
+            self.classes.setdefault(each.name, []).append(each)
+        self.members = {name for each in facts.classes for name in each.members}
+        self.carriers: dict[str, set[str]] = {}  # the names that stand for each type, or give one
+        for name, type in _typed_names(facts):
+            self.carriers.setdefault(short_name(type.lstrip("*")), set()).add(name)
+        for use in facts.uses:
+            for part in use.parts:
+                self.uses.setdefault(use.place.piece, {}).setdefault(part, []).append(use)
+        for access in facts.accesses:
+            self.accesses.setdefault(access.variable.place.piece, []).append(access)
+        for name, place, is_called in macros:
+            self.macros.setdefault(place.piece, {}).setdefault((name, is_called), place)
+
+
+def _typed_names(facts: Facts) -> Iterator[tuple[str, str]]:
+    yield from ((short_name(each.name), target_of(each)) for each, _ in facts.declarations)
+    for each in facts.classes:
+        types = ((name, type.pointee or type) for name, type in each.members.items() if type)
+        yield from ((name, type.parts[-1]) for name, type in types)
+
+
+class SourceFile:
+    def __init__(self, path: str, text: str, index: NameIndex) -> None:
+        self.path = path
+        self.pieces = split(text)
+        self.program = program_of(path, self.pieces, index)
+        self.program.is_users = True
+        self.is_too_deep = False
+        self._index = index
+        self._parsed: dict[bool, Parsed] = {}
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset().union(*(piece.words for piece in self.pieces))
+
+    @cached_property
+    def has_using_directive(self) -> bool:
+        kinds = (CODE, "define")
+        return any(_USING_DIRECTIVE.search(p.text) for p in self.pieces if p.action in kinds)
+
+    def parsed(self, is_cpp: bool, lookup: Callable[[str], Definition | None]) -> Parsed:
+        """Returns the file's facts, under the macros of the first unit that asks."""
+        if is_cpp not in self._parsed:
+            try:
+                stream = Stream(self.pieces, lookup)
+                facts = scan(stream, is_cpp=is_cpp, wants_uses=True)
+                self._parsed[is_cpp] = Parsed(facts, self._macros_in(stream))
+            except RecursionError:
+                self.is_too_deep = True
+                self._parsed[is_cpp] = Parsed(Facts(), [])
+        return self._parsed[is_cpp]
+
+    def _macros_in(self, stream: Stream) -> list[tuple[str, Place, bool]]:
+        texts = stream.texts
+        known = {word for word in set(texts) if self._index.macro_number(word) is not None}
+        left = [
+            (t, stream.places[n], texts[n + 1] == "(") for n, t in enumerate(texts) if t in known
+        ]
+        found = left + [(name, place, True) for name, place in stream.expanded]
+        return sorted(found, key=lambda mention: mention[1].line)
+
+
+class Sources:
+    def __init__(self, index: NameIndex) -> None:
+        self._index = index
+        self.files: dict[str, SourceFile] = {}  # by the path under which each was first found
+        self.skipped: dict[str, str] = {}  # why
+        self._by_real_path: dict[str, SourceFile | None] = {}
+
+    def read(self, path: str) -> SourceFile | None:
+        real = os.path.realpath(path)
+        if real not in self._by_real_path:
+            text = self._text(path)
+            file = None if text is None else SourceFile(path, text, self._index)
+            self._by_real_path[real] = file
+            if file:
+                self.files[path] = file
+        return self._by_real_path[real]
+
+    def holding(self, piece: Piece, programs: Iterable[Program]) -> SourceFile | None:
+        files = (self.files[each.node] for each in programs if each.is_users)
+        return next((file for file in files if piece in file.pieces), None)
+
+    def _text(self, path: str) -> str | None:
+        try:
+            if os.stat(path).st_size > LARGEST_FILE:
+                self.skipped[path] = f"larger than {LARGEST_FILE >> 20} MiB"
+            elif not os.path.isfile(path):
+                self.skipped[path] = "not a regular file"
+            elif "\0" in (text := text_of(path)):
+                self.skipped[path] = "not text"
+            else:
+                return text
+        except OSError as error:
+            self.skipped[path] = error.strerror or "unreadable"
+        return None
+
+
+def text_of(path: str) -> str:
+    """Returns a file's text. Names are ASCII, so a byte of another encoding can be replaced."""
+    return decode(Path(path).read_bytes(), "replace")
+
+
+def shown(path: str) -> str:
+    """Returns a path of the user's code as reports give it: from the current folder."""
+    return Path(os.path.relpath(path)).as_posix()

@@ -1,0 +1,108 @@
+"""Finds the units to judge: in files and folders, or in a compile_commands.json."""
+
+import os
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from differ.breaks.flags import Flags, parse_arguments
+from differ.decoding import decode
+from differ.errors import CodeError
+from differ.model.paths import extension
+
+DATABASE = "compile_commands.json"
+SOURCES = frozenset("c cc cp cpp cxx c++ cu ino cppm ixx".split())
+HEADERS = frozenset("h hh hp hpp hxx h++ cuh".split())
+_OTHER_LANGUAGES = frozenset("s asm sx m mm f f77 f90 f95 f03 for rc swift rs".split())
+_CMAKE_FOLDER = "CMakeFiles"  # it holds CMake's probes of the compiler
+
+
+class Unit(NamedTuple):
+    path: str  # absolute
+    flags: Flags
+    is_named: bool = True  # if not, it is a header in a folder, and a unit only if none includes it
+
+
+class Selection(NamedTuple):
+    units: list[Unit]
+    files: list[str]  # all that lie in the folders, among which an include may be found
+
+
+class _Entry(Struct):
+    directory: str
+    file: str
+    arguments: list[str] | None = None
+    command: str | None = None
+
+
+def select(paths: Sequence[str], flags: Flags, database: str | None) -> Selection:
+    """Returns the units under the paths. With a database, its entries are the units."""
+    for path in paths:
+        if not os.path.exists(path):
+            raise CodeError(f"{path} does not exist.", "Name files of your code, or their folders.")
+        if os.path.basename(path) == DATABASE:
+            raise CodeError(f"{path} is no C or C++.", f"Write --compile-commands {path}.")
+    named = [os.path.abspath(path) for path in paths if not os.path.isdir(path)]
+    folders = [os.path.abspath(path) for path in paths if os.path.isdir(path)]
+    files = [file for folder in folders for file in _files_in(folder)]
+    units = []
+    if database is not None:
+        wanted = {os.path.realpath(path) for path in named + files}
+        entries = _read_database(database, flags)
+        units = [unit for unit in entries if not paths or os.path.realpath(unit.path) in wanted]
+    else:
+        units = [Unit(file, flags) for file in files if extension(file) in SOURCES]
+    listed = {os.path.realpath(unit.path) for unit in units}
+    units += [Unit(path, flags) for path in named if os.path.realpath(path) not in listed]
+    if database is None:
+        units += [Unit(file, flags, False) for file in files if extension(file) in HEADERS]
+    if not units:
+        where = ", ".join(paths) or database
+        among = f" that {database} lists" if database and paths else ""
+        raise CodeError(f"There is no C or C++ file in {where}{among}.")
+    return Selection(list(dict.fromkeys(units)), files)
+
+
+def _files_in(folder: str) -> Iterator[str]:
+    def refuse(error: OSError) -> None:
+        raise CodeError(f"Cannot read {error.filename}: {error.strerror}.")
+
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name != _CMAKE_FOLDER)
+        yield from (os.path.join(parent, name) for name in sorted(names) if name[0] != ".")
+
+
+def _read_database(path: str, flags: Flags) -> list[Unit]:
+    file = Path(path, DATABASE) if os.path.isdir(path) else Path(path)
+    hint = "CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, and Meson always does."
+    try:
+        entries = msgspec.json.decode(decode(file.read_bytes()), type=list[_Entry])
+    except OSError as error:
+        raise CodeError(f"Cannot read {file}: {error.strerror}.", hint) from None
+    except (ValueError, RecursionError) as error:
+        raise CodeError(f"{file} is no compilation database: {error}.", hint) from None
+    units = []
+    for number, entry in enumerate(entries, 1):
+        folder = os.path.join(file.absolute().parent, entry.directory)
+        try:
+            own = parse_arguments(_arguments(entry, folder), folder)
+        except (ValueError, OSError) as error:
+            raise CodeError(f"Entry {number} of {file} cannot be read: {error}.", hint) from None
+        if extension(entry.file) not in _OTHER_LANGUAGES:
+            units.append(Unit(os.path.normpath(os.path.join(folder, entry.file)), own.then(flags)))
+    return units
+
+
+def _arguments(entry: _Entry, folder: str) -> list[str]:
+    if entry.arguments is None and entry.command is None:
+        raise ValueError('it has neither "arguments" nor "command"')
+    arguments = []
+    for argument in entry.arguments or shlex.split(entry.command or ""):
+        is_file = argument[:1] == "@" and not argument.endswith(".modmap")
+        more = decode(Path(folder, argument[1:]).read_bytes(), "replace") if is_file else None
+        arguments += [argument] if more is None else shlex.split(more)
+    return arguments

@@ -1,0 +1,135 @@
+"""Turns what one unit has lost into findings: how sure each is, why, and what to add."""
+
+from collections.abc import Iterator
+
+from differ.analysis.dangling import has_other_input
+from differ.breaks.causes import givers, removed_edges
+from differ.breaks.finding import Break, Certainty, Fate, Lack, Uncertainty
+from differ.breaks.losses import Loss, UnitLosses, Vocabulary
+from differ.breaks.program import Program
+from differ.breaks.upgrade import Toolchain, Upgrade, Walks
+from differ.breaks.walk import Unread
+from differ.model.names import namespace_of
+from differ.model.nodes import bare, is_external
+
+
+class UnitVerdicts:
+    """The findings of one unit. Their paths are still absolute, and they have no units yet."""
+
+    def __init__(self, upgrade: Upgrade, toolchain: Toolchain, walks: Walks) -> None:
+        self._upgrade = upgrade
+        self._toolchain = toolchain
+        self._walks = walks
+
+    def findings(self, vocabulary: Vocabulary) -> Iterator[Break]:
+        yield from self._gone_paths()
+        upgrade = self._upgrade
+        grouped: dict[tuple[str, str], list[Loss]] = {}
+        for loss in UnitLosses(self._walks, upgrade.new, upgrade.sources, vocabulary):
+            grouped.setdefault((self._place(loss)[0], loss.symbol), []).append(loss)
+        for losses in grouped.values():
+            yield self._finding(
+                min(losses, key=lambda each: (each.is_open or each.is_deferred, self._place(each)))
+            )
+
+    def _gone_paths(self) -> Iterator[Break]:
+        upgrade = self._upgrade
+        comparison = upgrade.interface.comparison
+        for line, visit in self._walks.new.lines.items():
+            before = self._walks.old.lines.get(line)
+            path = before.target.node if before else None
+            if line not in self._toolchain.new.gone or path is None or line.piece is None:
+                continue
+            if path not in upgrade.old.graph.files:
+                continue
+            heir = upgrade.heir(path)
+            add = heir and upgrade.line_for(heir, self._walks.old)
+            is_proven = heir or (
+                path in comparison.after.lacked
+                and not has_other_input(upgrade.old.graph, upgrade.new.graph)
+            )
+            doubt = (
+                Uncertainty.UNLISTED
+                if not is_proven
+                else None
+                if visit.is_sure
+                else Uncertainty.CONDITION
+            )
+            fate = Fate.MOVED if add else Fate.INTERNAL if heir else Fate.REMOVED
+            symbol = f"<{self._toolchain.new.gone[line]}>"
+            certainty: Certainty = "may" if doubt else "breaks"
+            place = visit.file, line.piece.line
+            yield Break(*place, symbol, certainty, add, [], [], Lack.PATH, fate, uncertainty=doubt)
+
+    def _place(self, loss: Loss) -> tuple[str, int]:
+        """Returns where the name is written, which may be in one of the user's macros."""
+        place = loss.use.place
+        piece = place.macro and place.macro.piece
+        if piece and (file := self._upgrade.sources.holding(piece, self._walks.new.programs)):
+            return file.path, piece.line_of(loss.use.parts[-1])
+        return loss.after.file, place.line
+
+    def _finding(self, loss: Loss) -> Break:
+        old, new = self._walks
+        cures = self._toolchain.cures
+        is_curable = loss.lack is not Lack.USING
+        header = cures.header_for(loss.served_by) if is_curable else None
+        add = header and self._upgrade.line_for(header, old)
+        sources = givers(loss.served_by, self._upgrade.old, old)
+        edges = old.edges[: loss.before.edges], new.edges[: loss.after.edges]
+        read = {node for node, order in new.first_read.items() if order <= loss.after.order}
+        causes = removed_edges(*edges, read, sources) if is_curable else []
+        if add or not is_curable:
+            fate = Fate.DROPPED if causes or not is_curable else Fate.MOVED
+        else:
+            fate = Fate.INTERNAL if cures.successors(loss.served_by) else Fate.REMOVED
+        unread = self._might_supply(loss, fate)
+        doubt = Uncertainty.UNREAD if unread else self._doubt(loss, fate)
+        return Break(
+            *self._place(loss),
+            loss.symbol,
+            "may" if doubt else "breaks",
+            add,
+            [],
+            causes,
+            loss.lack,
+            fate,
+            was_in=sorted(sources),
+            uncertainty=doubt,
+            unread=unread,
+        )
+
+    def _doubt(self, loss: Loss, fate: Fate) -> Uncertainty | None:
+        if loss.is_open:
+            return Uncertainty.CONDITION
+        if loss.lack is Lack.SPECIALISATION:
+            return Uncertainty.GENERAL
+        if loss.is_deferred:
+            return Uncertainty.DEPENDENT
+        names = self._upgrade.new.names
+        read = (each.node for each in self._walks.new.programs if not each.is_users)
+        # Doxygen records no forward declaration, and only what its settings let it.
+        could_be_unrecorded = fate is Fate.REMOVED or loss.is_met_by_forward
+        if could_be_unrecorded and any(names[path].from_index for path in read):
+            return Uncertainty.NO_LISTING
+        return None
+
+    def _might_supply(self, loss: Loss, fate: Fate) -> list[str]:
+        homes = self._toolchain.compiler.dialect.homes
+        is_platforms = self._upgrade.new.is_cpp_library or any(d in homes for d in loss.served_by)
+        is_from_c = is_platforms and not any(namespace_of(d.name) for d in loss.served_by)
+
+        def might(header: Unread, includer: Program) -> bool:
+            if header.is_gone:
+                return False
+            if header.is_internal:
+                return fate is Fate.REMOVED
+            if header.is_platform:
+                return is_from_c or (is_platforms and not bare(header.node).endswith(".h"))
+            # What the library depended on before does not give the library's own names.
+            is_old = header.node in self._walks.old.targets
+            is_foreign = is_old and not includer.is_users and is_external(header.node)
+            return is_platforms or not is_foreign or fate is Fate.REMOVED
+
+        unread = self._walks.new.unread[: loss.after.unread]
+        return sorted({header.node for header, includer in unread if might(header, includer)})
