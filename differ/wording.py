@@ -7,6 +7,16 @@ from collections.abc import Iterable, Sequence
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
+class Verbatim(str):
+    """Text from a user's file, whose bytes that are not UTF-8 must be written as they were."""
+
+
+def encoded(text: str, encoding: str = "utf-8") -> bytes:
+    return text.encode(
+        encoding, "surrogateescape" if isinstance(text, Verbatim) else "backslashreplace"
+    )
+
+
 def printable(text: str) -> str:
     """Returns text from the input with each character that is not text written as its escape."""
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from differ.errors import OutputError
+from differ.wording import encoded
 
 _DESCRIPTOR_PATH = re.compile(
     r"(?:/dev|/proc/(?P<process>\d+)(?:/task/\d+)?)/fd/(?P<number>\d{1,9})"
@@ -25,7 +26,7 @@ def write_whole(file: Path, text: str) -> None:
     It makes missing folders, follows symbolic links, and keeps an existing file's mode. A pipe, a
     device or an open descriptor such as /dev/stdout cannot be replaced, so it just gets the text.
     """
-    data = text.encode("utf-8", "backslashreplace")
+    data = encoded(text)
     try:
         target = _follow_links(file)
         descriptor = _DESCRIPTOR_PATH.fullmatch(str(target))

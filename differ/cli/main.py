@@ -20,6 +20,7 @@ COMMANDS = {
     "diff": "Report the edges added and removed between two graphs.",
     "check": "Gate a release on the rules, against a baseline.",
     "notes": "Say what a release changes for users of its headers.",
+    "breaks": "Name the lines of your code that a library's upgrade breaks.",
     "show": "Describe one graph, or export it.",
     "why": "Show the chain of includes from a file to a target.",
     "dependents": "List the files that depend on a header.",

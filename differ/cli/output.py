@@ -15,6 +15,7 @@ from differ.errors import OutputError
 from differ.report.formats import FormatTable, Result
 from differ.report.options import ReportOptions
 from differ.store import FILE_NAME
+from differ.wording import encoded
 from differ.writing import write_whole
 
 
@@ -60,7 +61,7 @@ def write_texts(texts: Mapping[Destination, str]) -> None:
 def print_result(text: str, format: str = "text") -> None:
     """Prints text in the terminal's encoding, and any format for programs in UTF-8."""
     encoding = sys.stdout.encoding if format == "text" else "utf-8"
-    sys.stdout.buffer.write(text.encode(encoding, "backslashreplace"))
+    sys.stdout.buffer.write(encoded(text, encoding))
 
 
 def destination_options(formats: Collection[str]) -> Callable[[Callback], Callback]:

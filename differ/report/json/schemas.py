@@ -4,6 +4,7 @@ import msgspec
 
 from differ.config.file import ConfigFile
 from differ.report.json import answers
+from differ.report.json.breaks import BreaksRecord
 from differ.report.json.build import BuildRecord
 from differ.report.json.check import CheckRecord
 from differ.report.json.diff import DiffRecord
@@ -18,6 +19,7 @@ RECORD_TYPES: dict[str, type] = {
     "watch": BuildRecord,
     "check": CheckRecord,
     "notes": NotesRecord,
+    "breaks": BreaksRecord,
     "log": answers.LogRecord,
     "why": answers.WhyRecord,
     "dependents": answers.DependentsRecord,

@@ -1,0 +1,145 @@
+"""Mends a file's includes, and puts each new one where the file keeps its others."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from differ.breaks.code.pieces import CODE, Piece, split
+from differ.breaks.finding import Break, Lack
+from differ.model.comments import without_comments
+from differ.model.nodes import external
+from differ.model.platform import is_platform
+from differ.model.standard import is_standard
+
+_HEADER = re.compile(r"""([<"])([^>"]+)[>"]""")
+_LINES = re.compile(r"[^\n]*\n|[^\n]+")
+
+
+class _Placed(NamedTuple):
+    piece: Piece
+    branches: tuple[int, ...]  # the lines of the `#if` branches that it stands in
+    is_in_braces: bool
+
+
+def lines_of(text: str) -> list[str]:
+    """Returns the lines as git counts them, with their endings."""
+    return _LINES.findall(text)
+
+
+def mended(text: str, findings: Sequence[Break]) -> str:
+    """Returns the text with each gone path replaced, and each missing header included."""
+    curable = [(each, each.add) for each in findings if each.add]
+    for finding, add in curable:
+        if finding.lack is Lack.PATH:
+            text = _replaced(text, finding.line, add)
+    uses: dict[str, int] = {}
+    for finding, add in sorted(curable, key=lambda pair: pair[0].line):
+        if finding.lack is not Lack.PATH:
+            uses.setdefault(add, finding.line)
+    while uses:
+        header = min(uses)
+        text, line = _with_include(text, header, uses.pop(header))
+        uses = {other: own + (own > line) for other, own in uses.items()}
+    return text
+
+
+def _replaced(text: str, line: int, header: str) -> str:
+    lines = lines_of(text)
+    lines[line - 1] = _HEADER.sub(lambda m: _written(header, m[1]), lines[line - 1], count=1)
+    return "".join(lines)
+
+
+def _written(header: str, opening: str) -> str:
+    return f'"{header[1:-1]}"' if opening == '"' else header
+
+
+def _with_include(text: str, header: str, use: int) -> tuple[str, int]:
+    """Returns the text with the header included above a line, and the line that it follows."""
+    above = _above(text, use)
+    includes = [each for each in above if each.piece.action == "include" and _name(each.piece)]
+    if not header.endswith(".h>"):  # a header of C++ cannot stand in `extern "C"`
+        includes = [each for each in includes if not each.is_in_braces]
+    if any(_name(each.piece) == header for each in includes):
+        return text, use
+    lines = lines_of(text)
+    ending = "\r\n" if lines[0].endswith("\r\n") else "\n"
+    if includes:
+        after, model = _among(includes, above, header)
+        directive = re.match(r"\s*#\s*include\s*", lines[model.line - 1])
+        opening = model.text[0] if _family(_name(model)) == _family(header) else "<"
+        line = f"{directive[0] if directive else '#include '}{_written(header, opening)}"
+    else:
+        after, line = _at_the_top(above, text), f"#include {header}"
+    if after == 0 and text.startswith("\ufeff"):
+        return f"\ufeff{line}{ending}{text[1:]}", after
+    return "".join([*lines[:after], line + ending, *lines[after:]]), after
+
+
+def _placed(text: str) -> Iterator[_Placed]:
+    branches: tuple[int, ...] = ()
+    braces = 0
+    for piece in split(text.removeprefix("\ufeff")):
+        if piece.action in ("elif", "else", "endif"):
+            branches = branches[:-1]
+        if piece.action in ("if", "elif", "else"):
+            branches += (piece.line,)
+        yield _Placed(piece, branches, braces > 0)
+        if piece.action == CODE:
+            braces += piece.text.count("{") - piece.text.count("}")
+
+
+def _above(text: str, line: int) -> list[_Placed]:
+    """Returns the pieces that start above a line, and are compiled whenever that line is."""
+    pieces = [each for each in _placed(text) if each.piece.line <= line]
+    own = pieces[-1].branches if pieces else ()
+    earlier = (each for each in pieces if each.piece.last_line < line or each.piece.action == CODE)
+    return [each for each in earlier if own[: len(each.branches)] == each.branches]
+
+
+def _name(piece: Piece) -> str:
+    match = _HEADER.match(piece.text)
+    return external(match[2]) if match else ""
+
+
+def _family(header: str) -> str:
+    if is_platform(header):
+        return "standard" if is_standard(header) and not header.endswith(".h>") else "system"
+    return header.partition("/")[0] if "/" in header else "plain"
+
+
+def _among(includes: list[_Placed], above: list[_Placed], header: str) -> tuple[int, Piece]:
+    """Returns the line after which the header goes, and the include that it should look like."""
+    # A header that only some systems have stays under the condition of its use.
+    choose = max if is_platform(header) and not is_standard(header) else min
+    depth = choose(len(each.branches) for each in includes)
+    pieces = [each.piece for each in includes if len(each.branches) == depth]
+    code = (each.piece.line for each in above if each.piece.action == CODE)
+    first_code = next((line for line in code if line >= pieces[0].last_line), None)
+    pieces = [each for each in pieces if first_code is None or each.last_line <= first_code]
+    alike = [each for each in pieces if _family(_name(each)) == _family(header)]
+    alike = alike or [e for e in pieces if is_platform(_name(e)) == is_platform(header)]
+    names = [_name(each)[:-1] for each in alike]
+    if alike and _family(_name(alike[0])) == _family(header) and names == sorted(names):
+        later = (each for each, name in zip(alike, names, strict=True) if name > header[:-1])
+        if following := next(later, None):
+            return following.line - 1, following
+    last = (alike or pieces)[-1]
+    return last.last_line, last
+
+
+def _at_the_top(above: list[_Placed], text: str) -> int:
+    """Returns the last line of a file's opening directives, or else of its opening comment."""
+    last = 0
+    for piece, _, is_in_braces in above:
+        if piece.action == CODE or is_in_braces:
+            break
+        last = piece.last_line
+    if last:
+        return last
+    lines = zip(text.split("\n"), without_comments(text).split("\n"), strict=False)
+    for number, (line, code) in enumerate(lines, 1):
+        if code.strip(" \t\r\\\ufeff"):
+            break
+        if not line.strip() and "\\" not in code:
+            return number
+    return 0

@@ -1,0 +1,58 @@
+"""The cures of `differ breaks`, as a patch that `git apply` takes in the current folder."""
+
+from collections.abc import Iterator
+from difflib import unified_diff
+from itertools import groupby
+from operator import attrgetter
+
+from differ.breaks.edits import lines_of, mended
+from differ.breaks.finding import Break, Breaks
+from differ.report.options import ReportOptions
+from differ.wording import Verbatim, printable
+
+
+def render(result: Breaks, options: ReportOptions) -> str:
+    """Returns the patch, after a comment for each finding that it does not mend."""
+    left: list[str] = []
+    hunks: list[str] = []
+    for path, group in groupby(result.findings, attrgetter("file")):
+        findings = list(group)
+        # Each byte stays as it is, whatever the file's encoding.
+        text = (result.folder / path).read_bytes().decode("utf-8", "surrogateescape")
+        obstacle = _obstacle(path, text)
+        left += [_left(each, obstacle) for each in findings if obstacle or not each.add]
+        if not obstacle:
+            hunks += _hunks(path, text, mended(text, findings))
+    return Verbatim("".join([*left, *hunks]))
+
+
+def _obstacle(path: str, text: str) -> str | None:
+    if path.startswith("../"):
+        return "the file is outside the current folder"
+    if "\0" in text:
+        return "git patches no UTF-16 or UTF-32"
+    return "a line ends in a lone CR" if "\r" in text.replace("\r\n", "") else None
+
+
+def _left(finding: Break, obstacle: str | None) -> str:
+    why = f"add {finding.add} yourself, since {obstacle}" if finding.add else "no include cures it"
+    return printable(f"# {finding.file}:{finding.line}: {finding.symbol}: {why}.") + "\n"
+
+
+def _hunks(path: str, old: str, new: str) -> Iterator[str]:
+    before, after = lines_of(old), lines_of(new)
+    # Matching lines takes quadratic time, so the end that has not changed is left out.
+    same = 0
+    while same < len(before) and before[-1 - same] == after[-1 - same]:
+        same += 1
+    cut = max(same - 3, 0)
+    ends = before[: len(before) - cut], after[: len(after) - cut]
+    for line in unified_diff(*ends, _quoted(f"a/{path}"), _quoted(f"b/{path}")):
+        yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+def _quoted(path: str) -> str:
+    data = path.encode("utf-8", "surrogateescape")
+    if path.isprintable() and not {*path} & {'"', "\\"}:
+        return f"{path}\t" if " " in path else path
+    return '"' + "".join(f"\\{byte:03o}" for byte in data) + '"'
