@@ -8,6 +8,7 @@ from differ.analysis.dangling import Dangling, dangling_includes
 from differ.analysis.diff import Diff
 from differ.analysis.interface import Interface, empty_notices
 from differ.analysis.losses import Losses
+from differ.analysis.lost_names import LostNames
 from differ.analysis.novelty import Novelty
 from differ.analysis.platforms import Platforms
 from differ.analysis.reach_gap import Cause, merged, narrowed
@@ -32,6 +33,7 @@ class Notes(Interface):
         super().__init__(diff.comparison, public, conventions)
         self.diff = diff
         self.platforms = platforms or diff.platforms
+        self.names: LostNames | None = None  # if the diff was made with names
         self._losses: dict[Comparison, Losses] = {}
 
     def losses_in(self, comparison: Comparison) -> Losses:

@@ -11,7 +11,7 @@ from differ.compare.comparison import compare
 from differ.config.settings import Config
 from differ.doxygen.progress import ProgressCallback
 from differ.model.graph import Graph
-from differ.sources import Source, load_pair
+from differ.sources import Source, load_pair, require_names
 
 
 def diff(
@@ -22,12 +22,13 @@ def diff(
     raw: bool = False,
     paths: Sequence[str] = (),
     accept_scope: bool = False,
+    names: bool = False,
     progress: ProgressCallback | None = None,
 ) -> Diff:
-    """Returns the changes from one graph or SOURCE to another."""
+    """Returns the changes from one graph or SOURCE to another. `names` reads those too."""
     config = config or Config()
     configurations = config.read_configurations()
-    old, new = (side.graph for side in load_pair(old, new, config, progress))
+    old, new = (side.graph for side in load_pair(old, new, config, progress, names))
     source = config.source
     comparison = compare(
         old, new, strip=source.strip, ignore=source.ignore, accept_scope=accept_scope
@@ -35,11 +36,28 @@ def diff(
     return diff_of(comparison, raw=raw, paths=paths, configurations=configurations)
 
 
-def notes(changes: Diff, config: Config | None = None, public: Sequence[str] = ()) -> Notes:
-    """Returns what a diff means for those who include the public headers."""
+def notes(
+    changes: Diff,
+    config: Config | None = None,
+    public: Sequence[str] = (),
+    *,
+    names: bool = False,
+    progress: ProgressCallback | None = None,
+) -> Notes:
+    """Returns what a diff means for those who include the public headers.
+
+    `names` adds the names that they stop providing, and needs a diff that was made with `names`.
+    """
     settings = config or Config()
     public = public or settings.source.public
-    return Notes(changes, public, platforms(changes, config), settings.interface.conventions)
+    result = Notes(changes, public, platforms(changes, config), settings.interface.conventions)
+    if names:
+        from differ.breaks.provided import lost_names
+
+        for graph in (changes.old, changes.new):
+            require_names(graph, "differ.diff(OLD, NEW, names=True)")
+        result.names = lost_names(result, result.platforms.declared, progress)
+    return result
 
 
 def platforms(changes: Diff, config: Config | None) -> Platforms:

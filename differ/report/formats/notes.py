@@ -14,7 +14,7 @@ from differ.report.outline.notes import outline
 
 def _for_users(notes: Notes, options: ReportOptions) -> Outline:
     """Returns the notes to publish. With everything, the maintainer's view follows them."""
-    published = upgrade.outline(notes)
+    published = upgrade.outline(notes, options)
     if not options.everything:
         return published
     own = outline(notes, options)

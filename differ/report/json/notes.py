@@ -77,6 +77,29 @@ class AdviceRecord(Struct):
     configurations: tuple[str, ...]
 
 
+class LostNameRecord(Struct, gc=False):
+    """`add` is the header that gives it now. `declared` says that a forward declaration is left."""
+
+    name: str
+    add: str | None
+    declared: bool
+
+
+class HeaderNamesRecord(HeaderRecord):
+    """`unread` are the headers that might still give some of the names."""
+
+    lost: list[LostNameRecord]
+    unread: list[str]
+
+
+class NamesRecord(Struct):
+    """`harmless` are the removed includes by which no public header loses a name."""
+
+    headers: list[HeaderNamesRecord]
+    harmless: list[CauseRecord]
+    platform: str
+
+
 class NotesRecord(Struct):
     """The output of `differ notes`."""
 
@@ -95,6 +118,7 @@ class NotesRecord(Struct):
     conditional_advice: list[AdviceRecord]
     still_brought: list[str]
     new_headers: list[NewHeaderRecord]
+    names: NamesRecord | None  # with --names
 
 
 def render(notes: Notes, options: ReportOptions) -> str:
@@ -117,8 +141,20 @@ def render(notes: Notes, options: ReportOptions) -> str:
             _advice(advice.conditional_lines),
             advice.still_brought,
             [NewHeaderRecord(*header) for header in advice.new_headers],
+            _names(notes),
         )
     )
+
+
+def _names(notes: Notes) -> NamesRecord | None:
+    if notes.names is None:
+        return None
+    headers = [
+        HeaderNamesRecord(file, notes.spelling(file), [LostNameRecord(*n) for n in names], unread)
+        for file, names, unread in notes.names.headers
+    ]
+    harmless = [CauseRecord(*edge) for edge in notes.names.harmless]
+    return NamesRecord(headers, harmless, notes.names.platform)
 
 
 def _advice(rows: list[Affected]) -> list[AdviceRecord]:

@@ -8,7 +8,7 @@ from differ.analysis.reach_gap import Cause, narrowed
 from differ.analysis.shifts import Circumstances, Shifts
 from differ.model.paths import basename, folder
 from differ.report.options import ReportOptions
-from differ.report.outline import upgrade
+from differ.report.outline import names, upgrade
 from differ.report.outline.conditions import condition, unseen_lines, where
 from differ.report.outline.model import (
     Code,
@@ -31,9 +31,10 @@ def outline(notes: Notes, options: ReportOptions) -> Outline:
     verdict, tone = public_verdict(notes) or ("Public headers provide all that they did", "good")
     if notes.undecided and tone == "good":
         verdict, tone = "No loss is proven, but some are undecided", "caution"
-    lead = [
-        f"{_scope(notes)}. The graph has no symbols, so a lost include may break users, or not."
-    ]
+    unknown = " A lost include may break users, or not: --names says what goes with it."
+    lead = [f"{_scope(notes)}.{'' if notes.names else unknown}"]
+    if notes.names and notes.names.headers and tone == "good":
+        verdict, tone = "MAY BREAK: public headers stop providing names", "caution"
     advice = Advice(notes)
     others = narrowed(notes.newly_exposed, lambda node: not notes.externals.is_third_party(node))
     sections = [
@@ -41,6 +42,8 @@ def outline(notes: Notes, options: ReportOptions) -> Outline:
         dangling_section(notes, options, 20),
         upgrade.advice_section(advice, "For users"),
         upgrade.new_headers_section(advice),
+        names.lost_names_section(notes, options),
+        names.harmless_section(notes, options),
         losses_section(notes, options, 40),
         conditional_losses_section(notes, options, 40),
         third_party_section(notes, options, 20),

@@ -9,8 +9,10 @@ from differ.analysis.notes import Notes
 from differ.model.graph import PROJECT_NUMBER
 from differ.model.nodes import bare
 from differ.model.paths import basename
+from differ.report.options import ReportOptions
 from differ.report.outline.conditions import condition, where
 from differ.report.outline.model import Item, Node, Outline, Quiet, Section, joined
+from differ.report.outline.names import lost_names_section
 
 _VERSION = re.compile(r"(?<![\w.])v?\d+(?:\.\d+)+(?:-?(?:rc|alpha|beta|pre)\.?\d*|[a-z]\b)?", re.I)
 _PACKAGING = re.compile(r"(?:\.(?:json|zip|tar|gz|xz|bz2|tgz))+$")
@@ -21,12 +23,13 @@ _GRAVE = ("scope-shrank", "empty-public")  # warnings without which the notes wo
 _NAMED = 2  # headers, before "and 79 more"
 
 
-def outline(notes: Notes) -> Outline:
+def outline(notes: Notes, options: ReportOptions) -> Outline:
     advice = Advice(notes)
     warnings = [warning for warning in notes.warnings if warning.code in _GRAVE]
     sections = [
         Section("Headers that are gone or renamed", _gone(notes)),
         advice_section(advice, "Headers to include yourself, if you use them"),
+        lost_names_section(notes, options),
         Section("New requirements", [_requirement(row) for row in advice.requirements]),
         new_headers_section(advice),
     ]

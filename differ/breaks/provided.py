@@ -1,0 +1,118 @@
+"""Works out, for a maintainer, the names that each public header stops providing."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+
+from differ.analysis.interface import Interface
+from differ.analysis.lost_names import HeaderLoss, LostName, LostNames
+from differ.breaks.flags import Flags, standard_of
+from differ.breaks.platform import DEFAULT_C, DEFAULT_CPP, dialect, table
+from differ.breaks.program import Program
+from differ.breaks.upgrade import Toolchain, Upgrade, Walks
+from differ.breaks.walk import PlatformHeader, Target, Walk
+from differ.model.names import Declaration, Kind, short_name
+from differ.model.nodes import Edge
+from differ.model.selection import Configuration
+
+_NOT_FOR_USERS = re.compile(r"(?:^|::)(?:_[_A-Z]|(?:details?|internal|impl)::)")
+_NO_NAMES = (Kind.NAMESPACE, Kind.USING, Kind.SPECIALISATION)
+
+
+def lost_names(
+    interface: Interface,
+    platforms: Sequence[Configuration] = (),
+    progress: Callable[[str, int, int], None] | None = None,
+) -> LostNames:
+    """Includes each public header alone, with each release, on each platform or the usual one."""
+    upgrade = Upgrade(interface)
+    paths = sorted(filter(interface.is_advisable, upgrade.old.names.keys() & upgrade.new.names))
+    names: dict[str, set[LostName]] = {}
+    unread: dict[str, set[str]] = {}
+    is_harmless: dict[Edge, bool] = {}
+    chosen: Sequence[Configuration | None] = platforms or [None]
+    for platform in chosen:
+        language = dialect(
+            standard_of(platform) or (DEFAULT_C if upgrade.new.is_c else DEFAULT_CPP)
+        )
+        headers = _Headers(upgrade, upgrade.toolchain(Flags(), language, platform))
+        for done, path in enumerate(paths):
+            if progress:
+                progress("Comparing names", done, len(paths))
+            walks = headers.walks(path)
+            lost = headers.lost(walks)
+            names.setdefault(path, set()).update(map(headers.described, lost.items()))
+            unread.setdefault(path, set()).update(walks.new.foreign_headers)
+            for edge, verdict in headers.removed_edges(walks, lost):
+                is_harmless[edge] = verdict and is_harmless.get(edge, True)
+    losses = [
+        HeaderLoss(path, sorted(own, key=lambda each: each.name), sorted(unread[path]))
+        for path, own in names.items()
+        if own
+    ]
+    return LostNames(losses, sorted(filter(is_harmless.get, is_harmless)), table().source)
+
+
+class _Headers:
+    def __init__(self, upgrade: Upgrade, toolchain: Toolchain) -> None:
+        self._upgrade = upgrade
+        self._index = upgrade.index
+        self._toolchain = toolchain
+        self._old_walk = cache(lambda p: Walk(toolchain.compiler, toolchain.old).run(p))
+        self._cure = cache(toolchain.cures.header_for)
+
+    def walks(self, path: str) -> Walks:
+        old, new = self._upgrade.old.header(path), self._upgrade.new.header(path)
+        assert isinstance(old, Program) and isinstance(new, Program)
+        compiler, before, after, _ = self._toolchain
+        return Walks(Walk(compiler, before).run(old), Walk(compiler, after).run(new))
+
+    def lost(self, walks: Walks) -> dict[tuple[str, bool], list[Declaration]]:
+        """Returns the lost declarations by name, and by whether a forward declaration is left."""
+        guards = {program.guard for program in walks.old.programs}
+        after = walks.new.maybe
+        found: dict[tuple[str, bool], list[Declaration]] = {}
+        for each in self._index.declarations(walks.old.sure & ~after):
+            if each.kind in _NO_NAMES or each.name in guards or _NOT_FOR_USERS.search(each.name):
+                continue
+            left = self._index.named(each.name, after)
+            left += self._index.named(short_name(each.name), after & self._index.macros)
+            kinds = {other.kind for other in left if other.kind is not Kind.SPECIALISATION}
+            if each.kind is Kind.FUNCTION:
+                kinds -= {Kind.TYPE, Kind.FORWARD}  # in C, a struct may have its name
+            if not kinds or (each.kind is Kind.TYPE and kinds == {Kind.FORWARD}):
+                found.setdefault((each.name, bool(kinds)), []).append(each)
+        return found
+
+    def described(self, lost: tuple[tuple[str, bool], list[Declaration]]) -> LostName:
+        (name, is_declared), declarations = lost
+        header = self._cure(tuple(declarations))
+        return LostName(
+            name, header and (self._upgrade.interface.spelling(header) or header), is_declared
+        )
+
+    def removed_edges(
+        self, walks: Walks, lost: dict[tuple[str, bool], list[Declaration]]
+    ) -> Iterator[tuple[Edge, bool]]:
+        """Yields each include that went from a file still read, and whether that is harmless."""
+        # An overload or a specialisation that is lost leaves its name, and still does harm.
+        harmful = (
+            each
+            for each in self._index.declarations(walks.old.sure & ~walks.new.maybe)
+            if each.kind in (Kind.FUNCTION, Kind.SPECIALISATION, Kind.USING)
+            and not _NOT_FOR_USERS.search(each.name)
+        )
+        bits = self._index.bits([*harmful, *(each for own in lost.values() for each in own)])
+        read = {program.node for program in walks.new.programs}
+        for edge in set(walks.old.edges).difference(walks.new.edges):
+            if edge.source in read:
+                yield edge, self._is_harmless(walks.old.targets[edge.target], bits, walks.new)
+
+    def _is_harmless(self, target: Target, lost: int, after: Walk) -> bool:
+        if isinstance(target, PlatformHeader):
+            return not target.names & lost
+        if not isinstance(target, Program):
+            return target.node in after.targets
+        walk = self._old_walk(target)
+        is_known = all(header.node in after.targets for header, _ in walk.unread)
+        return is_known and not walk.maybe & lost
