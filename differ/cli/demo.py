@@ -6,26 +6,43 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from differ.cli.output import Destination, destination_options, write_texts
+from differ.cli.output import Destination, destination_options, write_result, write_texts
 from differ.cli.project import project_options
+from differ.demo.breaks import demo_breaks
 from differ.demo.run import run_demo
+from differ.report.formats.breaks import BREAKS_FORMATS
 from differ.report.options import ReportOptions
 from differ.watch.logs import DaemonLog
 from differ.watch.sinks import StreamSink
 
+_WATCH_FORMATS = ["text", "json", "markdown", "html"]
+
 
 @click.command("demo")
-@destination_options(["text", "json", "markdown", "html"])
+@click.argument("what", type=click.Choice(["watch", "breaks"]), default="watch")
+@destination_options(list(dict.fromkeys([*_WATCH_FORMATS, *BREAKS_FORMATS])))
 @project_options
-def command(destinations: Sequence[Destination], **_: object) -> None:
+def command(what: str, destinations: Sequence[Destination], **_: object) -> None:
     """Run the watcher over two bundled Doxygen builds, print its report, and exit.
 
-    It works in a temporary folder, and leaves nothing behind.
+    `demo breaks` shows what the second build breaks in a small program. Neither leaves
+    anything behind.
 
     \b
-    Example:
+    Examples:
       differ demo
+      differ demo breaks
     """
+    formats = list(BREAKS_FORMATS) if what == "breaks" else _WATCH_FORMATS
+    if foreign := [each.format for each in destinations if each.format not in formats]:
+        raise click.UsageError(f"demo {what} has no {foreign[0]}; choose from {', '.join(formats)}")
+    if what == "breaks":
+        write_result(demo_breaks(), BREAKS_FORMATS, destinations)
+    else:
+        _watch(destinations)
+
+
+def _watch(destinations: Sequence[Destination]) -> None:
     DaemonLog(as_json=False, verbose=False)
     # A daemon appends, and retries what fails. Drafts let the demo write as other commands do.
     with TemporaryDirectory(prefix="differ-demo-") as folder:

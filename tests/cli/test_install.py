@@ -26,9 +26,11 @@ def test_the_script_regenerates_the_demos_builds(tmp_path):
     subprocess.run([ROOT / "scripts" / "regenerate-demo", tmp_path], check=True)
     for version in ("1.0", "1.1"):
         shipped = ROOT / "differ" / "demo" / "builds" / version
-        assert set(api.read_source(tmp_path / version).edges()) == set(
+        assert set(api.read_source(tmp_path / "builds" / version).edges()) == set(
             api.read_source(shipped).edges()
         )
+        names = [folder / "names" / f"{version}.json" for folder in (tmp_path, shipped.parents[1])]
+        assert len({str(api.read_source(each, names=True).names) for each in names}) == 1
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])

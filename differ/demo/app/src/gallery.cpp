@@ -1,0 +1,3 @@
+#include "gallery.h"
+
+std::size_t count(const Gallery& gallery) { return gallery.images.size(); }

@@ -1,0 +1,3 @@
+#include <kiln/resize.h>
+
+auto* const make_thumbnail = &kiln::resize;

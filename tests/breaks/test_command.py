@@ -1,0 +1,280 @@
+"""`differ breaks` as its user runs it: the units, their flags, messy files, and the reports."""
+
+import json
+import subprocess
+
+import jsonschema
+import pytest
+from lxml import etree
+
+from differ.breaks.sources import LARGEST_FILE
+from tests.support.doxygen import ROOT, write_project
+from tests.support.tools import program
+from tests.support.upgrades import first_error
+
+CORE = "#include <lib/core.h>\n"
+USE = CORE + "lib::Gadget g;\n"
+PROJECT = {
+    "src/a.h": "#pragma once\n" + CORE + "inline lib::Gadget make() { return {}; }\n",
+    "src/a.cpp": '#include "a.h"\n',
+    "src/b.cpp": '#include "a.h"\n',
+    "src/c.cpp": '#include <lib/widget.h>\n#include "a.h"\n',
+}
+
+
+def found(done, *fields):
+    fields = fields or ("file", "line", "symbol", "certainty")
+    return [tuple(each[field] for field in fields) for each in done.json["findings"]]
+
+
+def codes(done):
+    return [warning["code"] for warning in done.json["warnings"]]
+
+
+def test_a_broken_header_is_one_finding_with_its_units(breaks, differ):
+    done = breaks(PROJECT, "src", "-f", "json")
+    jsonschema.validate(done.json, differ("schema", "breaks").json)
+    assert done.json["schema"] == "differ.breaks/1"
+    assert found(done, "file", "line", "symbol", "certainty", "add", "units", "causes") == [
+        (
+            *("src/a.h", 3, "lib::Gadget", "breaks", "<lib/widget.h>", ["src/a.cpp", "src/b.cpp"]),
+            [{"source": "include/lib/core.h", "target": "include/lib/widget.h"}],
+        )
+    ]
+
+
+def test_a_header_that_no_source_includes_is_a_unit(breaks):
+    done = breaks({"src/alone.h": USE, "src/a.cpp": CORE}, "src", "-f", "json")
+    assert found(done, "units") == [(["src/alone.h"],)]
+
+
+def test_the_report_has_the_line_the_cause_and_the_cure_and_ends_with_its_limits(breaks):
+    lines = [line.strip() for line in breaks(PROJECT, "src").stdout.splitlines()]
+    assert lines[0].endswith("BREAKS 2 units")
+    assert lines[4:9] == [
+        "src/a.h, included by src/a.cpp, src/b.cpp",
+        "! Add #include <lib/widget.h>",
+        "src/a.h:3  lib::Gadget",
+        "inline lib::Gadget make() { return {}; }",
+        "<lib/core.h> no longer includes <lib/widget.h>.",
+    ]
+    sound = breaks({}, "src/c.cpp", code=0).stdout
+    assert "safe" not in sound.lower()
+    assert sound.splitlines()[-1] == lines[-1]
+    assert lines[-1].startswith("Not judged: changed signatures")
+
+
+def test_every_format_has_the_finding(breaks, tmp_path):
+    names = "markdown", "sarif", "junit", "gitlab", "github"
+    breaks(PROJECT, "src", *(f"--report={name}={name}" for name in names))
+    texts = {name: (tmp_path / name).read_text() for name in names}
+    assert "`src/a.h:3`" in texts["markdown"]
+    [result] = json.loads(texts["sarif"])["runs"][0]["results"]
+    place = result["locations"][0]["physicalLocation"]
+    assert (place["artifactLocation"]["uri"], place["region"]["startLine"]) == ("src/a.h", 3)
+    assert json.loads(texts["gitlab"])[0]["location"] == {"path": "src/a.h", "lines": {"begin": 3}}
+    assert etree.parse(tmp_path / "junit").findtext(".//failure").startswith("src/a.h:3: lib::Gad")
+    assert texts["github"].startswith("::error file=src/a.h,line=3,title=lost-name::")
+
+
+@pytest.mark.parametrize(
+    ("code", "why"),
+    [
+        (CORE + "#include <vendor/x.h>\nlib::Gadget g;", "unread"),
+        (CORE + "#include UNKNOWN_MACRO\nlib::Gadget g;", "unread"),
+        (CORE + "#include <windows.h>\nint i = atoi(0);", "unread"),
+        (CORE + "#if __has_builtin(x)\nlib::Gadget g;\n#endif", "condition"),
+        (
+            CORE + "#if __has_builtin(x)\n#include <lib/widget.h>\n#endif\nlib::Gadget g;",
+            "condition",
+        ),
+        (CORE + "template <class T> struct S { lib::Box<T> b; };", "uninstantiated"),
+        (CORE + "int i = lib::Traits<lib::Base>::special;", "general-template"),
+    ],
+)
+def test_what_is_not_proven_only_may_break(code, why, breaks):
+    done = breaks({"a.cpp": code}, "a.cpp", "-f", "json", code=0)
+    assert found(done, "certainty", "uncertainty") == [("may", why)]
+
+
+@pytest.mark.parametrize(
+    "rest", ["lib::Gadget g;\n#include <vendor/x.h>", "#include <windows.h>\nlib::Gadget g;"]
+)
+def test_an_unread_header_that_cannot_supply_the_name_is_no_excuse(rest, breaks):
+    assert found(breaks({"a.cpp": CORE + rest}, "a.cpp", "-f", "json"), "certainty") == [
+        ("breaks",)
+    ]
+
+
+def test_a_folder_makes_a_header_read(breaks):
+    files = {
+        "app/a.cpp": "#include <x.h>\n" + USE,
+        "yes/x.h": "#include <lib/widget.h>",
+        "no/x.h": "",
+    }
+    assert found(breaks(files, "app", "-Iyes", "-f", "json", code=0)) == []
+    assert found(breaks({}, "app", "-I", "no", "-Iyes", "-f", "json"), "certainty") == [("breaks",)]
+
+
+@pytest.mark.parametrize(
+    ("use", "flags"),
+    [
+        ("int i = lib::extra();", ["-DLIB_EXTRA"]),
+        ("int i = lib::modern();", ["--std", "gnu++2a"]),
+        ("int i = lib::modern();", ["-D", "__cplusplus=202002L"]),
+        ("#if LEVEL > 1\nlib::Gadget g;\n#endif", ["-DLEVEL=2"]),
+    ],
+)
+def test_the_flags_choose_the_code(use, flags, breaks):
+    breaks({"a.cpp": CORE + use}, "a.cpp", code=0)
+    breaks({}, "a.cpp", *flags, code=1)
+
+
+def test_each_declared_configuration_is_judged(breaks):
+    files = {
+        "differ.toml": '[[configuration]]\nname = "linux"\ndefine = ["__linux__"]\n'
+        '[[configuration]]\nname = "windows"\ndefine = ["_WIN32"]\n',
+        "a.cpp": CORE + '#ifndef __linux__\nauto n = std::strlen("");\n#endif\n',
+    }
+    done = breaks(files, "a.cpp", "-f", "json")
+    assert found(done, "symbol", "configurations") == [("std::strlen", ["windows"])]
+    breaks({}, "a.cpp", "--configuration", "linux", code=0)
+
+
+@pytest.mark.parametrize("release", ["old", "new"])
+def test_a_copy_of_the_library_among_the_code_stands_for_each_release(
+    release, breaks, library, tmp_path
+):
+    subprocess.run(["cp", "-r", library / release, tmp_path / "vendored"], check=True)
+    files = {"a.cpp": USE, "b.cpp": '#include "vendored/include/lib/core.h"\nlib::Gadget g;'}
+    done = breaks(files, ".", "-I", "vendored/include", "-f", "json")
+    assert found(done, "file", "add") == [
+        ("a.cpp", "<lib/widget.h>"),
+        ("b.cpp", "<vendored/include/lib/widget.h>"),
+    ]
+    assert codes(done) == ["library-copy"]
+
+
+def test_a_header_of_the_users_is_not_taken_for_its_namesake(breaks):
+    files = {"a.cpp": '#include "widget.h"\n', "widget.h": "#pragma once\n" + USE}
+    assert found(breaks(files, "a.cpp", "-f", "json"), "file") == [("widget.h",)]
+
+
+def test_cmakes_database_gives_the_units_and_their_flags(breaks, library, tmp_path):
+    files = {
+        "CMakeLists.txt": "cmake_minimum_required(VERSION 3.16)\nproject(app CXX)\n"
+        "add_library(app src/a.cpp src/b.cpp)\ntarget_compile_definitions(app PRIVATE LIB_EXTRA)\n"
+        f'target_include_directories(app SYSTEM PRIVATE "my headers" {library}/old/include)\n',
+        "src/a.cpp": "#include <own.h>\nint i = lib::extra();\n",
+        "src/b.cpp": "#include <own.h>\n",
+        "src/unbuilt.cpp": USE,
+        "my headers/own.h": CORE,
+    }
+    write_project(tmp_path, files)
+    program("g++")
+    cmake = [program("cmake"), "-B", "build", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
+    subprocess.run(cmake, cwd=tmp_path, check=True, capture_output=True)
+    done = breaks({}, "--compile-commands", "build", "-f", "json")
+    assert found(done) == [("src/a.cpp", 2, "lib::extra", "breaks")]
+    breaks({}, "src/b.cpp", "--compile-commands", "build/compile_commands.json", code=0)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        {"arguments": ["cc", "-xc++", "-I", "../h", "-include", "own.h", "-DA", "-UA", "-DB"]},
+        {"command": "ccache g++ @flags.rsp -c ../a.cpp"},
+        {"command": "cl.exe /I../h /FIown.h /DB /std:c++20 ../a.cpp"},
+    ],
+)
+def test_a_database_is_read_as_each_compiler_writes_it(command, breaks):
+    files = {
+        "build/db.json": json.dumps([{"directory": ".", "file": "../a.cpp", **command}]),
+        "build/flags.rsp": "-isystem ../h -include own.h '-DB=1'",
+        "a.cpp": "#if B && !defined(A)\nlib::Gadget g;\n#endif\n",
+        "h/own.h": CORE,
+    }
+    done = breaks(files, "--compile-commands", "build/db.json", "-f", "json")
+    assert found(done) == [("a.cpp", 2, "lib::Gadget", "breaks")]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "Name your code"),
+        (["missing.cpp"], "missing.cpp does not exist"),
+        (["empty"], "There is no C or C++ file in empty"),
+        (["a.cpp", "-Inowhere"], "The include folder nowhere does not exist"),
+        (["a.cpp", "-D", "1x"], "is no macro"),
+        (["a.cpp", "--std", "rust"], "is no version of C or C++"),
+        (["--compile-commands", "a.cpp"], "a.cpp is no compilation database"),
+        (["compile_commands.json"], "Write --compile-commands"),
+        (["--compile-commands", "."], 'neither "arguments" nor "command"'),
+        (["binary.cpp"], "binary.cpp (not text)"),
+    ],
+)
+def test_bad_input_gets_a_clear_error(arguments, message, breaks):
+    files = {"a.cpp": USE, "empty/notes.txt": "", "binary.cpp": "ELF\1\1\1\0\0"}
+    files["compile_commands.json"] = '[{"directory": ".", "file": "a.cpp"}]'
+    assert message in breaks(files, *arguments, code=2).stderr
+
+
+def test_code_without_the_library_is_not_passed_in_silence(breaks):
+    assert codes(breaks({"a.cpp": "int i;"}, "a.cpp", "-f", "json", code=0)) == ["library-unused"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "latin-1", "shift_jis", "utf-16"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_a_file_is_read_however_it_was_saved(encoding, ending, breaks, library, tmp_path):
+    text = f"{CORE}// {'日本' if encoding == 'shift_jis' else 'Müller'}\nlib::Gadget g;"
+    (tmp_path / "my é.cpp").write_bytes(text.replace("\n", ending).encode(encoding))
+    done = breaks({}, "my é.cpp", "-f", "json", "--report", "patch=fix.patch")
+    assert found(done) == [("my é.cpp", 3, "lib::Gadget", "breaks")]
+    if encoding == "utf-16" or ending == "\r":
+        assert "add <lib/widget.h> yourself" in (tmp_path / "fix.patch").read_text()
+        return
+    subprocess.run(["git", "apply", "fix.patch"], cwd=tmp_path, check=True, capture_output=True)
+    expected = text.replace(CORE, CORE + "#include <lib/widget.h>\n").replace("\n", ending)
+    assert (tmp_path / "my é.cpp").read_bytes() == expected.encode(encoding)
+    assert first_error("my é.cpp", f"-I{library}/new/include", cwd=tmp_path) is None
+
+
+MESSY = {
+    "cycle": '#include "a.cpp"\n#include "a.cpp"\n',
+    "table": "int t[] = {\n" + "0x12, 0x34, 0x56, 0x78, 0x9a, 0xbc,\n" * 60_000 + "};\n",
+    "one_line": "int f(int a) { return a" + " < a" * 50_000 + "; }\n",
+    "macro_bomb": "#define M0 +1\n"
+    + "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(38))
+    + "int i = M38;\n",
+    "unclosed": 'auto s = "\n#endif\n#else\n} ) ]\n#if A\n#define F(x\n',
+    "many_conditions": "".join(f"#ifdef A{n}\nint a{n};\n#endif\n" for n in range(10_000)),
+}
+
+
+@pytest.mark.parametrize("name", MESSY)
+def test_messy_code_is_read(name, breaks):
+    done = breaks({"a.cpp": USE + MESSY[name]}, "a.cpp", "-f", "json")
+    assert found(done) == [("a.cpp", 2, "lib::Gadget", "breaks")]
+
+
+def test_a_file_that_cannot_be_read_is_named_and_might_supply_anything(breaks, tmp_path):
+    with (tmp_path / "huge.h").open("w") as file:
+        file.truncate(LARGEST_FILE + 1)
+    files = {"a.cpp": '#include "huge.h"\n' + USE, "deep.cpp": USE + "void f()" + "{" * 5000}
+    files["deeper.cpp"] = USE + "#if A\n" * 5000
+    done = breaks(files, ".", "-f", "json", code=0)
+    assert found(done, "file", "unread") == [("a.cpp", ["huge.h"])]
+    assert done.json["warnings"][0]["message"] == (
+        "Skipped 3 files: deep.cpp (nested too deeply), deeper.cpp (nested too deeply), "
+        "huge.h (larger than 32 MiB)."
+    )
+
+
+def test_the_demo_names_what_the_compiler_does(differ):
+    app, kiln = ROOT / "differ" / "demo" / "app", ROOT / "examples" / "kiln"
+    findings = differ("demo", "breaks", "-f", "json").json["findings"]
+    expected = {unit: f"{f['file']}:{f['line']}" for f in findings for unit in f["units"]}
+    for unit in (f"src/{file.name}" for file in app.glob("src/*.cpp")):
+        assert first_error(unit, f"-I{kiln}/1.0/include", cwd=app) is None
+        assert first_error(unit, f"-I{kiln}/1.1/include", cwd=app) == expected.get(unit)
+    assert len(expected) == 3
