@@ -1,6 +1,7 @@
 """Measures differ against its targets: python -m benchmarks [GROUP...]."""
 
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -15,7 +16,7 @@ import psutil
 
 import differ
 from benchmarks import generate, inputs
-from benchmarks.measure import DIFFER, at_most, best, faster, in_process, process, row
+from benchmarks.measure import DIFFER, Run, at_most, best, faster, in_process, process, row
 from benchmarks.soak import soak
 from differ.config.daemon import WatchSettings
 from differ.model.graph import Coverage, File, Graph, Include, by_target
@@ -45,6 +46,22 @@ def xml(scratch: Path) -> None:
     own, whole = best(_snapshot(folder, scratch), _baseline("xml", folder))
     faster("`snapshot` of LLVM 16's XML, against whole-file lxml", own, whole, 4)
     faster("The same, against doxmlparser", own, _baseline("doxmlparser", folder)(), 57)
+
+
+def breaks(scratch: Path) -> None:
+    for version in (13, 14):
+        options = "--names", "--name", version
+        process(DIFFER, "snapshot", inputs.llvm_support_xml(version), *options, cwd=scratch)
+    root, library = inputs.llvm_headers(13), inputs.llvm_support_headers(13)
+    headers = [path.relative_to(root) for path in sorted(root.glob("llvm/**/*.h"))]
+    units = [path for path in headers if not (library / path).exists()]
+    store = "--store", scratch / "snapshots"
+    own = process(DIFFER, "breaks", "13", "14", *units, "-I.", *store, cwd=root)
+    compiler = "g++", "-std=c++17", "-fsyntax-only", "-w", "-I.", f"-I{library}", "-xc++"
+    sample = [process(*compiler, unit, cwd=root) for unit in random.Random(1).sample(units, 60)]
+    compiled = Run(sum(run.seconds for run in sample) / len(sample) * len(units))
+    what = f"`breaks` on {len(units):,} headers of LLVM 13, against `g++ -fsyntax-only`"
+    faster(what, own, compiled, 20)
 
 
 def pages(scratch: Path) -> None:
@@ -217,12 +234,14 @@ def endurance(scratch: Path) -> None:
 
 
 GROUPS = {
-    group.__name__: group for group in (xml, pages, incremental, scale, history, daemon, endurance)
+    group.__name__: group
+    for group in (xml, breaks, pages, incremental, scale, history, daemon, endurance)
 }
 
 # A run of all groups leaves out those on real input, unless its variable is set.
 SWITCHES = {
     "xml": "DIFFER_TEST_PACKAGES",
+    "breaks": "DIFFER_TEST_PACKAGES",
     "pages": "DIFFER_TEST_DATA",
     "incremental": "DIFFER_TEST_DATA",
 }

@@ -18,6 +18,10 @@ EXCLUDE = ext/pb_ds parallel tr1 tr2 experimental
 PREDEFINED = __cplusplus=201703L _GLIBCXX_HOSTED=1 __STDC_HOSTED__=1 __cpp_exceptions=1 __cpp_rtti=1
 PREDEFINED += _GLIBCXX_HAS_GTHREADS=1
 """
+_LLVM_SUPPORT_FOLDERS = ("ADT", "Support", "Config", "Demangle")
+_LLVM_SUPPORT = """FILE_PATTERNS = *.h\nMACRO_EXPANSION = YES
+PREDEFINED = __cplusplus=201703L __GNUC__=12 __linux__=1 "__attribute__(x)="
+"""
 
 
 def _once(name: str, make) -> Path:
@@ -67,11 +71,7 @@ def _built(name: str, headers, settings: str) -> Path:
 
 def llvm_xml(version: int) -> Path:
     """Returns Doxygen's output for the headers of that LLVM."""
-    return _built(
-        f"llvm-{version}",
-        lambda: package(f"llvm-{version}-dev") / f"usr/include/llvm-{version}",
-        "",
-    )
+    return _built(f"llvm-{version}", lambda: llvm_headers(version), "")
 
 
 def libstdcxx_xml(version: int) -> Path:
@@ -100,3 +100,41 @@ def conda_docs(name: str, version: str) -> Path:
     return _built(
         f"{name}-{version}", lambda: conda_headers(name, version), "GENERATE_HTML = YES\n"
     )
+
+
+def llvm_headers(version: int) -> Path:
+    """Returns the include folder of that LLVM."""
+    return package(f"llvm-{version}-dev") / f"usr/include/llvm-{version}"
+
+
+def llvm_support_headers(version: int) -> Path:
+    """Returns an include folder with the part of LLVM on which the rest of it is built."""
+
+    def copy(folder: Path) -> None:
+        for part in _LLVM_SUPPORT_FOLDERS:
+            shutil.copytree(llvm_headers(version) / "llvm" / part, folder / "llvm" / part)
+        c_api = llvm_headers(version).with_name(f"llvm-c-{version}") / "llvm-c"
+        shutil.copytree(c_api, folder / "llvm-c")
+
+    return _once(f"llvm-support-{version}-dev", copy)
+
+
+def llvm_support_xml(version: int) -> Path:
+    """Returns Doxygen's output for those headers."""
+    return _built(f"llvm-support-{version}", lambda: llvm_support_headers(version), _LLVM_SUPPORT)
+
+
+def libstdcxx_installed_xml(version: int) -> Path:
+    """Returns Doxygen's output for libstdc++ with the headers that are made for this machine."""
+
+    def headers() -> Path:
+        def copy(folder: Path) -> None:
+            include = package(f"libstdc++-{version}-dev") / "usr/include"
+            shutil.copytree(include / f"c++/{version}", folder)
+            bits = next(include.glob(f"*/c++/{version}/bits"))
+            shutil.copytree(bits, folder / "bits", dirs_exist_ok=True)
+
+        return _once(f"libstdc++-installed-{version}-dev", copy)
+
+    settings = f"{_LIBSTDCXX}EXCLUDE += debug decimal\nPREDEFINED += __GNUC__={version}\n"
+    return _built(f"libstdc++-installed-{version}", headers, settings)
