@@ -22,8 +22,8 @@ def diff(
     raw: bool = False,
     paths: Sequence[str] = (),
     accept_scope: bool = False,
-    names: bool = False,
     progress: ProgressCallback | None = None,
+    names: bool = False,
 ) -> Diff:
     """Returns the changes from one graph or SOURCE to another. `names` reads those too."""
     config = config or Config()

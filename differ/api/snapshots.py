@@ -24,9 +24,9 @@ def snapshot(
     *,
     replace: bool = False,
     accept_scope: bool = False,
-    names: bool = False,
     progress: ProgressCallback | None = None,
     on_counts: Callable[[ReadCounts], None] | None = None,
+    names: bool = False,
 ) -> StoredSnapshots:
     """Stores a source's graph. With `git:A..B:PATH`, it stores each commit that changed it.
 

@@ -24,6 +24,7 @@ from differ.model.graph import (
     PathForm,
     Provenance,
 )
+from differ.model.names import FileNames, Step
 from differ.store import digests
 from differ.store.health import health_of
 from differ.store.memos import encode_memo
@@ -200,7 +201,7 @@ def test_a_flag_that_was_damaged_in_format_1_stays_damaged(tmp_path):
         migrate(store)
 
 
-def test_format_1_is_read_as_it_is_and_a_write_makes_it_format_2(tmp_path):
+def test_format_1_is_read_as_it_is_and_a_write_migrates_it(tmp_path):
     store = released(tmp_path)
     before = store.database.path.read_bytes()
     graphs = [store.load(snapshot) for snapshot in store.snapshots()]
@@ -209,8 +210,20 @@ def test_format_1_is_read_as_it_is_and_a_write_makes_it_format_2(tmp_path):
     assert list(store.folder.iterdir()) == [store.database.path]
     migrate(store)
     with closing(sqlite3.connect(store.database.path)) as connection:
-        assert connection.execute("PRAGMA user_version").fetchone() == (2,)
+        assert connection.execute("PRAGMA user_version").fetchone() == (3,)
     assert [Store(store.folder).load(snapshot) for snapshot in store.snapshots()] == graphs
+
+
+def test_format_2_is_read_as_it_is_and_takes_names_once_it_is_written(store):
+    run_sql(store, "DROP TABLE names")
+    run_sql(store, "PRAGMA user_version = 2")
+    graph = store.load("v1", names=True)
+    assert graph.names is None
+    names = {next(iter(graph.files)): FileNames((Step("type", "Image"),))}
+    store.add(replace(graph, names=names), "named")
+    assert store.load("named", names=True).names == names
+    assert store.load("v1") == graph
+    verify(store)
 
 
 def test_removing_the_damaged_snapshots_mends_the_store(store, differ):
@@ -272,7 +285,8 @@ def test_each_stored_field_comes_back_and_counts_in_the_digest(store):
     }
     kinds = {Include: [*of_include, "line", "when"], File: of_file | of_listing, Graph: of_graph}
     for kind, stored in kinds.items():
-        assert {field.name for field in fields(kind)} - {"name"} == set(stored)
+        # The names have a checksum of their own.
+        assert {field.name for field in fields(kind)} - {"name", "names"} == set(stored)
     includes = [replace(include, **{key: value}) for key, value in of_include.items()]
     files = [replace(file, **{key: value}) for key, value in of_file.items()]
     files += [replace(file, includes=(one,)) for one in includes]
