@@ -10,7 +10,9 @@ from typing import NamedTuple
 from differ.errors import ConfigError
 from differ.model.globs import FolderGlobs, Globs
 from differ.model.graph import Graph
+from differ.model.nodes import external
 from differ.model.paths import basename, ends_with, folder
+from differ.model.platform import is_platform
 
 _FIELD = re.compile(r"\{(\w*)\}")
 
@@ -50,6 +52,10 @@ def _rest(glob: str, path: str) -> str:
     """Returns the path from where the glob's last `**` starts."""
     before = glob.rpartition("**")[0]
     return path.removeprefix(FolderGlobs([before]).leading(folder(path))) if before else path
+
+
+def _is_a_systems_header(spelling: str) -> bool:
+    return spelling.endswith(".h") and "bits/" not in spelling and is_platform(external(spelling))
 
 
 class Spellings:
@@ -118,5 +124,7 @@ class Spellings:
                 spelling = line.spelling
                 if spelling and line.target in graph.files and ends_with(line.target, spelling):
                     is_beside = posixpath.join(folder(path), spelling) == line.target
-                    if not is_beside and not graph.files[line.target].ending:
+                    # Doxygen takes `<time.h>` for a project's `util/time.h`.
+                    is_doubtful = _is_a_systems_header(spelling)
+                    if not (is_beside or is_doubtful or graph.files[line.target].ending):
                         yield line.target, spelling

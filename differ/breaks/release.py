@@ -69,10 +69,11 @@ class Release:
     def spelled(self, name: str) -> str | None:
         """Returns the header that users get by writing this name, if it is the library's."""
         namesakes = self.namesakes(name)
-        if exact := [path for path in namesakes if name in (self.spelling(path), path)]:
-            return min(exact, key=lambda path: self.spelling(path) != name)
-        if is_platform(external(name)):
-            return None
+        exact = [path for path in namesakes if self.spelling(path) == name]
+        if exact or is_platform(external(name)):
+            return min(exact, default=None)
+        if name in self.graph.files:
+            return name
         # Where no spelling is known, or one is a bare name, an include folder may be anywhere.
         fitting = [path for path in namesakes if self._could_be_spelled(path, name)]
         return fitting[0] if len(fitting) == 1 else None
