@@ -1,7 +1,7 @@
 """Works out the names of a release from the text of its files."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 
 from differ.breaks.code.facts import Facts
 from differ.breaks.code.keywords import looks_like_a_macro
@@ -29,13 +29,13 @@ def release_names(
 ) -> dict[str, FileNames]:
     """Returns the names of each file that has a text, or else names that Doxygen recorded."""
     pieces = {path: split(text) for path, text in texts.items()}
-    lookup = _macros_of(graph, pieces)
+    macros = _ReleaseMacros(graph, pieces)
     facts = {}
     for done, (path, own) in enumerate(pieces.items()):
         if progress:
             progress("Reading names", done, len(pieces))
         try:
-            facts[path] = scan(Stream(own, lookup), is_cpp=True, wants_uses=False)
+            facts[path] = scan(Stream(own, macros.seen_from(path)), is_cpp=True, wants_uses=False)
         except RecursionError:
             continue  # it is nested beyond all reason, and counts as unread
     inline = {name for each in facts.values() for name in each.inline_namespaces}
@@ -48,28 +48,57 @@ def release_names(
     return dict(sorted(names.items()))
 
 
-def _macros_of(
-    graph: Graph, pieces: Mapping[str, list[Piece]]
-) -> Callable[[str], Definition | None]:
-    """Returns the release's macros as they are on the usual platform, and else as first defined.
+class _ReleaseMacros:
+    """The release's macros as they are on the usual platform, and else as first defined."""
 
-    A header need not include the one with its macros, so all of them count in each. That would be
-    wrong for one such as `min`, which is why only names in the style of a macro do.
-    """
+    def __init__(self, graph: Graph, pieces: Mapping[str, list[Piece]]) -> None:
+        self._graph = graph
+        self._definers: dict[str, set[str]] = {}
+        first: dict[str, Definition] = {}
+        for path, own in pieces.items():
+            undefined = {piece.text for piece in own if piece.action == "undef"}
+            for macro in (Definition(piece.text) for piece in own if piece.action == "define"):
+                first.setdefault(macro.name, macro)
+                if macro.name not in undefined:
+                    self._definers.setdefault(macro.name, set()).add(path)
+        self._macros = dialect(DEFAULT_CPP).predefined | first | _usual_macros(graph, pieces)
+
+    def seen_from(self, path: str) -> Callable[[str], Definition | None]:
+        """Returns the macros of the headers that a file includes, and all in a macro's style.
+
+        A header need not include the one with its macros, but it must not get a stranger's `min`.
+        """
+        reached = cache(partial(self._reached_from, path))
+
+        @cache
+        def lookup(name: str) -> Definition | None:
+            macro = self._macros.get(name)
+            if macro is None or looks_like_a_macro(name):
+                return macro
+            return None if reached().isdisjoint(self._definers.get(name, ())) else macro
+
+        return lookup
+
+    def _reached_from(self, start: str) -> set[str]:
+        reached, pending = set(), [start]
+        while pending:
+            for line in self._graph.files[pending.pop()].lines:
+                if line.target in self._graph.files and line.target not in reached:
+                    reached.add(line.target)
+                    pending.append(line.target)
+        return reached - {start}
+
+
+def _usual_macros(graph: Graph, pieces: Mapping[str, list[Piece]]) -> dict[str, Definition]:
     directives = {
         path: FileNames(tuple(Step(p.action, p.text) for p in own if p.action != CODE))
         for path, own in pieces.items()
     }
     language = dialect(DEFAULT_CPP)
-    index = index_of()
-    release = Release(graph, directives, index, lambda _: None)
+    release = Release(graph, directives, index_of(), lambda path: path)
     programs = [p for p in map(release.header, sorted(directives)) if isinstance(p, Program)]
-    compiler = Compiler(index, language, language.predefined)
-    usual = Walk(compiler, partial(_find, release)).run(*programs).definitions
-    texts = (step.text for own in directives.values() for step in own.steps if step[0] == "define")
-    first = {macro.name: macro for macro in reversed(list(map(Definition, texts)))}
-    macros = {name: macro for name, macro in (first | usual).items() if looks_like_a_macro(name)}
-    return (language.predefined | macros).get
+    compiler = Compiler(release.index, language, language.predefined)
+    return Walk(compiler, partial(_find, release)).run(*programs).definitions
 
 
 def _find(release: Release, includer: Program, line: Line, name: str) -> Target:

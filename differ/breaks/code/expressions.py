@@ -17,7 +17,7 @@ _NO_LAMBDA = frozenset([";", ")", "]", "}", "", "="])
 _LONGEST_HEAD = 60  # tokens between a lambda's parameters and its body
 
 
-class Expressions(ABC):
+class ExpressionReader(ABC):
     """The part of the scanner that reads names. Without `wants_uses` it skips what it can."""
 
     def __init__(self, stream: Stream, is_cpp: bool, wants_uses: bool) -> None:

@@ -1,12 +1,15 @@
 """What a scan finds in one file."""
 
 from enum import Enum, auto
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from differ.breaks.code.macros import Place
 from differ.model.names import Declaration
+
+Holding = Literal["namespace", "members", "parameters", "locals"]
 
 
 class Need(Enum):
@@ -24,7 +27,7 @@ class Scope(Struct, eq=False):
     parent: "Scope | None" = None
     namespace: str = ""  # where a lookup starts; in a member's body, this ends with the class
     classes: tuple[str, ...] = ()  # those whose members are in sight, by their short names
-    holds: str = "namespace"  # or "members", "parameters" or "locals"
+    holds: Holding = "namespace"
     # The names that it declares, unless it is a namespace. A pointer or a reference has its type.
     names: "dict[str, Use | None]" = {}
     types: set[str] = set()  # those of them that may stand before a `::`
@@ -32,7 +35,12 @@ class Scope(Struct, eq=False):
     usings: list[str] = []  # the namespaces of a block's using-directives
     aliases: dict[str, tuple[str, ...]] = {}  # a block's other names for namespaces
 
-    def inner(self, holds: str = "locals") -> "Scope":
+    @property
+    def owner(self) -> "Scope":
+        """The scope that a declaration here belongs to, which is none of template parameters."""
+        return self.parent.owner if self.holds == "parameters" and self.parent else self
+
+    def inner(self, holds: Holding = "locals") -> "Scope":
         return Scope(self, self.namespace, self.classes, holds, parameters=self.parameters)
 
     def declaring(self, name: str, is_qualifier: bool = False) -> "Scope | None":

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from differ.breaks.code.declarations import Declarations
+from differ.breaks.code.declarations import DeclarationReader
 from differ.breaks.code.facts import Facts, Scope, Use
 from differ.breaks.code.keywords import ACCESS, CONTROL, JUMPS, looks_like_a_macro
 from differ.breaks.code.stream import Stream
@@ -40,7 +40,7 @@ def _unaliased(use: Use) -> Use:
     return use
 
 
-class _Scanner(Declarations):
+class _Scanner(DeclarationReader):
     def statements(self, start: int, end: int, scope: Scope) -> None:
         position = start
         while position < end:
