@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 
 from differ.breaks.compiler import Compiler
-from differ.breaks.program import Program
+from differ.breaks.program import Program, condition_of
 from differ.breaks.release import Release
 from differ.breaks.walk import Finder, PlatformHeader, Walk
 from differ.model.names import Declaration, Kind
@@ -45,6 +45,17 @@ class Cures:
             namesakes = [d for each in lost for d in self._release.declaring.get(each.name, ())]
             found = namesakes or found
         return [each for each in found if each.kind not in _WEAK] or found
+
+    def condition_for(self, lost: Sequence[Declaration]) -> str | None:
+        """Returns the `#if` under which a public header has one of them."""
+        for each in self.successors(lost):
+            for path in filter(
+                self._is_for_users, self._release.declaring.get(each.name, {}).get(each, ())
+            ):
+                header = self._release.header(path)
+                if isinstance(header, Program):
+                    return condition_of(self._release.index.bits([each]), header.actions)
+        return None
 
     def _search(self, wanted: tuple[Declaration, ...]) -> str | None:
         bits = self._release.index.bits(wanted)

@@ -29,6 +29,7 @@ class Fate(StrEnum):
     DROPPED = "dropped"  # an include that brought it is gone
     MOVED = "moved"  # it is in another header now
     REMOVED = "removed"  # the release does not have it
+    CONDITIONAL = "conditional"  # it stands under a condition that does not hold
     INTERNAL = "internal"  # the release has it, but no header that users can be told to include
 
 
@@ -57,6 +58,7 @@ class Break(Struct):
     fate: Fate
     source: str = ""  # the text of the line
     was_in: list[str] = []  # the headers that declared it
+    condition: str | None = None  # under which the new release has it
     uncertainty: Uncertainty | None = None
     unread: list[str] = []  # the headers that might supply it
     may_units: list[str] = []  # in which it only may break, if it surely does in others

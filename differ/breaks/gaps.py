@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from differ.breaks.sources import shown
-from differ.breaks.upgrade import Upgrade, Walks
+from differ.breaks.upgrade import Upgrade
+from differ.breaks.walk import Walks
 from differ.errors import CodeError
 from differ.model.graph import Notice
 from differ.wording import count, some
@@ -21,6 +22,7 @@ class Gaps:
         self.copies: list[str] = []
         self._unread: Counter[str] = Counter()
         self._lost: Counter[str] = Counter()
+        self._parts: set[str] = set()
         self._unlisted: set[str] = set()
 
     def note(self, unit: str, walks: Walks) -> None:
@@ -28,6 +30,8 @@ class Gaps:
         files = self._upgrade.old.graph.files
         if any(node in files for node in walks.old.targets):
             self.users.add(unit)
+        entries = {*walks.old.borrowed.values(), *walks.new.borrowed.values()}
+        self._parts.update(each.line for each in entries if self._upgrade.borrowed.is_own(each))
         before, after = walks.old.foreign_headers, walks.new.foreign_headers
         self._unread.update(after)
         self._lost.update(before - walks.new.targets.keys())
@@ -35,7 +39,8 @@ class Gaps:
             read = (each.node for each in walk.programs if not each.is_users)
             self._unlisted.update(path for path in read if release.names[path].from_index)
 
-    def warnings(self) -> Iterator[Notice]:
+    def warnings(self, unbuilt: list[str]) -> Iterator[Notice]:
+        """`unbuilt` are the sources in the user's folders that the database leaves out."""
         sources = self._upgrade.sources
         skipped = sources.skipped | {
             path: "nested too deeply" for path, file in sources.files.items() if file.is_too_deep
@@ -50,11 +55,26 @@ class Gaps:
             yield Notice(
                 "skipped-file", f"Skipped {count(len(reasons), 'file')}: {some(reasons, None)}."
             )
+        if unbuilt:
+            yield Notice(
+                "not-in-database",
+                f"Left out {count(len(unbuilt), 'file')} that the database does not compile: "
+                f"{some(list(map(shown, unbuilt)), _NAMED)}.",
+            )
         if self.copies:
             yield Notice(
                 "library-copy",
                 f"Left out {count(len(self.copies), 'header')} of the library itself: "
                 f"{some(list(map(shown, self.copies)), 2)}.",
+            )
+        yield from self._of_headers()
+
+    def _of_headers(self) -> Iterator[Notice]:
+        if self._parts:
+            yield Notice(
+                "library-part",
+                f"The docs lack {some(sorted(self._parts), _NAMED)}. The copy in your folders "
+                "stood for both releases, so a change in it is not seen.",
             )
         if self._unread:
             yield Notice(

@@ -13,16 +13,25 @@ class NameIndex:
     """The declarations of both releases and of the platform. Equal ones share a bit."""
 
     def __init__(self, declarations: Iterable[Declaration]) -> None:
-        self._declarations = list(dict.fromkeys(declarations))
-        self._numbers = {each: number for number, each in enumerate(self._declarations)}
+        self._declarations: list[Declaration] = []
+        self._numbers: dict[Declaration, int] = {}
         self._by_name: dict[str, list[Declaration]] = {}
         self._by_short_name: dict[str, list[Declaration]] = {}
-        for each in self._declarations:
+        self.namespaces = {"std"}
+        self.usings = self.macros = 0
+        self.add(declarations)
+
+    def add(self, declarations: Iterable[Declaration]) -> None:
+        """Gives bits to more declarations. What `touched_by` has returned is then out of date."""
+        new = [each for each in dict.fromkeys(declarations) if each not in self._numbers]
+        for each in new:
+            self._numbers[each] = len(self._declarations)
+            self._declarations.append(each)
             self._by_name.setdefault(each.name, []).append(each)
             self._by_short_name.setdefault(short_name(each.name), []).append(each)
-        self.namespaces = {"std"} | {d.name for d in self._declarations if d.kind is Kind.NAMESPACE}
-        self.usings = self.bits(d for d in self._declarations if d.kind is Kind.USING)
-        self.macros = self.bits(d for d in self._declarations if d.kind is Kind.MACRO)
+        self.namespaces.update(each.name for each in new if each.kind is Kind.NAMESPACE)
+        self.usings |= self.bits(each for each in new if each.kind is Kind.USING)
+        self.macros |= self.bits(each for each in new if each.kind is Kind.MACRO)
         self._related: dict[str, set[int]] = {}
         self._needing: dict[int, set[str]] = {}  # the reverse of that
         self.within = cache(self._within)

@@ -31,7 +31,7 @@ def predict(
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Breaks:
     """Returns what the upgrade breaks in the units, on each platform or else on the usual one."""
-    prediction = _Prediction(Upgrade(interface, selection.files), selection.units, platforms)
+    prediction = _Prediction(Upgrade(interface, selection.files), selection, platforms)
     for done, unit in enumerate(selection.units):
         if progress:
             progress("Judging your code", done, len(selection.units))
@@ -41,15 +41,16 @@ def predict(
 
 class _Prediction:
     def __init__(
-        self, upgrade: Upgrade, units: Sequence[Unit], platforms: Sequence[Configuration]
+        self, upgrade: Upgrade, selection: Selection, platforms: Sequence[Configuration]
     ) -> None:
         self._upgrade = upgrade
         self._platforms: Sequence[Configuration | None] = platforms or [None]
         self._vocabulary = Vocabulary(upgrade.index)
         self._gaps = Gaps(upgrade)
-        self._has_only_c = {extension(unit.path) for unit in units} & SOURCES == {"c"}
+        self._has_only_c = {extension(unit.path) for unit in selection.units} & SOURCES == {"c"}
         self._included: set[str] = set()  # by the units that are named
         self._standards: set[str] = set()
+        self._unlisted = selection.unlisted
         self._found: dict[tuple[str, str], list[Break]] = {}
 
     def judge(self, unit: Unit) -> None:
@@ -63,6 +64,9 @@ class _Prediction:
             language = self._dialect(unit, file, platform)
             toolchain = self._upgrade.toolchain(unit.flags, language, platform)
             walks = toolchain.walks(file.program, unit.flags.forced)
+            if self._upgrade.borrowed.index_dropped(walks):
+                self._vocabulary = Vocabulary(self._upgrade.index)
+                walks = toolchain.walks(file.program, unit.flags.forced)
             self._standards.add(language.name.partition(" ")[0])
             self._gaps.note(file.path, walks)
             if unit.is_named:
@@ -93,7 +97,9 @@ class _Prediction:
             comparison.read.old,
             comparison.read.new,
             findings,
-            list(self._gaps.warnings()),
+            list(
+                self._gaps.warnings([path for path in self._unlisted if path not in self._included])
+            ),
             len(self._gaps.judged),
             len(self._gaps.users),
             table().source,

@@ -11,7 +11,7 @@ from msgspec import Struct
 from differ.breaks.code.macros import Definition
 from differ.breaks.code.pieces import CODE, Piece
 from differ.breaks.index import NameIndex
-from differ.model.conditions.syntax import macro_name, macro_wanted_undefined
+from differ.model.conditions.syntax import macro_name, macro_wanted_undefined, parse, written
 from differ.model.names import DIRECTIVES, Declaration, Step
 
 _HEADER_NAME = re.compile(r'<[^>]+>|"[^"]+"')
@@ -24,6 +24,7 @@ class Line(Struct, eq=False):
     is_next: bool = False
     is_nested: bool = False  # it stands inside braces, as a table of an X macro does
     piece: Piece | None = None  # if it is in the user's code
+    is_probe: bool = False  # it is only the question of a `__has_include`
     name: str | None = None  # the header in its brackets or quotes, unless a macro gives it
 
     def __post_init__(self) -> None:
@@ -128,6 +129,19 @@ def _action(action: str, text: str, piece: Piece | None, index: NameIndex) -> Ac
         definition = Definition(text, piece) if action == "define" else None
         return Setting(name, definition, index.macro_number(name))
     return Line(text, action == "include_next", action == "include_inside", piece)
+
+
+def condition_of(names: int, actions: list[Action]) -> str | None:
+    """Returns the condition under which the actions declare one of those names, if any does."""
+    for choice in (action for action in actions if isinstance(action, Choice)):
+        earlier: list[str] = []
+        for branch in choice.branches:
+            inner = None if branch.declared & names else condition_of(names, branch.actions)
+            if inner or branch.declared & names:
+                tests = [test for test in (*earlier, branch.condition, inner) if test]
+                return written(parse(" && ".join(f"({test})" for test in tests)))
+            earlier.append(f"!({branch.condition})")
+    return None
 
 
 def _guard(actions: list[Action]) -> str | None:

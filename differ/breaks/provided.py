@@ -9,8 +9,8 @@ from differ.analysis.lost_names import HeaderLoss, LostName, LostNames
 from differ.breaks.flags import Flags, standard_of
 from differ.breaks.platform import DEFAULT_C, DEFAULT_CPP, dialect, table
 from differ.breaks.program import Program
-from differ.breaks.upgrade import Toolchain, Upgrade, Walks
-from differ.breaks.walk import PlatformHeader, Target, Walk
+from differ.breaks.upgrade import Toolchain, Upgrade
+from differ.breaks.walk import PlatformHeader, Target, Walk, Walks
 from differ.model.names import Declaration, Kind, short_name
 from differ.model.nodes import Edge
 from differ.model.selection import Configuration

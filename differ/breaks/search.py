@@ -145,5 +145,5 @@ class Search:
             return None
         self.gone[line] = name
         # The walk goes on as it will once the line is mended, so that one fault is one finding.
-        heir = self._heir(path)
+        heir = None if line.is_probe else self._heir(path)
         return self._release.header(heir) if heir else Unread(external(name), is_gone=True)

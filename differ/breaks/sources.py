@@ -37,6 +37,7 @@ class Parsed:
             )
         for each in facts.classes:
             self.classes.setdefault(each.name, []).append(each)
+        self.inline_namespaces = facts.inline_namespaces
         self.members = {name for each in facts.classes for name in each.members}
         self.carriers: dict[str, set[str]] = {}  # the names that stand for each type, or give one
         for name, type in _typed_names(facts):

@@ -1,6 +1,7 @@
 """Finds the units to judge: in files and folders, or in a compile_commands.json."""
 
 import os
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from differ.breaks.flags import Flags, parse_arguments
+from differ.breaks.sources import text_of
 from differ.decoding import decode
 from differ.errors import CodeError
 from differ.model.paths import extension
@@ -18,6 +20,7 @@ DATABASE = "compile_commands.json"
 SOURCES = frozenset("c cc cp cpp cxx c++ cu ino cppm ixx".split())
 HEADERS = frozenset("h hh hp hpp hxx h++ cuh".split())
 _OTHER_LANGUAGES = frozenset("s asm sx m mm f f77 f90 f95 f03 for rc swift rs".split())
+_QUOTED = re.compile(r'#\s*include\s*"([^"\n]+)"')
 _CMAKE_FOLDER = "CMakeFiles"  # it holds CMake's probes of the compiler
 
 
@@ -30,6 +33,7 @@ class Unit(NamedTuple):
 class Selection(NamedTuple):
     units: list[Unit]
     files: list[str]  # all that lie in the folders, among which an include may be found
+    unlisted: list[str]  # the sources among them that a database lacks
 
 
 class _Entry(Struct):
@@ -49,11 +53,19 @@ def select(paths: Sequence[str], flags: Flags, database: str | None) -> Selectio
     named = [os.path.abspath(path) for path in paths if not os.path.isdir(path)]
     folders = [os.path.abspath(path) for path in paths if os.path.isdir(path)]
     files = [file for folder in folders for file in _files_in(folder)]
-    units = []
+    unlisted = []
     if database is not None:
         wanted = {os.path.realpath(path) for path in named + files}
         entries = _read_database(database, flags)
-        units = [unit for unit in entries if not paths or os.path.realpath(unit.path) in wanted]
+        absent = wanted - {os.path.realpath(unit.path) for unit in entries}
+        unlisted = [f for f in files if extension(f) in SOURCES and os.path.realpath(f) in absent]
+        units = [
+            unit
+            for unit in entries
+            if not paths
+            or os.path.realpath(unit.path) in wanted
+            or (unlisted and _includes_one_of(absent, unit.path))
+        ]
     else:
         units = [Unit(file, flags) for file in files if extension(file) in SOURCES]
     listed = {os.path.realpath(unit.path) for unit in units}
@@ -64,7 +76,14 @@ def select(paths: Sequence[str], flags: Flags, database: str | None) -> Selectio
         where = ", ".join(paths) or database
         among = f" that {database} lists" if database and paths else ""
         raise CodeError(f"There is no C or C++ file in {where}{among}.")
-    return Selection(list(dict.fromkeys(units)), files)
+    return Selection(list(dict.fromkeys(units)), files, unlisted)
+
+
+def _includes_one_of(files: set[str], unit: str) -> bool:
+    """Tells whether a unit includes one of those sources, as that of a unity build does."""
+    names = _QUOTED.findall(text_of(unit)) if os.path.isfile(unit) else []
+    paths = (os.path.join(os.path.dirname(unit), n) for n in names if extension(n) in SOURCES)
+    return not files.isdisjoint(map(os.path.realpath, paths))
 
 
 def _files_in(folder: str) -> Iterator[str]:

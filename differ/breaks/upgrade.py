@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from differ.analysis.interface import Interface
+from differ.breaks.borrowed import Borrowed
 from differ.breaks.code.macros import Definition
 from differ.breaks.compiler import Compiler
 from differ.breaks.cures import Cures
@@ -14,7 +15,7 @@ from differ.breaks.program import Line, Program
 from differ.breaks.release import Release, declarations_in, index_of
 from differ.breaks.search import Copies, Disk, Search
 from differ.breaks.sources import Sources
-from differ.breaks.walk import Walk
+from differ.breaks.walk import Walk, Walks
 from differ.model.conditions.values import Macro
 from differ.model.graph import Graph
 from differ.model.names import Kind
@@ -24,11 +25,6 @@ from differ.model.platform import is_platform
 from differ.model.selection import Configuration
 
 _OF_THE_LANGUAGE = ("__cplusplus", "__STDC", "__cpp_", "__has_")
-
-
-class Walks(NamedTuple):
-    old: Walk
-    new: Walk
 
 
 class Toolchain(NamedTuple):
@@ -57,6 +53,7 @@ class Upgrade:
         self.old, self.new = self._release(old), self._release(new)
         self.sources = Sources(self.index)
         self.copies = Copies([self.old, self.new])
+        self.borrowed = Borrowed(self.index, self.sources, interface.externals)
         self._disk = cache(lambda flags: Disk(flags, self.sources, nearby))
         self._searches = cache(self._searches_with)
         self._toolchains: dict[tuple[Flags, Dialect, str], Toolchain] = {}
@@ -91,6 +88,9 @@ class Upgrade:
             if line.name and visit.target.node in self.old.graph.files and ".." not in line.name
         )
         for path, name in written:
+            # Users may write a folder that the library's own lines leave out.
+            if known and (own := self.old.spelling(path)) and name.endswith(f"/{own}"):
+                return external(name.removesuffix(own) + bare(known))
             root, lead = differing_folders(path, name)
             # A bare name says nothing of other folders, which may be installed flat beside it.
             is_near = folder(node) == folder(path) or (not lead and "/" in name and not known)

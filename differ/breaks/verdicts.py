@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from differ.analysis.dangling import has_other_input
 from differ.breaks.causes import givers, removed_edges
 from differ.breaks.finding import Break, Certainty, Fate, Lack, Uncertainty
-from differ.breaks.losses import Loss, UnitLosses, Vocabulary
+from differ.breaks.judge import Loss
+from differ.breaks.losses import UnitLosses, Vocabulary
 from differ.breaks.program import Program
-from differ.breaks.upgrade import Toolchain, Upgrade, Walks
-from differ.breaks.walk import Unread
+from differ.breaks.upgrade import Toolchain, Upgrade
+from differ.breaks.walk import Unread, Walks
 from differ.model.names import namespace_of
-from differ.model.nodes import bare, is_external
+from differ.model.nodes import Edge, bare, is_external
 
 
 class UnitVerdicts:
@@ -72,15 +73,22 @@ class UnitVerdicts:
     def _finding(self, loss: Loss) -> Break:
         old, new = self._walks
         cures = self._toolchain.cures
-        is_curable = loss.lack is not Lack.USING
-        header = cures.header_for(loss.served_by) if is_curable else None
+        borrowed = self._upgrade.borrowed.entries
+        entries = [borrowed[each] for each in loss.served_by if each in borrowed]
+        header = cures.header_for(loss.served_by) or next((each.line for each in entries), None)
         add = header and self._upgrade.line_for(header, old)
-        sources = givers(loss.served_by, self._upgrade.old, old)
+        sources = givers(loss.served_by, self._upgrade.old, old) | {each.path for each in entries}
         edges = old.edges[: loss.before.edges], new.edges[: loss.after.edges]
         read = {node for node, order in new.first_read.items() if order <= loss.after.order}
-        causes = removed_edges(*edges, read, sources) if is_curable else []
-        if add or not is_curable:
-            fate = Fate.DROPPED if causes or not is_curable else Fate.MOVED
+        lines = {each.path: each.line for each in old.borrowed.values()}
+        causes = [Edge(s, lines.get(t, t)) for s, t in removed_edges(*edges, read, sources)]
+        condition = None if header else cures.condition_for(loss.served_by)
+        if loss.lack is Lack.USING:
+            add, causes, fate = None, [], Fate.DROPPED
+        elif add:
+            fate = Fate.DROPPED if causes else Fate.MOVED
+        elif condition:
+            fate = Fate.CONDITIONAL
         else:
             fate = Fate.INTERNAL if cures.successors(loss.served_by) else Fate.REMOVED
         unread = self._might_supply(loss, fate)
@@ -94,7 +102,8 @@ class UnitVerdicts:
             causes,
             loss.lack,
             fate,
-            was_in=sorted(sources),
+            was_in=sorted(lines.get(each, each) for each in sources),
+            condition=condition,
             uncertainty=doubt,
             unread=unread,
         )

@@ -19,7 +19,7 @@ from differ.breaks.program import (
     Setting,
     declared_by_all,
 )
-from differ.model.nodes import Edge
+from differ.model.nodes import Edge, external
 
 _HAS_INCLUDE = re.compile(r"""__has_include(?:_next)?\s*\(\s*(<[^>]*>|"[^"]*")\s*\)""")
 _MOST_VISITS = 64  # of a file without a guard, which keeps a walk from being exponential
@@ -43,6 +43,13 @@ Target = Program | PlatformHeader | Unread
 Finder = Callable[[Program, Line, str], Target]  # by the includer, its line, and the name in it
 
 
+class Entry(NamedTuple):
+    """A header in the user's folders that the library includes."""
+
+    path: str
+    line: str  # as the library writes it, in angle brackets
+
+
 class Mark(NamedTuple):
     """The state of a walk at a piece of the user's code."""
 
@@ -50,6 +57,7 @@ class Mark(NamedTuple):
     maybe: int
     is_sure: bool  # that the piece is compiled
     is_nested: bool  # its file is included inside braces
+    is_borrowed: bool  # its file is there because the library includes it
     order: int
     edges: int  # how many of the walk's edges, and of its unread headers, come before
     unread: int
@@ -69,6 +77,7 @@ class _Frame(NamedTuple):
     program: Program
     is_sure: bool
     is_nested: bool
+    entry: Entry | None = None
 
 
 class Walk:
@@ -87,6 +96,7 @@ class Walk:
         self.unread: list[tuple[Unread, Program]] = []  # with the includer
         self.targets: dict[str, Target] = {}
         self.first_read: dict[str, int] = {}  # how many of the marks come before each
+        self.borrowed: dict[Program, Entry] = {}  # the files of the user's that come by the library
         self.dialect = compiler.dialect
 
     @property
@@ -101,7 +111,7 @@ class Walk:
 
     def run(self, *programs: Program) -> "Walk":
         for program in programs:
-            self._enter(program, is_sure=True, is_nested=False)
+            self._enter(_Frame(iter(program.actions), program, is_sure=True, is_nested=False))
             while self._stack:
                 self._go_on(self._stack[-1])
         del self._macros  # they refer back to the walk, and commands run without a cycle collector
@@ -149,7 +159,7 @@ class Walk:
         if earlier is None or frame.is_sure > earlier.is_sure:
             order = earlier.order if earlier else len(self.marks)
             counts = order, len(self.edges), len(self.unread)
-            state = self.sure, self.maybe, frame.is_sure, frame.is_nested
+            state = self.sure, self.maybe, frame.is_sure, frame.is_nested, frame.entry is not None
             self.marks[piece] = Mark(*state, *counts, frame.program.node)
 
     def _include(self, line: Line, frame: _Frame) -> None:
@@ -160,10 +170,18 @@ class Walk:
         self.first_read.setdefault(target.node, len(self.marks))
         if not includer.is_users:
             self.edges.append(Edge(includer.node, target.node))
-        elif line not in self.lines or frame.is_sure:
+        elif frame.entry is None and (line not in self.lines or frame.is_sure):
             self.lines[line] = Visit(target, frame.is_sure, includer.node)
         if isinstance(target, Program):
-            self._enter(target, frame.is_sure, frame.is_nested or line.is_nested)
+            entry = (
+                frame.entry
+                if includer.is_users
+                else Entry(target.node, external((name or "")[1:-1]))
+            )
+            state = frame.is_sure, frame.is_nested or line.is_nested
+            self._enter(
+                _Frame(iter(target.actions), target, *state, entry if target.is_users else None)
+            )
         elif isinstance(target, PlatformHeader):
             self._see(target.names, frame.is_sure)
         elif not line.is_nested:
@@ -172,7 +190,8 @@ class Walk:
             # What a table of an X macro declares shows only where its includer expands it.
             self.unread.append((Unread(target.node, is_internal=True), includer))
 
-    def _enter(self, program: Program, is_sure: bool, is_nested: bool) -> None:
+    def _enter(self, frame: _Frame) -> None:
+        _, program, is_sure, is_nested, entry = frame
         was_sure = self._is_done.get(program)
         if was_sure is None:
             if program.guard and None not in self._macros.candidates(program.guard):
@@ -182,7 +201,9 @@ class Walk:
         if self._visits[program] < _MOST_VISITS:
             self._visits[program] += 1
             self._is_done[program] = is_sure
-            self._stack.append(_Frame(iter(program.actions), program, is_sure, is_nested))
+            self._stack.append(frame)
+            if entry:
+                self.borrowed.setdefault(program, entry)
         elif not is_nested:
             self.unread.append((Unread(program.node), program))
 
@@ -200,7 +221,7 @@ class Walk:
                     self._see(declared_by_all(taken), frame.is_sure)
                 break
         self._stack += [
-            _Frame(iter(each.actions), frame.program, is_sure, frame.is_nested)
+            _Frame(iter(each.actions), frame.program, is_sure, frame.is_nested, frame.entry)
             for each in reversed(taken)
         ]
 
@@ -212,7 +233,7 @@ class Walk:
     def _has(self, match: re.Match[str], program: Program) -> str:
         """Answers a `__has_include`. A header that differ lacks may still be on the machine."""
         target = self._find(program, _probe(program, match[1]), match[1])
-        return "'?'" if isinstance(target, Unread) else "1"
+        return "1" if not isinstance(target, Unread) else "0" if target.is_gone else "'?'"
 
     def _of_platform(self, name: str) -> Candidates:
         definition = self.dialect.macros.get(name)
@@ -222,7 +243,12 @@ class Walk:
         return definition.candidates + (() if self.sure & 1 << number else UNDEFINED)
 
 
+class Walks(NamedTuple):
+    old: Walk
+    new: Walk
+
+
 @lru_cache(4096)
 def _probe(program: Program, name: str) -> Line:
     """Returns one line for each question, since a search remembers its answers by line."""
-    return Line(name)
+    return Line(name, is_probe=True)

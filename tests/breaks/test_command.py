@@ -8,7 +8,7 @@ import pytest
 from lxml import etree
 
 from differ.breaks.sources import LARGEST_FILE
-from tests.support.doxygen import ROOT, write_project
+from tests.support.doxygen import ROOT, build, write_project
 from tests.support.tools import program
 from tests.support.upgrades import first_error
 
@@ -158,6 +158,82 @@ def test_a_copy_of_the_library_among_the_code_stands_for_each_release(
 def test_a_header_of_the_users_is_not_taken_for_its_namesake(breaks):
     files = {"a.cpp": '#include "widget.h"\n', "widget.h": "#pragma once\n" + USE}
     assert found(breaks(files, "a.cpp", "-f", "json"), "file") == [("widget.h",)]
+
+
+def upgrade(folder, old, new):
+    """Returns the docs of two releases."""
+    return [build(folder / name, files) for name, files in (("old", old), ("new", new))]
+
+
+def test_the_names_of_a_dependency_that_the_library_drops_are_lost(differ, tmp_path):
+    kept = "#include <vector>\n"
+    docs = upgrade(
+        tmp_path, {"include/k/a.h": kept + "#include <dep/a.h>"}, {"include/k/a.h": kept}
+    )
+    files = {
+        "deps/dep/a.h": '#include "b.h"\n#define DEP 1\n',
+        "deps/dep/b.h": "namespace dep { struct B; }",
+    }
+    write_project(tmp_path, files | {"a.cpp": "#include <k/a.h>\ndep::B* b;\nint i = DEP;"})
+    assert codes(differ("breaks", *docs, "a.cpp", "-f", "json")) == ["unread-loss"]
+    done = differ("breaks", *docs, "a.cpp", "-Ideps", "-f", "json", code=1)
+    cause = [{"source": "include/k/a.h", "target": "<dep/a.h>"}]
+    assert found(done, "symbol", "add", "causes") == [
+        ("dep::B", "<dep/a.h>", cause),
+        ("DEP", "<dep/a.h>", cause),
+    ]
+
+
+def test_a_part_of_the_library_that_the_docs_lack_is_not_the_users_code(differ, tmp_path):
+    new = {"include/k/a.h": '#include "a.tcc"\n', "include/k/a.tcc": ""}
+    old = {
+        "include/k/a.h": '#include <vector>\n#include "a.tcc"\n',
+        "include/k/a.tcc": "std::vector<int> v;",
+    }
+    docs = upgrade(tmp_path, old, new)
+    write_project(tmp_path, {"a.cpp": "#include <k/a.h>\n"})
+    done = differ("breaks", *docs, "a.cpp", "-Iold/project/include/k", "-f", "json")
+    assert (found(done), codes(done)) == ([], ["library-part"])
+
+
+def test_a_line_is_spelled_as_the_unit_spells_the_librarys_others(differ, tmp_path):
+    rest = {"k/core/b.h": "struct B;", "k/more/c.h": '#include "b.h"'}
+    docs = upgrade(
+        tmp_path,
+        rest | {"k/top/a.h": '#include "c.h"'},
+        rest | {"k/top/a.h": '#include "d.h"', "k/more/d.h": ""},
+    )
+    write_project(
+        tmp_path,
+        {
+            "a.cpp": "#include <k/a.h>\nB* b;",
+            "differ.toml": '[interface.spelling]\n"k/**" = "{name}"',
+        },
+    )
+    assert found(differ("breaks", *docs, "a.cpp", "-f", "json", code=1), "add") == [("<k/b.h>",)]
+
+
+def test_a_name_that_is_now_conditional_gets_its_condition(breaks):
+    text = breaks({"a.cpp": CORE + "int i = lib::legacy();"}, "a.cpp").stdout
+    assert "The new release has it only if defined(LIB_LEGACY)." in text
+    breaks({}, "a.cpp", "-DLIB_LEGACY", code=0)
+
+
+def test_a_name_in_a_macro_of_the_library_is_found_where_that_is_used(breaks):
+    done = breaks({"a.cpp": CORE + "auto g = LIB_MAKE();"}, "a.cpp", "-f", "json")
+    assert found(done) == [("a.cpp", 2, "lib::Gadget", "breaks")]
+
+
+def test_a_unity_build_is_followed_and_what_is_not_built_is_named(breaks):
+    files = {
+        "build/compile_commands.json": '[{"directory": ".", "file": "all.cxx", "command": "c++"}]',
+        "build/all.cxx": '#include "../src/a.cpp"\n',
+        "src/a.cpp": USE,
+        "src/unbuilt.cpp": USE,
+    }
+    done = breaks(files, "src", "--compile-commands", "build", "-f", "json")
+    assert found(done, "file", "units") == [("src/a.cpp", ["build/all.cxx"])]
+    assert done.json["warnings"][0]["message"].endswith("does not compile: src/unbuilt.cpp.")
 
 
 def test_cmakes_database_gives_the_units_and_their_flags(breaks, library, tmp_path):

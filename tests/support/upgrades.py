@@ -16,6 +16,9 @@ _BOTH = {
 #define LIB_C_BEGIN
 #define LIB_C_END
 #endif
+#define LIB_DECLARE(name) LIB_DECLARE_with_type(int, name)
+#define LIB_DECLARE_with_type(type, name) type name OF((void));
+#define OF(parameters) parameters
 #if defined(__has_builtin) && __has_builtin(__builtin_trap)
 #define LIB_API __attribute__((visibility("default")))
 #else
@@ -52,6 +55,7 @@ template <> struct Traits<Base> { static const int special = 1; };
 LIB_API int count(int a, int b = 1) noexcept;
 int scale(int, int, int);
 int measure(int);
+Base copy_of(Base);
 template <class T> T twice(T value) { return value * 2; }
 extern const char* const version;
 constexpr int total = 3, limit{4};
@@ -76,6 +80,7 @@ struct lib_stat { int size; };
 int lib_walk(struct lib_node *);
 LIB_C_END
 """,
+    "time.h": "#pragma once\nint lib_now(void);\n",  # which Doxygen takes for <time.h>
     "stat.h": '#pragma once\n#include "lib/node.h"\nint lib_stat(struct lib_stat *);\n',
 }
 _C = """#pragma once
@@ -92,7 +97,7 @@ _OLD = {
 #ifdef _WIN32
 #include <cstring>
 #endif
-namespace lib { int retired(); int wander(); }
+namespace lib { int retired(); int wander(); int made(); int plain(); int legacy(); }
 #define LIB_MAKE() lib::Gadget{}
 """,
     "open.h": '#pragma once\n#include "lib/fwd.h"\nusing namespace lib;\n',
@@ -103,7 +108,17 @@ namespace lib { int retired(); int wander(); }
     "quiet.h": '#pragma once\n#include "lib/config.h"\n#include "lib/fwd.h"\n',
 }
 _NEW = {
-    "core.h": '#pragma once\n#include "lib/fwd.h"\n#define LIB_MAKE() lib::Gadget{}\n',
+    "core.h": """#pragma once
+#include "lib/fwd.h"
+#define LIB_MAKE() lib::Gadget{}
+namespace lib {
+LIB_DECLARE(made)
+int plain OF((void));
+#ifdef LIB_LEGACY
+int legacy();
+#endif
+}
+""",
     "open.h": '#pragma once\n#include "lib/fwd.h"\n',
     "c.h": _C,
     "sized.h": '#pragma once\n#include "lib/node.h"\n',

@@ -28,6 +28,7 @@ class BreakRecord(Struct):
     fate: Fate
     source: str
     was_in: list[str]
+    condition: str | None
     uncertainty: Uncertainty | None
     unread: list[str]
     may_units: list[str]

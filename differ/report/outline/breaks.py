@@ -126,6 +126,8 @@ def _fate(finding: Break, result: Breaks) -> list[str]:
     if finding.fate is Fate.REMOVED:
         was_in = [" It was in ", *_some(finding.was_in, result), "."] if finding.was_in else []
         return ["The new release does not have it.", *was_in]
+    if finding.condition:
+        return ["The new release has it only if ", Code(finding.condition), "."]
     if finding.fate is Fate.INTERNAL:
         return ["Only an internal header has it now, or one whose spelling is not known."]
     if not finding.causes:
@@ -134,8 +136,11 @@ def _fate(finding: Break, result: Breaks) -> list[str]:
             *(_some(finding.was_in, result) or ["the library"]),
             ".",
         ]
-    # The first cause that the user's own line leads to says the most.
-    source, target = min(finding.causes, key=lambda edge: ("/" in edge.source, edge))
+    # The line that named the very header says the most.
+    source, target = min(
+        finding.causes,
+        key=lambda edge: result.spellings.get(edge.target, edge.target) != finding.add,
+    )
     others = len(finding.causes) - 1
     more = f", and {count(others, 'other such line')} went too" if others else ""
     return [*_some([source], result), " no longer includes ", *_some([target], result), f"{more}."]

@@ -1,0 +1,71 @@
+"""Headers that the library includes and its docs lack, where the user's folders have them.
+
+One copy stands for both releases, so nothing in it is a finding. If the new release no longer
+includes it, its names join the index, and their loss is found as any other is.
+"""
+
+from collections.abc import Callable
+
+from differ.analysis.externals import Externals, Origin
+from differ.breaks.code.macros import Definition
+from differ.breaks.code.pieces import Piece
+from differ.breaks.index import NameIndex
+from differ.breaks.platform import without_inline
+from differ.breaks.program import program_of
+from differ.breaks.sources import SourceFile, Sources
+from differ.breaks.walk import Entry, Walks
+from differ.model.conditions.syntax import macro_name
+from differ.model.names import Declaration, Kind, Step
+
+
+class Borrowed:
+    def __init__(self, index: NameIndex, sources: Sources, externals: Externals) -> None:
+        self._index = index
+        self._sources = sources
+        self._externals = externals
+        self._indexed: set[str] = set()
+        self.entries: dict[Declaration, Entry] = {}  # by which the library brought each name
+
+    def is_own(self, entry: Entry) -> bool:
+        """Tells a part of the library, which may differ between releases, from a dependency."""
+        return self._externals.origin(entry.line) is Origin.OWN
+
+    def index_dropped(self, walks: Walks) -> bool:
+        """Indexes the dependencies that only the old release brings. Returns whether any is new."""
+        old, new = walks
+        dropped = [
+            (self._sources.files[program.node], entry)
+            for program, entry in old.borrowed.items()
+            if program not in new.borrowed
+            and program.node not in self._indexed
+            and not self.is_own(entry)
+        ]
+        for file, entry in dropped:
+            self._add(file, entry, old.dialect.is_cpp, old.definitions.get)
+        return bool(dropped)
+
+    def _add(
+        self,
+        file: SourceFile,
+        entry: Entry,
+        is_cpp: bool,
+        lookup: Callable[[str], Definition | None],
+    ) -> None:
+        parsed = file.parsed(is_cpp, lookup)
+        declared: dict[Piece, list[Declaration]] = {}
+        for own in parsed.declarations.values():
+            for declaration, piece in own:
+                plain = without_inline(declaration, parsed.inline_namespaces)
+                declared.setdefault(piece, []).append(plain)
+        macros = (macro_name(piece.text) for piece in file.pieces if piece.action == "define")
+        names = [Declaration(Kind.MACRO, name) for name in macros]
+        names += [each for own in declared.values() for each in own]
+        self._indexed.add(file.path)
+        self._index.add(names)
+        for each in names:
+            self.entries.setdefault(each, entry)
+        steps: list[Step | Piece] = []
+        for piece in file.pieces:
+            steps += [piece, *map(Step.declaring, declared.get(piece, ()))]
+        # The searches hold this very program.
+        file.program.actions = program_of(file.path, steps, self._index).actions
