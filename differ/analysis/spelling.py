@@ -55,7 +55,8 @@ def _rest(glob: str, path: str) -> str:
 
 
 def _is_a_systems_header(spelling: str) -> bool:
-    return spelling.endswith(".h") and "bits/" not in spelling and is_platform(external(spelling))
+    is_of_c = spelling.endswith(".h") and folder(spelling) in ("", "sys/")
+    return is_of_c and is_platform(external(spelling))
 
 
 class Spellings:

@@ -10,12 +10,11 @@ from importlib.resources import files
 import msgspec
 from msgspec import Struct
 
-from differ.breaks.code.macros import Definition
+from differ.breaks.code.macros import UNKNOWN_VALUE, Definition
 from differ.model.names import Declaration, Kind, qualified
 
 DEFAULT_CPP = "c++17"
 DEFAULT_C = "c17"
-_UNKNOWN_VALUE = "'?'"
 
 
 class Group(Struct, array_like=True, eq=False, dict=True):
@@ -106,4 +105,4 @@ def _entries(words: str) -> Iterator[tuple[str, str]]:
 
 def _definitions(words: str) -> Iterator[Definition]:
     for name, value in _entries(words):
-        yield Definition(f"{name}(...)" if value == "()" else f"{name} {value or _UNKNOWN_VALUE}")
+        yield Definition(f"{name}(...)" if value == "()" else f"{name} {value or UNKNOWN_VALUE}")

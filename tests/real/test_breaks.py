@@ -104,3 +104,11 @@ def test_the_patch_makes_the_units_compile(code, releases, real_data, differ, tm
     llvm = inputs.llvm_support_headers(14)
     units = sorted({each["file"] for each in done.json["findings"]})[::4]
     assert [unit for unit in units if first_error(unit, f"-I{llvm}", cwd=tmp_path)] == []
+
+
+def test_the_cpp_librarys_own_folders_are_followed(releases, differ, tmp_path):
+    code = "#include <algorithm>\n#include <iosfwd>\nstd::streamoff o;\nusing std::binder1st;\n"
+    (tmp_path / "a.cpp").write_text(code)
+    [found] = differ("breaks", *releases("genstd"), "a.cpp", "-f", "json", code=1).json["findings"]
+    assert (found["symbol"], found["add"]) == ("std::binder1st", "<functional>")
+    assert first_error("a.cpp", cwd=tmp_path) == f"a.cpp:{found['line']}"

@@ -60,7 +60,7 @@ template <class T> T twice(T value) { return value * 2; }
 extern const char* const version;
 constexpr int total = 3, limit{4};
 typedef int (*Callback)(int);
-using Id = unsigned long;
+typedef __SIZE_TYPE__ Id;
 namespace util { inline int helper() { return 1; } }
 #if __cplusplus >= 202002L
 int modern();

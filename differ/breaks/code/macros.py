@@ -14,6 +14,7 @@ _TOKEN = re.compile(
     r"""(?:u8|[uULR]{1,2}|u8R)?(?:"(?:\\.|[^\\"])*+"\w*|'(?:\\.|[^\\'])++')"""
     r"|\d(?:'?\w|\.)*+|[\w$]+|::|->|\.\.\.|\#\#|&&|\|\||<<|[<=!]=|[^\s\\]"
 )
+UNKNOWN_VALUE = "'??'"  # the body of a macro that is only known to be defined
 _DEEPEST = 40
 _IN_A_DIRECTIVE = 1_000  # tokens that its macros may make
 
@@ -114,7 +115,7 @@ class Expander:
         macro = self.lookup(name)
         if macro is None or name in active or len(active) > _DEEPEST or self._allowance < 0:
             return None
-        return macro
+        return None if macro.text.endswith(UNKNOWN_VALUE) else macro
 
     def _arguments(
         self, macro: Definition, tokens: Sequence[Token], start: int
