@@ -2,13 +2,14 @@
 
 import json
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import jsonschema
 import pytest
 
 import differ as api
-from tests.support.doxygen import copy_files, run_doxygen, write_project
+from tests.support.doxygen import build, copy_files, run_doxygen, write_project
 from tests.support.upgrades import first_error
 
 USE = {"a.cpp": "#include <lib/core.h>\nlib::Gadget g;\n"}
@@ -108,3 +109,21 @@ def test_the_notes_say_which_removed_includes_lose_no_name(library, differ):
         "No public header has `lib::legacy`, `lib::retired`"
         in differ("notes", *releases, "--names", "-f", "markdown").stdout
     )
+
+
+def test_a_commit_that_changes_only_a_name_is_stored_with_names(differ, tmp_path):
+    def git(*arguments):
+        identity = "-c", "user.name=Test", "-c", "user.email=test@example.org"
+        subprocess.run(
+            ["git", *identity, *arguments], cwd=tmp_path, check=True, capture_output=True
+        )
+
+    git("init")
+    git("commit", "--allow-empty", "-m", "Start")
+    for name in ("first", "second"):
+        build(tmp_path, {"a.h": f"#include <vector>\nint {name}();\n"})
+        git("add", "out")
+        git("commit", "-m", name)
+    differ("snapshot", "git:HEAD~2..HEAD:out/html", "--names")
+    write_project(tmp_path, {"a.cpp": "#include <a.h>\nint i = first();"})
+    assert "does not have it" in differ("breaks", "@latest~1", "@latest", "a.cpp", code=1).stdout
