@@ -1,6 +1,6 @@
 """Finds the header to include for a name that is lost."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 
 from differ.breaks.compiler import Compiler
@@ -33,18 +33,25 @@ class Cures:
         self.names_from = cache(self._names_from)
         self._best = cache(self._search)
 
-    def header_for(self, lost: Sequence[Declaration]) -> str | None:
-        """Returns the node of a header that gives what these gave, as a walk of it alone shows."""
-        return self._best(tuple(self.successors(lost)))
+    def header_for(self, lost: Sequence[Declaration], formerly: Iterable[str] = ()) -> str | None:
+        """Returns the node of a header that gives what these gave, as a walk of it alone shows.
+
+        `formerly` are the headers that gave them with the old release.
+        """
+        platforms = sorted(filter(is_external, formerly))
+        return self._best(tuple(self.successors(lost)), tuple(platforms))
 
     def successors(self, lost: Sequence[Declaration]) -> list[Declaration]:
         """Returns the new release's and the platform's declarations that take their place."""
-        homes = self._compiler.dialect.homes
-        found = [d for d in lost if d in homes or d in self._release.declaring.get(d.name, ())]
-        if all(each.kind in _WEAK for each in found) and lost[0].kind is not Kind.SPECIALISATION:
-            namesakes = [d for each in lost for d in self._release.declaring.get(each.name, ())]
-            found = namesakes or found
-        return [each for each in found if each.kind not in _WEAK] or found
+        homes, declaring = self._compiler.dialect.homes, self._release.declaring
+        found = []
+        for name in dict.fromkeys(each.name for each in lost):
+            own = [each for each in lost if each.name == name]
+            kept = [each for each in own if each in homes or each in declaring.get(name, ())]
+            if all(each.kind is Kind.FORWARD for each in kept):
+                kept = list(declaring.get(name, ())) or kept
+            found += [each for each in kept if each.kind not in _WEAK] or kept
+        return found if found and found[0].name == lost[0].name else []
 
     def condition_for(self, lost: Sequence[Declaration]) -> str | None:
         """Returns the `#if` under which a public header has one of them."""
@@ -57,15 +64,26 @@ class Cures:
                     return condition_of(self._release.index.bits([each]), header.actions)
         return None
 
-    def _search(self, wanted: tuple[Declaration, ...]) -> str | None:
-        bits = self._release.index.bits(wanted)
-        for group in self._candidates(wanted):
-            giving = [(h, names) for h in group if (names := self.names_from(h)) & bits]
-            if giving:
-                return min(giving, key=lambda p: (-(p[1] & bits).bit_count(), p[1].bit_count()))[0]
+    def _search(self, wanted: tuple[Declaration, ...], formerly: tuple[str, ...]) -> str | None:
+        """Returns the best header that has all the names, or else one that has the first."""
+        index = self._release.index
+        names = dict.fromkeys(each.name for each in wanted)
+        needs = [index.bits(each for each in wanted if each.name == name) for name in names]
+        bits = index.bits(wanted)
+
+        def rank(header: str) -> tuple[int, int]:
+            given = self.names_from(header)
+            return -(given & bits).bit_count(), given.bit_count()
+
+        for needed in (needs, needs[:1]) if needs else ():
+            for group in self._candidates(wanted, formerly):
+                if giving := [h for h in group if all(self.names_from(h) & n for n in needed)]:
+                    return min(giving, key=rank)
         return None
 
-    def _candidates(self, wanted: Sequence[Declaration]) -> Iterator[list[str]]:
+    def _candidates(
+        self, wanted: Sequence[Declaration], formerly: Sequence[str]
+    ) -> Iterator[list[str]]:
         """Yields headers, the best first: a name's own, and then those that lead to it."""
         dialect = self._compiler.dialect
         homes = [dialect.homes[each] for each in wanted if each in dialect.homes]
@@ -79,6 +97,7 @@ class Cures:
             yield sorted(filter(self._is_for_users, paths))
             paths = {source for path in paths for source in self._includers.get(path, ())} - seen
             seen |= paths
+        yield list(formerly)
 
     def _is_for_users(self, path: str) -> bool:
         is_internal = extension(path) in _FRAGMENTS or path.startswith("bits/")

@@ -53,6 +53,9 @@ class NameIndex:
     def named(self, name: str, bits: int) -> list[Declaration]:
         return [each for each in self._by_name.get(name, ()) if self.is_among(each, bits)]
 
+    def has_definition(self, name: str) -> bool:
+        return Declaration(Kind.TYPE, name) in self._numbers
+
     def has_short_name(self, word: str) -> bool:
         return word in self._by_short_name
 

@@ -86,13 +86,18 @@ class Judge:
         else:
             # The cure should give a type's definition, which later lines are likely to need.
             served_by = self._old.serving(use, old, None if use.need is Need.CALL else Need.INSIDE)
-        lost = [each for each in served_by if not self._index.is_among(each, self._after.sure)]
+        # An alias is needed as much as the type behind it.
+        aliases = [each for each in old.declarations if each.kind is Kind.ALIAS]
+        missing = self._before.maybe & ~self._after.sure
+        lost = [each for each in (*aliases, *served_by) if self._index.is_among(each, missing)]
         named = next(each for each in old.declarations if each.kind is not Kind.SPECIALISATION)
         if lack is Lack.NAME and self._index.named(named.name, self._after.sure):
             lack = Lack.USING
         if lack is Lack.DEFINITION and named.kind is Kind.FUNCTION and lost:
             named = lost[0]
-        served_by = lost or old.declarations
+        served_by = lost or [
+            each for each in old.declarations if each.kind is not Kind.SPECIALISATION
+        ]
         return Loss(use, named.name, lack, served_by, is_open, self._before, self._after)
 
     def _lack(self, use: Use, before: Sight, after: Sight) -> Lack | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import astuple, replace
 
 from differ.breaks.code.facts import Scope, Use
+from differ.breaks.code.macros import expanded_words
 from differ.breaks.code.pieces import Piece
 from differ.breaks.index import NameIndex
 from differ.breaks.judge import Judge, Loss
@@ -27,10 +28,14 @@ class Vocabulary:
         if piece not in self._known:
             words = set(piece.words)
             pending = list(words)
+            pastes = False
             while pending:
                 if macro := own.macro(pending.pop()):
+                    pastes |= "##" in macro.text
                     pending += macro.words - words
                     words |= macro.words
+            if pastes:
+                words |= expanded_words(piece, own.macro)
             indexed = frozenset(filter(self._index.has_short_name, words))
             self._known[piece] = indexed, self._index.touched_by(indexed)
         return self._known[piece]

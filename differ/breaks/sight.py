@@ -61,6 +61,10 @@ class Sight:
     def _served_by(self, each: Declaration, need: Need, use: Use, depth: int) -> list[Declaration]:
         if need is Need.NAME:
             return [] if each.kind is Kind.SPECIALISATION else [each]
+        if each.kind is Kind.SPECIALISATION:
+            # Some templates, such as std::function, are only ever defined by specialisations.
+            is_the_one = use.specialised and each.detail == use.specialised
+            return [each] if is_the_one or not self._index.has_definition(each.name) else []
         if each.kind is Kind.FORWARD:
             return [each] if each.detail == "enum" and need is not Need.INSIDE else []
         target = target_of(each)

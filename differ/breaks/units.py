@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from glob import glob
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ SOURCES = frozenset("c cc cp cpp cxx c++ cu ino cppm ixx".split())
 HEADERS = frozenset("h hh hp hpp hxx h++ cuh".split())
 _OTHER_LANGUAGES = frozenset("s asm sx m mm f f77 f90 f95 f03 for rc swift rs".split())
 _QUOTED = re.compile(r'#\s*include\s*"([^"\n]+)"')
+_SYSTEM_FOLDERS = ("/usr/local/include", "/usr/include/*-linux-*", "/usr/include")
 _CMAKE_FOLDER = "CMakeFiles"  # it holds CMake's probes of the compiler
 
 
@@ -104,6 +106,9 @@ def _read_database(path: str, flags: Flags) -> list[Unit]:
         raise CodeError(f"Cannot read {file}: {error.strerror}.", hint) from None
     except (ValueError, RecursionError) as error:
         raise CodeError(f"{file} is no compilation database: {error}.", hint) from None
+    # A database is of a build on this machine, and leaves out what its compiler searches anyway.
+    folders = (folder for pattern in _SYSTEM_FOLDERS for folder in sorted(glob(pattern)))
+    system = Flags(tuple(folders))
     units = []
     for number, entry in enumerate(entries, 1):
         folder = os.path.join(file.absolute().parent, entry.directory)
@@ -112,7 +117,11 @@ def _read_database(path: str, flags: Flags) -> list[Unit]:
         except (ValueError, OSError) as error:
             raise CodeError(f"Entry {number} of {file} cannot be read: {error}.", hint) from None
         if extension(entry.file) not in _OTHER_LANGUAGES:
-            units.append(Unit(os.path.normpath(os.path.join(folder, entry.file)), own.then(flags)))
+            units.append(
+                Unit(
+                    os.path.normpath(os.path.join(folder, entry.file)), own.then(flags).then(system)
+                )
+            )
     return units
 
 

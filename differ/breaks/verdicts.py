@@ -75,9 +75,11 @@ class UnitVerdicts:
         cures = self._toolchain.cures
         borrowed = self._upgrade.borrowed.entries
         entries = [borrowed[each] for each in loss.served_by if each in borrowed]
-        header = cures.header_for(loss.served_by) or next((each.line for each in entries), None)
-        add = header and self._upgrade.line_for(header, old)
         sources = givers(loss.served_by, self._upgrade.old, old) | {each.path for each in entries}
+        header = cures.header_for(loss.served_by, sources) or next(
+            (each.line for each in entries), None
+        )
+        add = header and self._upgrade.line_for(header, old)
         edges = old.edges[: loss.before.edges], new.edges[: loss.after.edges]
         read = {node for node, order in new.first_read.items() if order <= loss.after.order}
         lines = {each.path: each.line for each in old.borrowed.values()}

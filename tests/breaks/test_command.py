@@ -7,6 +7,7 @@ import jsonschema
 import pytest
 from lxml import etree
 
+import differ as api
 from differ.breaks.sources import LARGEST_FILE
 from tests.support.doxygen import ROOT, build, write_project
 from tests.support.tools import program
@@ -222,6 +223,17 @@ def test_a_name_that_is_now_conditional_gets_its_condition(breaks):
 def test_a_name_in_a_macro_of_the_library_is_found_where_that_is_used(breaks):
     done = breaks({"a.cpp": CORE + "auto g = LIB_MAKE();"}, "a.cpp", "-f", "json")
     assert found(done) == [("a.cpp", 2, "lib::Gadget", "breaks")]
+
+
+def test_a_database_implies_the_systems_folders(monkeypatch, library, tmp_path):
+    files = {"a.cpp": "#include <vendor.h>\n" + USE, "system/vendor.h": ""}
+    files["db.json"] = '[{"directory": ".", "file": "a.cpp", "command": "c++"}]'
+    monkeypatch.chdir(write_project(tmp_path, files))
+    releases = library / "old.json", library / "new.json"
+    assert not api.find_breaks(*releases, compile_commands="db.json").breaks
+    monkeypatch.setattr("differ.breaks.units._SYSTEM_FOLDERS", [str(tmp_path / "sys*")])
+    assert api.find_breaks(*releases, compile_commands="db.json").breaks
+    assert not api.find_breaks(*releases, ["a.cpp"]).breaks
 
 
 def test_a_unity_build_is_followed_and_what_is_not_built_is_named(breaks):

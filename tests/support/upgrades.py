@@ -27,6 +27,7 @@ _BOTH = {
 """,
     "fwd.h": """#pragma once
 #include "lib/config.h"
+namespace other { struct Thing {}; int measure(Thing); }
 LIB_BEGIN
 class Widget;
 template <class T> class Box;
@@ -36,14 +37,15 @@ typedef Widget* WidgetPtr;
 Widget& current();
 int scale(int);
 template <class T> struct Traits { static const int size = 0; };
+template <> class Box<other::Thing> {};
 struct Base { int count() const; int total; };
 LIB_END
-namespace other { struct Thing {}; int measure(Thing); }
 """,
     "widget.h": """#ifndef LIB_WIDGET_H
 #define LIB_WIDGET_H
 #include "lib/fwd.h"
 #define LIB_LIMIT 4
+#define LIB_NAME "lib"
 #define LIB_TWICE(x) (2 * (x))
 LIB_BEGIN
 class LIB_API Widget final : public Base { public: int size() const; struct Part {}; };
@@ -56,6 +58,8 @@ LIB_API int count(int a, int b = 1) noexcept;
 int scale(int, int, int);
 int measure(int);
 Base copy_of(Base);
+using other::Thing;
+template <class T> struct Hook;
 template <class T> T twice(T value) { return value * 2; }
 extern const char* const version;
 constexpr int total = 3, limit{4};
@@ -69,7 +73,6 @@ int modern();
 int extra();
 #endif
 LIB_END
-#define LIB_GADGET() lib::Gadget{}
 #endif
 """,
     "node.h": """#pragma once
@@ -81,6 +84,7 @@ int lib_walk(struct lib_node *);
 LIB_C_END
 """,
     "time.h": "#pragma once\nint lib_now(void);\n",  # which Doxygen takes for <time.h>
+    "list.h": "#pragma once\n#include <vector>\nnamespace lib { using std::vector; }\n",
     "stat.h": '#pragma once\n#include "lib/node.h"\nint lib_stat(struct lib_stat *);\n',
 }
 _C = """#pragma once
@@ -98,10 +102,12 @@ _OLD = {
 #include <cstring>
 #endif
 namespace lib { int retired(); int wander(); int made(); int plain(); int legacy(); }
+#include "lib/list.h"
 #define LIB_MAKE() lib::Gadget{}
 """,
     "open.h": '#pragma once\n#include "lib/fwd.h"\nusing namespace lib;\n',
-    "c.h": _C + '#include "lib/stat.h"\n#include <stdlib.h>\n#include <time.h>\n',
+    "c.h": _C
+    + '#include "lib/stat.h"\n#include <stdlib.h>\n#include <time.h>\n#include <sys/time.h>\n',
     "sized.h": '#pragma once\n#include "lib/stat.h"\n',
     "old_name.h": "#pragma once\nnamespace lib { struct Renamed { int x; }; }\n",
     "dead.h": "#pragma once\nnamespace lib { struct Dead {}; }\n",

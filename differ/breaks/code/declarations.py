@@ -54,11 +54,12 @@ class DeclarationReader(DeclaratorReader, ABC):
         self, specifiers: Specifiers, declarator: Declarator, position: int, is_header: bool
     ) -> bool:
         following = self.texts[self.skip_attributes(position)]
+        if following == "[" and "auto" in specifiers.words:
+            return True
         if is_header and following not in ("=", "{", ":", ";", ","):
             return False
-        is_bound = self.texts[position] == "[" and "auto" in specifiers.words
         is_named = declarator.name is not None and len(declarator.name.parts) == 1
-        return is_bound or (specifiers.has_type and is_named and following in _AFTER_VARIABLE)
+        return specifiers.has_type and is_named and following in _AFTER_VARIABLE
 
     def _variable(
         self, specifiers: Specifiers, declarator: Declarator, position: int, scope: Scope
@@ -79,7 +80,12 @@ class DeclarationReader(DeclaratorReader, ABC):
             if (tag := specifiers.type) and tag.is_tag and len(tag.parts) == 1:
                 self.declare(Kind.FORWARD, tag, scope)
         elif specifiers.has_type and not name.specialised:
-            self.declare(Kind.VARIABLE, name, scope, type=specifiers.type)
+            self.declare(
+                Kind.VARIABLE,
+                name,
+                scope,
+                type=self.variable_type(specifiers, declarator, position),
+            )
 
     def _function(
         self, specifiers: Specifiers, declarator: Declarator, start: int, scope: Scope
@@ -139,6 +145,9 @@ class DeclarationReader(DeclaratorReader, ABC):
             self.declare(Kind.FUNCTION, name, home, detail)
         else:
             self.declare(Kind.FUNCTION, name, scope, detail)
+            tag = specifiers.type
+            if self.wants_uses and tag and tag.is_tag and len(tag.parts) == 1:
+                self.declare(Kind.FORWARD, tag, scope)
 
     def _member_scope(self, name: Use | None, scope: Scope) -> Scope:
         """Returns the scope of a function's body, which sees the class or namespace in its name."""

@@ -15,8 +15,12 @@ from differ.breaks.code.specifiers import Specifiers, TypeReader
 
 class Declarator(Struct):
     name: Use | None = None  # an operator or a destructor has its class here, and an empty part
-    is_indirect: bool = False  # a pointer or a reference
+    levels: int = 0  # of pointers and references
     is_nested: bool = False  # as in `(*name)(int)`
+
+    @property
+    def is_indirect(self) -> bool:
+        return self.levels > 0
 
 
 class DeclaratorReader(TypeReader, ABC):
@@ -25,12 +29,12 @@ class DeclaratorReader(TypeReader, ABC):
         found = Declarator()
         position = self.skip_attributes(start)
         while self._is_decoration(position):
-            found.is_indirect |= texts[position] in POINTERS and texts[position] != "..."
+            found.levels += texts[position] in POINTERS and texts[position] != "..."
             position = self.skip_attributes(position + 1)
         if texts[position] == "(" and texts[self.after(position)] in ("(", "["):
             inner, _ = self.read_declarator(position + 1, scope)
             inner.is_nested = inner.is_indirect
-            inner.is_indirect |= found.is_indirect
+            inner.levels += found.levels
             return inner, self.after(position)
         if self.starts_name(position):
             found.name, position = self.name(position, scope, is_type=True)
@@ -80,7 +84,7 @@ class DeclaratorReader(TypeReader, ABC):
 
     def parameters(self, start: int, scope: Scope, is_definition: bool) -> str:
         least = most = 0
-        is_variadic = False
+        is_variadic = not self.is_cpp and self.texts[start + 1] == ")"
         for first, last in self.stream.items(start + 1, self.after(start) - 1):
             texts = self.texts[first:last]
             if "..." in texts:
@@ -98,8 +102,14 @@ class DeclaratorReader(TypeReader, ABC):
         is_whole = is_definition and not declarator.is_indirect and self.texts[position] != "["
         self.record(specifiers.type, Need.DEFINITION if is_whole else Need.NAME)
         if declarator.name:
-            scope.names[declarator.name.parts[-1]] = specifiers.type
+            scope.names[declarator.name.parts[-1]] = self.variable_type(
+                specifiers, declarator, position
+            )
         self.read_initialiser(position, end, scope, is_signature=True)
+
+    def variable_type(self, specifiers: Specifiers, declarator: Declarator, end: int) -> Use | None:
+        """Returns the declared type, if one `->` or `[]` on the variable leads into it."""
+        return specifiers.type if declarator.levels + (self.texts[end] == "[") <= 1 else None
 
     def aliased_type(self, start: int, end: int, scope: Scope) -> str:
         """Reads the type after `using name =`, and returns what it is another name for."""

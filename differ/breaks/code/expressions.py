@@ -5,7 +5,13 @@ from abc import ABC, abstractmethod
 from msgspec.structs import replace
 
 from differ.breaks.code.facts import Access, Facts, Need, Scope, Use
-from differ.breaks.code.keywords import ATTRIBUTES, C_KEYWORDS, CLASS_KEYS, CPP_KEYWORDS
+from differ.breaks.code.keywords import (
+    ATTRIBUTES,
+    C_KEYWORDS,
+    CLASS_KEYS,
+    CPP_KEYWORDS,
+    looks_like_a_macro,
+)
 from differ.breaks.code.stream import Stream
 
 _BEFORE_MEMBER = (".", "->")
@@ -121,18 +127,38 @@ class ExpressionReader(ABC):
         if is_member or (not use.parts[0] and before in (")", ">")):
             return end
         use.is_tag = before in CLASS_KEYS
-        is_measured = (before, following) == ("(", ")") and texts[start - 2] == "sizeof"
-        if (before == "new" and following != "*") or is_measured or following == "{":
+        if self._needs_definition(start - use.is_tag, end):
             self.record(use, Need.DEFINITION)
         elif following == "(" and before != "<":
             use.arguments = self._count_arguments(end)
             use.is_looked_into = texts[self.after(end)] in _LOOKS_INSIDE
             self.record(use, Need.CALL)
             self.record(use.pointee if use.parts[-1] in _MAKERS else None, Need.DEFINITION)
+            if use.parts[-1] == "offsetof" or looks_like_a_macro(use.parts[-1]):
+                return self._macro_arguments(end, scope)
         else:
             self.record(use)
-            if following in _LOOKS_INSIDE and len(use.parts) == 1:
-                self.facts.accesses.append(Access(use, is_arrow=following == "->"))
+            if (following in _LOOKS_INSIDE or following == "[") and len(use.parts) == 1:
+                self.facts.accesses.append(Access(use, following))
+        return end
+
+    def _needs_definition(self, start: int, end: int) -> bool:
+        """Tells whether a type stands after `new`, in `sizeof`, or in a cast before a `->`."""
+        texts = self.texts
+        start -= texts[start - 1] == "const"
+        outer, before = texts[start - 2], texts[start - 1]
+        if before == "(" and texts[end] == ")":
+            return outer == "sizeof"
+        if (outer, before, *texts[end : end + 2]) == ("(", "(", "*", ")"):
+            return texts[self.after(start - 2)] == "->" and not self.is_name(start - 3)
+        return texts[end] == "{" or (before == "new" and texts[end] != "*")
+
+    def _macro_arguments(self, start: int, scope: Scope) -> int:
+        """Reads the arguments of an unknown macro, of which a lone word may be a member's name."""
+        end = self.after(start)
+        for first, last in self.stream.items(start + 1, end - 1):
+            if last - first > 1 or first == start + 1:
+                self.expression(first, last, scope)
         return end
 
     def _count_arguments(self, start: int) -> int | None:

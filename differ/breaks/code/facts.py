@@ -80,12 +80,13 @@ class Access(Struct, eq=False):
     """A look inside a variable."""
 
     variable: Use
-    is_arrow: bool
+    by: str  # the token that follows it
 
     def of_type(self, type: Use) -> Use:
         """Returns the use that this makes of the variable's type."""
-        inner = type.pointee if self.is_arrow and type.pointee else type
-        return replace(inner, place=self.variable.place, need=Need.INSIDE)
+        inner = type.pointee if self.by == "->" and type.pointee else type
+        need = Need.DEFINITION if self.by == "[" else Need.INSIDE
+        return replace(inner, place=self.variable.place, need=need)
 
 
 class Facts(Struct):

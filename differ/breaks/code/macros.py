@@ -11,11 +11,13 @@ from differ.model.conditions.values import Macro, parse_definition
 
 # `>` always stands alone, since two of them may close two lists of template arguments.
 _TOKEN = re.compile(
-    r"""(?:u8|[uULR]{1,2}|u8R)?(?:"(?:\\.|[^\\"])*+"\w*|'(?:\\.|[^\\'])++')"""
+    r"""(?:u8|[uULR]{1,2}|u8R)?(?:"(?:\\.|[^\\"])*+"(?:[a-z_]\w*)?|'(?:\\.|[^\\'])++')"""
     r"|\d(?:'?\w|\.)*+|[\w$]+|::|->|\.\.\.|\#\#|&&|\|\||<<|[<=!]=|[^\s\\]"
 )
 UNKNOWN_VALUE = "'??'"  # the body of a macro that is only known to be defined
 _DEEPEST = 40
+_GROWTH = 8  # for each character
+_GRACE = 100_000
 _IN_A_DIRECTIVE = 1_000  # tokens that its macros may make
 
 
@@ -70,6 +72,19 @@ def expanded_text(text: str, lookup: Callable[[str], Definition | None]) -> str:
     place = Place(Piece("include", text, 0, 0), 0)
     tokens = Expander(lookup, _IN_A_DIRECTIVE).expand([(token, place) for token in tokens_in(text)])
     return " ".join(token for token, _ in tokens).replace("> >", ">>").replace("> =", ">=")
+
+
+def expanded_words(piece: Piece, lookup: Callable[[str], Definition | None]) -> set[str]:
+    """Returns the words of some code with its macros expanded, which may paste new ones."""
+    place = Place(piece, piece.line)
+    tokens = [(token, place) for token in tokens_in(piece.text)]
+    expander = Expander(lookup, allowance_for([piece]))
+    return {token for token, _ in expander.expand(tokens) + expander.expanded}
+
+
+def allowance_for(pieces: Sequence[Piece]) -> int:
+    """Returns how many tokens the macros in some code may make."""
+    return _GRACE + _GROWTH * sum(len(piece.text) for piece in pieces)
 
 
 class Expander:

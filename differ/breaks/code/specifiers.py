@@ -209,7 +209,7 @@ class TypeReader(ExpressionReader, ABC):
         own = name.parts if name else ("",)
         inner.namespace = qualified(scope.namespace, "::".join(own[:-1])).strip(":")
         inner.classes = (*scope.classes, *own)
-        if self.is_cpp:
+        if self.is_cpp or self.wants_uses:
             self.facts.classes.append(Class(short_name(own[-1]), bases, inner.names, inner.types))
         return self.block(start, inner)
 

@@ -8,7 +8,7 @@ from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, pairwise
 
-from differ.breaks.code.macros import Definition, Expander, Place, Token, tokens_in
+from differ.breaks.code.macros import Definition, Expander, Place, Token, allowance_for, tokens_in
 from differ.breaks.code.pieces import CODE, Piece
 from differ.model.conditions.syntax import macro_name, macro_wanted_undefined
 from differ.model.conditions.values import Candidates, truth_of
@@ -18,8 +18,6 @@ _OPENERS = {closer: opener for opener, closer in _CLOSERS.items()}
 _BRACKETS = frozenset([*_CLOSERS, *_OPENERS])
 _ENDS_ARGUMENTS = frozenset([";", ")", "]", "}", ""])
 _LONGEST_ARGUMENTS = 400  # tokens; it keeps a file of many `<` from taking quadratic time
-_GROWTH = 8  # the tokens that macros may make, for each character of a file
-_GRACE = 100_000
 _PADDING = 4  # empty tokens at the end, so that a look ahead needs no test
 
 
@@ -31,9 +29,7 @@ class Stream:
         # What a file defines as its guard or as a default is not yet defined when it is entered.
         self._own: dict[str, Definition | None] = dict.fromkeys(_guards(pieces))
         self._undo: list[tuple[str, Definition | None]] = []
-        self._expander = Expander(
-            self._definition, _GRACE + _GROWTH * sum(len(p.text) for p in pieces)
-        )
+        self._expander = Expander(self._definition, allowance_for(pieces))
         tokens = self._block(iter(pieces))[0]
         self.expanded = self._expander.expanded
         del self._expander  # it refers back to this, and commands run without a cycle collector
