@@ -72,6 +72,7 @@ def test_the_configurations_load(page, tmp_path):
 
 def test_the_readme_shows_the_demos_real_report(differ):
     assert differ("demo").stdout.startswith(blocks(ROOT / "README.md", "text")[0])
+    assert differ("demo", "breaks").stdout.startswith(blocks(ROOT / "README.md", "text")[1])
 
 
 def test_every_link_leads_somewhere():
