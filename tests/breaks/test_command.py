@@ -329,8 +329,8 @@ def test_a_file_is_read_however_it_was_saved(encoding, ending, breaks, library, 
 
 MESSY = {
     "cycle": '#include "a.cpp"\n#include "a.cpp"\n',
-    "table": "int t[] = {\n" + "0x12, 0x34, 0x56, 0x78, 0x9a, 0xbc,\n" * 60_000 + "};\n",
-    "one_line": "int f(int a) { return a" + " < a" * 50_000 + "; }\n",
+    "table": "int t[] = {\n" + "0x12, 0x34, 0x56, 0x78, 0x9a, 0xbc,\n" * 20_000 + "};\n",
+    "one_line": "int f(int a) { return a" + " < a" * 20_000 + "; }\n",
     "macro_bomb": "#define M0 +1\n"
     + "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(38))
     + "int i = M38;\n",

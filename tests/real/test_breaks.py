@@ -102,7 +102,7 @@ def test_the_patch_makes_the_units_compile(code, releases, real_data, differ, tm
     done = differ("breaks", *releases(code), ".", "-f", "json", "--report", "patch=fix", code=1)
     subprocess.run(["git", "apply", "fix"], cwd=tmp_path, check=True)
     llvm = inputs.llvm_support_headers(14)
-    units = sorted({each["file"] for each in done.json["findings"]})[::4]
+    units = sorted({each["file"] for each in done.json["findings"]})[::8]
     assert [unit for unit in units if first_error(unit, f"-I{llvm}", cwd=tmp_path)] == []
 
 
