@@ -11,7 +11,7 @@ from differ.model.nodes import Edge
 def givers(declarations: Sequence[Declaration], release: Release, walk: Walk) -> set[str]:
     """Returns the headers of a walk that have one of the declarations themselves."""
     bits = release.index.bits(declarations)
-    own = {p for d in declarations for p in release.declaring.get(d.name, {}).get(d, ())}
+    own = {p for d in declarations for p in release.files_with(d)}
     platform = (
         t for t in walk.targets.values() if isinstance(t, PlatformHeader) and t.names & bits
     )

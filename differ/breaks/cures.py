@@ -1,7 +1,7 @@
 """Finds the header to include for a name that is lost."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache
 
 from differ.breaks.compiler import Compiler
 from differ.breaks.program import Program, condition_of
@@ -56,9 +56,7 @@ class Cures:
     def condition_for(self, lost: Sequence[Declaration]) -> str | None:
         """Returns the `#if` under which a public header has one of them."""
         for each in self.successors(lost):
-            for path in filter(
-                self._is_for_users, self._release.declaring.get(each.name, {}).get(each, ())
-            ):
+            for path in filter(self._is_for_users, self._release.files_with(each)):
                 header = self._release.header(path)
                 if isinstance(header, Program):
                     return condition_of(self._release.index.bits([each]), header.actions)
@@ -90,12 +88,12 @@ class Cures:
         twins = (f"c{home[:-2]}" for home in homes if dialect.is_cpp and home in HEADERS)
         yield [external(twin) for twin in twins if twin in HEADERS]
         yield [external(home) for home in homes]
-        declaring = self._release.declaring
-        paths = {path for d in wanted for path in declaring.get(d.name, {}).get(d, ())}
+        includers = self._release.includers
+        paths = {path for each in wanted for path in self._release.files_with(each)}
         seen = set(paths)
         while paths:
             yield sorted(filter(self._is_for_users, paths))
-            paths = {source for path in paths for source in self._includers.get(path, ())} - seen
+            paths = {source for path in paths for source in includers.get(path, ())} - seen
             seen |= paths
         yield list(formerly)
 
@@ -114,11 +112,3 @@ class Cures:
         if isinstance(target, Program):
             return Walk(self._compiler, self._find).run(target).maybe
         return target.names if isinstance(target, PlatformHeader) else 0
-
-    @cached_property
-    def _includers(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for path, file in self._release.graph.files.items():
-            for line in file.lines:
-                found.setdefault(line.target, []).append(path)
-        return found

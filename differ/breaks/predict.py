@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from differ.analysis.interface import Interface
+from differ.breaks.code.pieces import with_newlines
 from differ.breaks.finding import Break, Breaks
 from differ.breaks.flags import standard_of
 from differ.breaks.gaps import Gaps
@@ -109,9 +110,7 @@ class _Prediction:
         )
 
     def _merged(self) -> Iterator[Break]:
-        lines = cache(
-            lambda path: text_of(path).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-        )
+        lines = cache(lambda path: with_newlines(text_of(path)).split("\n"))
         for found in self._found.values():
             sure = [each for each in found if each.certainty == "breaks"] or found
             first = min(sure, key=lambda each: each.line)

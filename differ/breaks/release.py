@@ -149,6 +149,18 @@ class Release:
                 found.setdefault(each.name, {}).setdefault(each, []).append(path)
         return found
 
+    def files_with(self, declaration: Declaration) -> list[str]:
+        return self.declaring.get(declaration.name, {}).get(declaration, [])
+
+    @cached_property
+    def includers(self) -> dict[str, list[str]]:
+        """The files that include each node, under any condition."""
+        found: dict[str, list[str]] = {}
+        for path, file in self.graph.files.items():
+            for line in file.lines:
+                found.setdefault(line.target, []).append(path)
+        return found
+
     @cached_property
     def members(self) -> frozenset[str]:
         own = (name for names in self.names.values() for name in names.members)

@@ -104,7 +104,7 @@ class Upgrade:
         if moved or path not in self.old.names:
             return moved
         own = {d for d in declarations_in(self.old.names[path]) if d.kind not in _EVERYWHERE}
-        homes = [set(self.new.declaring.get(d.name, {}).get(d, ())) for d in own]
+        homes = [set(self.new.files_with(d)) for d in own]
         shared = set.intersection(*homes) if homes else set()
         return min(shared) if len(shared) == 1 else None
 

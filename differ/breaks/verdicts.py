@@ -49,13 +49,11 @@ class UnitVerdicts:
                 path in comparison.after.lacked
                 and not has_other_input(upgrade.old.graph, upgrade.new.graph)
             )
-            doubt = (
-                Uncertainty.UNLISTED
-                if not is_proven
-                else None
-                if visit.is_sure
-                else Uncertainty.CONDITION
-            )
+            doubt = None
+            if not is_proven:
+                doubt = Uncertainty.UNLISTED
+            elif not visit.is_sure:
+                doubt = Uncertainty.CONDITION
             fate = Fate.MOVED if add else Fate.INTERNAL if heir else Fate.REMOVED
             symbol = f"<{self._toolchain.new.gone[line]}>"
             certainty: Certainty = "may" if doubt else "breaks"

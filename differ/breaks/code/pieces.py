@@ -70,9 +70,14 @@ def words_in(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
+def with_newlines(text: str) -> str:
+    """Returns the text with each line ending as a `\\n`, by which lines are numbered."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def split(text: str) -> list[Piece]:
     """Returns a file's pieces. Each `if` among them has its `endif`, even if the file lacks it."""
-    text = without_comments(text.replace("\r\n", "\n").replace("\r", "\n"))
+    text = without_comments(with_newlines(text))
     pieces = []
     depth = 0
     braces = _Braces()
