@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from differ.config.settings import Config
 from differ.decoding import decode
 from differ.doxygen.progress import ProgressCallback, ReadCounts
-from differ.errors import NoNamesError, SourceError
+from differ.errors import NoNamesError, NoOutputError, SourceError
 from differ.model.boxes import PlacedBox
 from differ.model.carriers import Carrier
 from differ.model.graph import Graph
@@ -18,6 +18,7 @@ from differ.model.paths import is_header
 from differ.store.store import Store, UnknownSnapshotError
 from differ.tree.base import Tree
 from differ.tree.open import names_files, open_tree
+from differ.wording import some
 
 if TYPE_CHECKING:
     from differ.doxygen.contents.reading import Contents
@@ -166,20 +167,38 @@ def load_pair(
 
 
 def _path_or_name(source: Source | None, config: Config) -> str | Path:
-    if source is None:
-        return (
-            _newest_release(configured_source(config))
-            if config.source.layout == "releases"
-            else configured_source(config)
+    if source is not None:
+        return source if isinstance(source, str) else Path(source)
+    folder = configured_source(config)
+    if config.source.layout == "releases":
+        return _newest_release(folder, config.source.releases)
+    return folder
+
+
+def _newest_release(folder: Path, globs: Sequence[str]) -> Path:
+    from differ.store.subfolders import subfolders
+
+    releases, branches = subfolders(folder, globs)
+    if newest := next((name for name in reversed(releases) if _has_output(folder / name)), None):
+        return folder / newest
+    if branches := [name for name in branches if _has_output(folder / name)]:
+        raise SourceError(
+            f"There is no release in {folder}, only branches: {some(branches, 5)}.",
+            "Name the folder to read, or say which are releases with source.releases.",
         )
-    return source if isinstance(source, str) else Path(source)
+    return folder
 
 
-def _newest_release(folder: Path) -> Path:
-    from differ.store.releases import release_folders
+def _has_output(folder: Path) -> bool:
+    """Tells whether a folder has any Doxygen output, even one that cannot be read."""
+    from differ.doxygen.locate import locate
+    from differ.tree.folder import FolderTree
 
-    releases = release_folders(folder)
-    return folder / releases[-1] if releases else folder
+    try:
+        locate(FolderTree(folder))
+    except SourceError as error:
+        return not isinstance(error, NoOutputError)
+    return True
 
 
 def _names_snapshot(place: str | Path) -> bool:

@@ -19,13 +19,12 @@ from differ.model.graph import Graph
 from differ.model.paths import common_folder, is_absolute, is_header
 from differ.model.prefix import strip
 from differ.sources import read_source
-from differ.store.releases import release_folders
+from differ.store.subfolders import subfolders
 from differ.tree.folder import FolderTree
 from differ.wording import count, some
 from differ.writing import write_whole
 
 _OUTPUT_DIRECTORY = re.compile(r'^\s*OUTPUT_DIRECTORY\s*=[ \t]*"?([^"\r\n#\0]*)', re.M)
-_VERSION = re.compile(r"(?!d[0-9a-f]$)\D{0,12}\d")  # not a folder of CREATE_SUBDIRS
 
 
 class WrittenConfig(NamedTuple):
@@ -169,7 +168,7 @@ def _declared_output() -> Path | None:
 
 def _releases(folder: Path) -> list[str]:
     """Returns the subfolders that hold an output, if several are named like versions."""
-    names = [name for name in release_folders(folder) if _VERSION.match(name)]
+    names = subfolders(folder).releases
     return [name for name in names if _holds_output(folder / name)] if names[1:] else []
 
 

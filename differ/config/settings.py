@@ -27,6 +27,7 @@ class SourceSettings(Table, frozen=True):
     public: tuple[Glob, ...] = ()
     ignore: tuple[Glob, ...] = ()
     url: str | None = None
+    releases: tuple[Name, ...] = ()  # globs for the subfolders that are no branches
 
     @classmethod
     def problems(cls, table: RawTable) -> Iterator[Mistake]:

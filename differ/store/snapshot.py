@@ -9,8 +9,6 @@ from differ.errors import StoreError
 from differ.model.graph import Graph, Notice
 
 LATEST = re.compile(r"latest(?:~(\d{1,9}))?")
-_PARTS = re.compile(r"\d+|[^\W\d_]+")
-_PRE_RELEASE = {"dev": 0, "alpha": 1, "a": 1, "beta": 2, "b": 2, "pre": 3, "preview": 3, "rc": 4}
 
 
 class SnapshotKind(StrEnum):
@@ -55,22 +53,6 @@ def check_name(name: str) -> None:
             f"{name!r} cannot be a snapshot's name.",
             "A name is printable text, does not start with @, and is not `latest`.",
         )
-
-
-def version_key(name: str) -> list[tuple[int, int, str]]:
-    """Returns a key by which 1.9 < 1.10, and 2.0-rc1 < 2.0 < 2.0.1. A leading `v` is ignored."""
-    parts = _PARTS.findall(re.sub(r"^v(?=\d)", "", name.lower()))
-    key = []
-    for position, part in enumerate(parts):
-        # A last letter, as in 1.1.1a, marks a later release.
-        is_patch_letter = len(part) == 1 and position == len(parts) - 1
-        if part.isdecimal():
-            key.append((2, int(part), ""))
-        elif position and part in _PRE_RELEASE and not is_patch_letter:
-            key.append((0, _PRE_RELEASE[part], ""))
-        else:
-            key.append((1 if position else 3, 1, part))
-    return [*key, (1, 0, "")]
 
 
 def utc_name(seconds: float) -> str:

@@ -19,9 +19,10 @@ from differ.store.names import read_names
 from differ.store.outbox import Outbox
 from differ.store.reader import GraphReader
 from differ.store.seals import SealedTables, TableGroup
-from differ.store.snapshot import LATEST, Snapshot, SnapshotKind, version_key
+from differ.store.snapshot import LATEST, Snapshot, SnapshotKind
 from differ.store.timeline import Timeline
 from differ.store.transaction import Transaction
+from differ.store.versions import version_key
 from differ.wording import count, some
 
 

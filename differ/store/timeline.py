@@ -7,7 +7,8 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 import msgspec
 
-from differ.store.snapshot import Snapshot, SnapshotKind, utc_name, version_key
+from differ.store.snapshot import Snapshot, SnapshotKind, utc_name
+from differ.store.versions import version_key
 
 COLUMNS = "id, name, created, kind, release, collapsed, files, edges"
 _Time = Annotated[float, msgspec.Meta(ge=-1e15, le=1e15)]  # what `utc_name` can take

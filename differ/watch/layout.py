@@ -8,7 +8,7 @@ from pathlib import Path
 
 from differ.config.settings import Config
 from differ.errors import DifferError, NoOutputError, SourceError
-from differ.store.releases import release_folders
+from differ.store.subfolders import subfolders
 from differ.watch.recorder import Recorder
 from differ.watch.tracker import Tracker
 
@@ -27,6 +27,7 @@ class FolderLayout:
         self.trackers: dict[str | None, Tracker] = {}
         self._settings = config.watch
         self._has_releases = config.source.layout == "releases"
+        self._release_globs = config.source.releases
         self._own = {os.path.realpath(path) for path in own}
         self._held_since: float | None = None
         self._has_had_output: set[str | None] = set()
@@ -46,11 +47,13 @@ class FolderLayout:
         names: list[str | None] = [None]
         if self._has_releases:
             try:
-                found = release_folders(self.folder)
+                found = subfolders(self.folder, self._release_globs)
             except OSError as error:
                 raise SourceError(f"Cannot read {self.folder}: {error.strerror}.") from error
             names = [
-                name for name in found if os.path.realpath(self.folder / name) not in self._own
+                name
+                for name in (*found.releases, *found.branches)
+                if os.path.realpath(self.folder / name) not in self._own
             ]
         self.trackers = {name: self.trackers.get(name) or self._new_tracker(name) for name in names}
 

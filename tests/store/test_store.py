@@ -9,7 +9,7 @@ from differ.errors import StoreError
 from differ.model.carriers import Carrier
 from differ.model.graph import Coverage, File, Include, Inventory, Notice, PathForm
 from differ.store.graph_json import decode_graph, encode_graph
-from differ.store.snapshot import SnapshotKind, version_key
+from differ.store.snapshot import SnapshotKind
 from differ.store.store import Store
 from differ.store.verify import verify
 from tests.support.graphs import graph, write_graph
@@ -173,26 +173,6 @@ def test_names(store):
             store.add(graph("a.h:"), name)
     with pytest.raises(StoreError, match="has 5 snapshots: v1, "):
         store.find("latest~5")
-
-
-def test_version_order():
-    ordered = [
-        "0.9",
-        "v1.0-alpha",
-        "1.0b2",
-        "1.0-rc1",
-        "1.0",
-        "1.0a",
-        "1.0.1",
-        "1.2",
-        "1.10",
-        "20.11",
-        "21.02",
-        "21.02.1",
-        "21.05",
-        "main",
-    ]
-    assert sorted(random.Random(1).sample(ordered, len(ordered)), key=version_key) == ordered
 
 
 def test_retention_keeps_named_snapshots_and_the_last_whole_build(store):

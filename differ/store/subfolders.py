@@ -1,0 +1,44 @@
+"""The subfolders that count in the `releases` layout."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from differ.store.snapshot import LATEST
+from differ.store.versions import is_release, version_key
+
+_UNFINISHED = (".tmp", ".part", ".partial", "~")
+
+
+class Subfolders(NamedTuple):
+    """Names, each list in version order. Whether they hold any output is not looked at."""
+
+    releases: list[str]
+    branches: list[str]
+
+
+def subfolders(parent: Path, release_globs: Sequence[str] = ()) -> Subfolders:
+    """Returns the releases and the branches. A link to another of them is left out."""
+    try:
+        with os.scandir(parent) as listing:
+            folders = [entry for entry in listing if os.path.isdir(entry.path)]
+    except (FileNotFoundError, NotADirectoryError):
+        return Subfolders([], [])
+    folders = [
+        folder
+        for folder in folders
+        if not folder.name.startswith((".", "@")) and not folder.name.endswith(_UNFINISHED)
+        if not LATEST.fullmatch(folder.name) and folder.name.isprintable()
+    ]
+    releases = {folder.name for folder in folders if is_release(folder.name, release_globs)}
+    places: dict[str, str] = {}
+    # A release that is a link to a folder with any other name is still that release.
+    for folder in sorted(
+        folders, key=lambda f: (f.name not in releases, f.is_symlink(), version_key(f.name))
+    ):
+        place = os.path.realpath(folder.path)
+        if not any(f"{place}/".startswith(f"{other}/") for other in places):
+            places[place] = folder.name
+    names = sorted(places.values(), key=version_key)
+    return Subfolders([n for n in names if n in releases], [n for n in names if n not in releases])
