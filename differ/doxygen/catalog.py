@@ -11,6 +11,7 @@ from differ.doxygen.names import decode_key, without_listing
 from differ.model.carriers import Carrier
 from differ.model.graph import Coverage, File, Include, Notice, by_target
 from differ.model.nodes import external, project_node
+from differ.model.paths import is_c_family
 from differ.model.resolve import Resolver
 from differ.wording import count, some
 
@@ -40,6 +41,7 @@ class Catalog:
     def __init__(self, entries: Iterable[IndexedFile]) -> None:
         self.entries = _distinct(list(entries))
         self._paths = {entry.key: entry.path for entry in self.entries if not entry.collides}
+        self._keys = {entry.key for entry in self.entries}
         self._linked: dict[RecordedInclude, Include] = {}  # those that are alike in any includer
         self.by_path = {entry.path: entry for entry in self.entries}
         self.resolver = Resolver(self.by_path, {e.path for e in self.entries if e.ending})
@@ -49,6 +51,16 @@ class Catalog:
         if key is None:
             return None
         return self._paths.get(key) or self._paths.get(without_listing(key))
+
+    def unlisted(self, lines: Iterable[RecordedInclude]) -> RecordedInclude | None:
+        """Returns an include that links to the page of a source file which is not listed."""
+        for line in lines:
+            link = line.link
+            if link is None or link in self._keys or without_listing(link) in self._keys:
+                continue
+            if link and not line.is_foreign and is_c_family(line.spelling):
+                return line
+        return None
 
     def include(self, includer: str, line: RecordedInclude) -> Include:
         """Resolves a recorded include to a project file or an external."""

@@ -13,11 +13,6 @@ from differ.doxygen.names import key_of, without_listing
 from differ.model.carriers import Listed
 from differ.model.paths import basename, is_header
 
-_VERSION = re.compile(
-    rb"""(?:content=["']|generated\s+by\s+)Doxygen\s+(\d[\d.]*\d)"""
-    rb"""|alt=["']?doxygen\b[^>]*>\s*</a>\s*(\d[\d.]*\d)""",
-    re.I,
-)
 _FOLDER_PAGE = re.compile(r"dir_[0-9a-f]{32}")
 _OWN_PAGES = frozenset({"index", "files", "annotated", "classes", "pages", "globals", "functions"})
 
@@ -34,12 +29,6 @@ class IndexExcerpt(NamedTuple):
 
     rows: bytes
     lists_all: bool
-
-
-def doxygen_version(page: bytes) -> str | None:
-    """Returns the version that a page's header or footer names."""
-    match = _VERSION.search(page)
-    return (match[1] or match[2]).decode() if match else None
 
 
 def index_excerpt(page: bytes) -> IndexExcerpt:

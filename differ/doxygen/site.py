@@ -1,7 +1,5 @@
 """An HTML site: its live files, and how to get at their pages."""
 
-import html
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -14,10 +12,10 @@ from differ.doxygen.catalog import Catalog, IndexedFile
 from differ.doxygen.file_index import FileIndex, IndexExcerpt
 from differ.doxygen.headings import PageHeading, has_name, title_of
 from differ.doxygen.loader import FileLoader, join
+from differ.doxygen.mixing import Imprint, Imprints, imprint_of
 from differ.errors import NoIncludeDataError
 from differ.model.paths import basename
 
-_PROJECT_NUMBER = re.compile(rb"""id=["']?projectnumber["']?>([^<]{1,80})<""")
 _LONGER_THAN_A_TICK = 0.05  # seconds
 _SIBLINGS = ("index", "main", "annotated")  # in old versions, the first may be a frame set
 
@@ -26,11 +24,10 @@ class _SiteTraits(NamedTuple):
     """What the index page tells about the whole site."""
 
     page_ending: bytes
-    version: str | None
+    imprint: Imprint
     project: str | None
     title: str
     has_header: bool  # its headings stand in a block of their own
-    release: str
 
 
 class Site:
@@ -41,9 +38,10 @@ class Site:
         self.folder = index_path.rpartition("/")[0]
         traits, index = loader.load(index_path, _index_excerpt, _parse_index)
         self.page_ending = traits.page_ending  # what a finished page has near its end
-        self.version = traits.version
+        self.version = traits.imprint.doxygen or None
         self.project = traits.project
-        self.release = traits.release
+        self.release = traits.imprint.release
+        self.imprints = Imprints(loader, index_path, traits.imprint)
         self._traits = traits
         _refuse_abandoned(loader, index_path)
         self.listed = index.listed
@@ -135,16 +133,11 @@ def _index_excerpt(loader: FileLoader, path: str) -> tuple[_SiteTraits, IndexExc
         raise loader.unfinished(path, "is cut off")
     title = title_of(page)
     project, colon, _ = title.rpartition(": ")
-    version = file_index.doxygen_version(page[:8192]) or file_index.doxygen_version(page[-8192:])
+    has_header = b"headertitle" in page
     traits = _SiteTraits(
-        ending, version, project if colon else None, title, b"headertitle" in page, _release(page)
+        ending, imprint_of(page, page), project if colon else None, title, has_header
     )
     return traits, file_index.index_excerpt(page)
-
-
-def _release(page: bytes) -> str:
-    match = _PROJECT_NUMBER.search(page, 0, 16_384)
-    return html.unescape(charset.piece_to_text(match[1])).strip() if match else ""
 
 
 def _refuse_abandoned(loader: FileLoader, index_path: str) -> None:

@@ -25,7 +25,9 @@ def from_xml(loader: FileLoader, draft: GraphDraft) -> Iterator[tuple[str, Listi
 
 def from_site(site: Site, pages: list[tuple[File, str]]) -> Iterator[tuple[str, Listing]]:
     def excerpt(loader: FileLoader, path: str) -> bytes | None:
-        return lines_in(site.whole_page(loader, path))
+        page = site.whole_page(loader, path)
+        site.imprints.note(path, page, page)
+        return lines_in(page)
 
     loader = site.loader
     for file, path in loader.each("Reading listings", pages):
@@ -36,6 +38,7 @@ def from_site(site: Site, pages: list[tuple[File, str]]) -> Iterator[tuple[str, 
                 raise
             continue
         if listing:
+            site.imprints.check([path])
             yield file.path, listing
 
 

@@ -8,6 +8,7 @@ from differ.doxygen.catalog import Catalog, RecordedInclude
 from differ.doxygen.draft import Evidence, GraphDraft
 from differ.doxygen.loader import FileLoader
 from differ.doxygen.locate import OutputParts
+from differ.doxygen.mixing import mixed_error
 from differ.doxygen.site import Site
 from differ.doxygen.stale import stale_notices
 from differ.model.carriers import Carrier
@@ -68,6 +69,7 @@ def files_from_lists(
     catalog: Catalog,
     carrier: Carrier,
     lists: Mapping[str, tuple[RecordedInclude, ...]],
+    checks_links: bool = True,
 ) -> dict[str, File]:
     """Returns the catalog's files: complete where `lists` has their key, and otherwise unknown."""
     resolved: dict[str, tuple[tuple[RecordedInclude, ...], File]]
@@ -81,6 +83,11 @@ def files_from_lists(
         # The loader gives the very same list again for a page that has not changed.
         earlier, file = resolved.get(entry.path, (None, None))
         if file is None or earlier is not includes:
+            if checks_links and (line := catalog.unlisted(includes)):
+                raise mixed_error(
+                    f"In {loader.tree.label}, the page of {entry.path}",
+                    f"links to that of {line.spelling}, which the index lacks",
+                )
             file = catalog.file(entry, carrier, Coverage.COMPLETE, includes)
             resolved[entry.path] = includes, file
         files[entry.path] = file

@@ -56,23 +56,28 @@ def read_pages(site: Site, *, skip_damaged: bool = False) -> Evidence:
     excerpt = partial(_page_excerpt, site)
     parse = _PageParser().parse
     lists = {}
+    own_pages = []
     foreign = []
     for entry in site.loader.each("Reading pages", site.documented()):
+        path = site.path(entry.page or "")
         try:
-            heading, includes = site.loader.load(site.path(entry.page or ""), excerpt, parse)
+            heading, includes = site.loader.load(path, excerpt, parse)
         except SourceError:
             if skip_damaged:
                 continue
             raise
         if site.is_page_of(entry, heading, bool(includes)):
             lists[entry.key] = includes
+            own_pages.append(path)
         else:
             foreign.append(entry)
+    if not skip_damaged:
+        site.imprints.check(own_pages)
     warnings = [_foreign_notice(foreign)] if foreign else []
     # A page without a list proves that its file includes nothing only if other pages have one.
     if not any(lists.values()):
         return Evidence(warnings=warnings)
-    files = files_from_lists(site.loader, site.catalog, Carrier.PAGES, lists)
+    files = files_from_lists(site.loader, site.catalog, Carrier.PAGES, lists, not skip_damaged)
     return Evidence(files, warnings=warnings)
 
 
@@ -100,6 +105,7 @@ class _PageParser:
 def _page_excerpt(site: Site, loader: FileLoader, path: str) -> tuple[HeadingExcerpt, bytes]:
     """Returns a page's heading and its list of includes, without reading the rest if possible."""
     head, tail, _ = loader.ends(path, _HEAD, PAGE_TAIL)
+    site.imprints.note(path, head, tail)
     if site.page_ending in tail:
         start = head.find(b'<div class="textblock"><code>')
         match = _LIST_AS_WRITTEN.match(head, start) if start >= 0 else None
