@@ -32,7 +32,9 @@ class Side(Struct, frozen=True, eq=False, dict=True):
     label: SideLabel = "new"
     lacked: frozenset[str] = frozenset()  # the other side's files that this one is known to lack
     unplaced: Mapping[str, Doubt] = field(default_factory=dict)  # those that it may have or lack
-    unpaired: Collection[str] = ()  # its own files that the other side cannot place
+    unpaired: Mapping[str, Doubt] = field(
+        default_factory=dict
+    )  # its own files that the other side cannot place
     confused_names: Collection[str] = ()  # in lower case; Doxygen let them collide on some side
     lost_every_edge: bool = False
 
@@ -47,6 +49,7 @@ class Side(Struct, frozen=True, eq=False, dict=True):
             return self.unplaced.get(source, Certainty.RULED_OUT)
         witness = witness or Witness(file, Include(target))
         doubt = self._stated_doubt(file, target) or self._blind_spot(file, witness)
+        doubt = doubt or self._out_of_scope(file, witness)
         return doubt or self._namesake_doubt(file, witness) or Certainty.RULED_OUT
 
     def wildcard_doubt(self, path: str) -> Doubt:
@@ -164,6 +167,20 @@ class Side(Struct, frozen=True, eq=False, dict=True):
             return False
         return include.target in self._linked
 
+    def _out_of_scope(self, file: File, witness: Witness) -> Doubt | None:
+        """Returns the doubt about a file that a collapse has left nameless, or made an external."""
+
+        def is_lost(node: str) -> bool:
+            return Doubt.SCOPE_COLLAPSED in (self.unplaced.get(node), self.unpaired.get(node))
+
+        target = witness.include.target
+        if is_lost(target) and not file.names_externals:
+            return Doubt.SCOPE_COLLAPSED
+        for rival in witness.unmatched:
+            if (is_lost(target) or is_lost(rival.target)) and _name(rival.target) == _name(target):
+                return Doubt.SCOPE_COLLAPSED  # it may have moved, where no docs show it
+        return None
+
     def _namesake_doubt(self, file: File, witness: Witness) -> Doubt | None:
         """Returns the doubt that arises when the file may have the line under another name."""
         include = witness.include
@@ -194,3 +211,7 @@ class Side(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def _undocumented(self) -> list[str]:
         return sorted(self.graph.files.keys() - self._documented)
+
+
+def _name(node: str) -> str:
+    return basename(bare(node))
