@@ -22,6 +22,13 @@ class ListingFile(NamedTuple):
     path: str  # in the tree
 
 
+class MapSet(NamedTuple):
+    """What a folder of loose graphs shows of its own completeness."""
+
+    missing: frozenset[str] = frozenset()  # the graphs that the others show it should have
+    with_includers: frozenset[str] = frozenset()  # the pages of files with an included-by graph
+
+
 class GraphDraft(Struct, frozen=True):
     """The files of an output, with what the readers so far have found of their includes."""
 
@@ -33,6 +40,7 @@ class GraphDraft(Struct, frozen=True):
     site: Site | None = None  # if a site's index lists the files
     listings: Sequence[ListingFile] = ()  # those that the output has besides its site's
     boxes: Sequence[PlacedBox] = ()  # of an output that is one map, the root first
+    maps: MapSet | None = None  # of an output that is loose graphs
 
     @property
     def credits_outsiders(self) -> bool:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from differ.doxygen.draft import GraphDraft
+from differ.doxygen.draft import GraphDraft, MapSet
 from differ.doxygen.loader import FileLoader, ReadCache
 from differ.doxygen.locate import OutputParts, locate, names_one_output
 from differ.doxygen.merge import merge
@@ -35,6 +35,7 @@ class OutputReading(NamedTuple):
     stamps: dict[str, Hashable | None]  # of every file that the graph depends on
     boxes: Sequence[PlacedBox]  # of an output that is one map, the root first
     contents: "Contents | None" = None
+    maps: MapSet | None = None  # of an output that is loose graphs
 
 
 def read_output(
@@ -73,7 +74,9 @@ def read_output(
     except SourceError as error:
         raise with_true_cause(error, output) from error.__cause__
     loader = output.loader
-    return OutputReading(graph, output.parts, loader.counts, loader.stamps, draft.boxes, contents)
+    return OutputReading(
+        graph, output.parts, loader.counts, loader.stamps, draft.boxes, contents, draft.maps
+    )
 
 
 def _require_includes(graph: Graph, place: str, allow_empty: bool) -> None:

@@ -13,6 +13,7 @@ from differ.doxygen.deduce.matched import MatchedDrawing
 from differ.doxygen.draft import GraphDraft
 from differ.doxygen.loader import FileLoader
 from differ.doxygen.readers.drawings.files import load_best, load_drawing
+from differ.doxygen.readers.drawings.gaps import survey
 from differ.errors import NoIncludeDataError
 from differ.model.boxes import PlacedBox
 from differ.model.carriers import Carrier, Listed
@@ -64,7 +65,8 @@ def read_loose_drawings(
     provenance = Provenance(drawn.carrier, Listed.DRAWN)
     warnings = [*catalog.notices(), *drawn.warnings, *warnings]
     boxes = _placed_boxes(matched_drawings[0]) if len(paths) == 1 else []
-    return GraphDraft(catalog, files, inventory, provenance, warnings, boxes=boxes)
+    maps = survey(catalog, matched_drawings, files)
+    return GraphDraft(catalog, files, inventory, provenance, warnings, boxes=boxes, maps=maps)
 
 
 def _placed_boxes(matched: MatchedDrawing) -> list[PlacedBox]:
