@@ -45,11 +45,17 @@ def write_whole(file: Path, text: str) -> None:
 
 
 def write_all(descriptor: int, data: bytes) -> None:
-    """Writes all the data, unbuffered, and waits for room even in a pipe that does not block."""
+    """Writes all the data, unbuffered."""
     rest = memoryview(data)
     while rest:
+        rest = rest[write_some(descriptor, rest) :]
+
+
+def write_some(descriptor: int, data: memoryview) -> int:
+    """Returns how many bytes it wrote. It waits for room even in a pipe that does not block."""
+    while True:
         try:
-            rest = rest[os.write(descriptor, rest) :]
+            return os.write(descriptor, data)
         except BlockingIOError:
             select.select([], [descriptor], [])
 

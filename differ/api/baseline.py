@@ -21,16 +21,64 @@ def compare_builds(old: Graph, new: Graph, config: Config) -> Comparison:
 
 
 def compare_with_last_known(
-    baseline: Graph, graph: Graph, earlier: Sequence[Snapshot], store: Store, config: Config
+    whole: Sequence[Snapshot], graph: Graph, store: Store, config: Config
 ) -> Comparison:
-    """Takes each file that the baseline does not know, and the build does, as it last was.
+    """Compares a build with the last of those snapshots. The others fill in what that leaves open.
 
     Otherwise a change could hide behind one build in which its file was unknown.
     """
+    *earlier, last = whole
+    baseline = store.load(last)
     comparison = compare_builds(baseline, graph, config)
+    # A build that proved no change, and only knew less, is passed over.
+    for _ in range(_MOST_LOADS):
+        if not earlier or not _left_open(comparison):
+            break
+        older = store.load(earlier[-1])
+        if proves_change(compare_builds(older, baseline, config)):
+            break
+        better = compare_builds(older, graph, config)
+        if _left_open(better) > _left_open(comparison):
+            break
+        comparison, baseline = better, older
+        earlier.pop()
+    return _filled_in(comparison, graph, earlier, store, config)
+
+
+def compare_within_scope(
+    narrow: Graph, with_whole: Comparison, graph: Graph, config: Config
+) -> Comparison | None:
+    """Compares a collapsed release with the collapsed one below it, if they cover the same."""
+    comparison = compare_builds(narrow, graph, config)
+    came_back = comparison.before.lacked & with_whole.before.graph.files.keys()
+    return None if comparison.collapse or comparison.after.lacked or came_back else comparison
+
+
+def _left_open(comparison: Comparison) -> int:
+    """Returns how many of the new side's files and edges the old side cannot answer for."""
+    edges = comparison.all_lines.edges.undecided
+    unanswered = sum(edge.proven_in == "new" for edge in edges) + comparison.read.unseen.new_lines
+    return unanswered + len(comparison.before.unplaced) + len(_newly_known(comparison))
+
+
+def proves_change(comparison: Comparison) -> bool:
+    edges = comparison.all_lines.edges
+    has_edges = edges.added or edges.removed or edges.conditions
+    return bool(has_edges or comparison.before.lacked or comparison.after.lacked)
+
+
+def _newly_known(comparison: Comparison) -> set[str]:
+    files = comparison.after.graph.files
+    known_now = (path for path, file in files.items() if not file.may_include_anything)
+    return set(filter(comparison.before.possible.is_unbounded, known_now))
+
+
+def _filled_in(
+    comparison: Comparison, graph: Graph, earlier: Sequence[Snapshot], store: Store, config: Config
+) -> Comparison:
+    """Takes each file that the old side does not know, and the build does, as it last was."""
     before, after = comparison.before, comparison.after
-    known_now = (path for path, file in after.graph.files.items() if not file.may_include_anything)
-    wanted = set(filter(before.possible.is_unbounded, known_now)) if earlier else set()
+    wanted = _newly_known(comparison) if earlier else set()
     if not wanted:
         return comparison
     names = renamed_paths(graph, after.graph)

@@ -10,12 +10,18 @@ from differ.store.history import Event, History
 from differ.store.store import Store
 
 
-def history(file: str, target: str | None = None, config: Config | None = None) -> History:
+def history(
+    file: str,
+    target: str | None = None,
+    config: Config | None = None,
+    *,
+    timeline: str | None = None,
+) -> History:
     """Returns the snapshots in which a file gained and lost its includes, or just one of them."""
     config = config or Config()
     store = Store(config.store.path)
     typed = tidied(file)
-    points = store.turning_points(lambda path: basename(path) == basename(typed))
+    points = store.turning_points(lambda path: basename(path) == basename(typed), timeline)
     snapshots = list(points)
     if not snapshots:
         raise StoreError(f"The store {store.folder} has no history.", "Run `differ snapshot`.")

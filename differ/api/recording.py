@@ -4,8 +4,8 @@
 """
 
 import time
-from collections.abc import Callable, Mapping
-from enum import Enum, auto
+from collections.abc import Callable, Iterator, Mapping
+from itertools import permutations
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
@@ -13,64 +13,53 @@ from msgspec.structs import replace
 
 from differ.config.settings import Config
 from differ.model.graph import Graph, Notice, same_content
-from differ.store.outbox import QueuedReport
-from differ.store.snapshot import Snapshot, SnapshotKind
+from differ.store.builds import BuildRow
+from differ.store.ledger import Ledger
+from differ.store.outbox import Delivery
+from differ.store.snapshot import Snapshot
 from differ.store.store import Store, UnknownSnapshotError
-from differ.store.timeline import Precedents, Timeline
+from differ.store.timelines import Build, Precedents
 
 if TYPE_CHECKING:
     from differ.compare.comparison import Comparison
-
-
-class BuildOrigin(Enum):
-    """Where a build comes from, which decides when it is not worth storing."""
-
-    COMMAND = auto()  # it is always stored
-    COMMIT = auto()  # not if its name is taken, or it repeats the commit before it
-    WATCHED_FOLDER = auto()  # not if it repeats the last snapshot from that folder
 
 
 class Submission(Struct, frozen=True):
     """A build that is offered to the store."""
 
     graph: Graph
-    origin: BuildOrigin
-    name: str | None = None  # without one, it is named by its time
+    name: str | None = None  # without one, it is named by its subfolder or its time
     replace: bool = False
     accept_scope: bool = False
     created: float | None = None  # now, unless given
+    # A commit is not stored if its name is taken, or if it repeats the commit before it.
+    is_commit: bool = False
     previous_commit: Graph | None = None
-    memos: Mapping[str, bytes] = {}  # committed together with its snapshot
-
-    @property
-    def release(self) -> str | None:
-        """The release that it is, if it is a subfolder that the daemon watches."""
-        return self.name if self.origin is BuildOrigin.WATCHED_FOLDER else None
-
-    @property
-    def kind(self) -> SnapshotKind:
-        if self.name is None:
-            return SnapshotKind.BUILD
-        return SnapshotKind.RELEASE if self.release else SnapshotKind.NAMED
+    # One of the daemon's builds is not stored if it repeats the last one from its place.
+    build: BuildRow | None = None
+    memos: Mapping[str, bytes] = {}  # committed with it; `{id}` in a key is its snapshot's
 
 
 class PlannedSnapshot(NamedTuple):
     """A build that is about to be stored, and how it compares."""
 
-    id: int
     graph: Graph  # under the snapshot's name
-    last: Snapshot | None  # the last snapshot from the same place
-    comparison: "Comparison | None"  # with its baseline, if it has one
+    precedents: Precedents
+    comparison: "Comparison | None" = None  # with its baseline, if it has one
+    collapse: Notice | None = (
+        None  # the warning, if its scope is far less than the last whole one's
+    )
 
 
 class RecordedBuild(NamedTuple):
     """A build that was stored."""
 
     snapshot: Snapshot
-    collapse: Notice | None  # the diff's warning, if the scope has collapsed
+    collapse: Notice | None
+    reports: list[Delivery]
 
 
-Reporter = Callable[[PlannedSnapshot], list[tuple[str, QueuedReport]]]  # each with its sink's name
+Reporter = Callable[[PlannedSnapshot], list[Delivery]]
 
 
 def record(
@@ -78,76 +67,103 @@ def record(
 ) -> RecordedBuild | None:
     """Stores a build together with its reports, or returns None if it has nothing new.
 
-    Comparing and rendering take long, so they come before the transaction. If a snapshot came or
-    went meanwhile, they are done again, and so `reporter` may be called more than once.
+    Comparing and rendering take long, so they come before the transaction. If what they rest on
+    changed meanwhile, they are done again, and so `reporter` may be called more than once.
     """
     while True:
-        timeline = store.timeline()
+        ledger = store.ledger()
         created = time.time() if submission.created is None else submission.created
+        basis = _basis(submission, created, ledger)
         try:
-            if _is_redundant(submission, timeline, store):
+            if _is_redundant(submission, ledger, store):
                 return None
-            plan = _plan(submission, created, timeline, store, config)
+            plan = _plan(submission, *basis, ledger, store, config)
             reports = reporter(plan) if reporter else []
+            accepted = list(_accepted(submission, ledger, store, config))
         except UnknownSnapshotError:
-            if store.timeline() == timeline:
+            if store.ledger().snapshots == ledger.snapshots:
                 raise
             continue
-        collapse = plan.comparison.collapse if plan.comparison else None
         with store.change() as transaction:
-            if transaction.timeline() != timeline:
+            if _basis(submission, created, transaction.ledger()) != basis:
                 continue
             snapshot = transaction.add(
                 plan.graph,
-                plan.graph.name,
+                submission.name,
                 replace=submission.replace,
-                kind=submission.kind,
-                collapsed=collapse is not None,
+                build=submission.build,
+                collapsed=plan.collapse is not None,
                 created=created,
             )
+            for build in accepted:
+                transaction.describe_build(build.snapshot.id, build.row._replace(is_accepted=True))
             for key, memo in submission.memos.items():
-                transaction.remember(key, memo)
-            for sink, report in reports:
+                transaction.remember(key.replace("snapshot/{id}", f"snapshot/{snapshot.id}"), memo)
+            reports = [
+                Delivery(sink, replace(report, snapshot_id=snapshot.id))
+                for sink, report, _ in reports
+            ]
+            for sink, report, _ in reports:
                 transaction.enqueue(sink, report)
             transaction.retain(config.store.keep, config.store.keep_days)
-        return RecordedBuild(snapshot, collapse)
+        return RecordedBuild(snapshot, plan.collapse, reports)
 
 
-def _is_redundant(submission: Submission, timeline: Timeline, store: Store) -> bool:
-    if submission.origin is BuildOrigin.COMMIT:
-        if timeline.named(submission.name):
+def _basis(submission: Submission, created: float, ledger: Ledger) -> tuple[str, Precedents]:
+    """Returns all that a plan takes from the ledger: the snapshot's name, and what it follows."""
+    subfolder = submission.build and submission.build.place.subfolder
+    name = submission.name or subfolder or ledger.name_for_build(created)
+    return name, ledger.precedents(submission.build)
+
+
+def _is_redundant(submission: Submission, ledger: Ledger, store: Store) -> bool:
+    if submission.is_commit:
+        if ledger.named(submission.name):
             return True
         previous = submission.previous_commit
         return previous is not None and same_content(previous, submission.graph)
-    if submission.origin is BuildOrigin.WATCHED_FOLDER:
-        last = timeline.precedents(submission.release).last
-        return last is not None and same_content(store.load(last), submission.graph)
-    return False
+    last = submission.build and ledger.precedents(submission.build).last
+    return last is not None and same_content(store.load(last), submission.graph)
 
 
 def _plan(
-    submission: Submission, created: float, timeline: Timeline, store: Store, config: Config
+    submission: Submission,
+    name: str,
+    precedents: Precedents,
+    ledger: Ledger,
+    store: Store,
+    config: Config,
 ) -> PlannedSnapshot:
-    name = timeline.name_for_build(created) if submission.name is None else submission.name
     graph = replace(submission.graph, name=name)
-    precedents = timeline.precedents(submission.release)
     if precedents.baseline is None or submission.accept_scope:
-        return PlannedSnapshot(timeline.next_id, graph, precedents.last, None)
-    baseline = store.load(precedents.baseline)
-    if baseline.name == submission.release:
-        baseline = replace(baseline, name=timeline.name_when_superseded(precedents.baseline))
-    comparison = _compare(baseline, graph, precedents, store, config)
-    return PlannedSnapshot(timeline.next_id, graph, precedents.last, comparison)
+        return PlannedSnapshot(graph, precedents)
+    from differ.api.baseline import compare_with_last_known, compare_within_scope
+
+    def as_reported(snapshot: Snapshot) -> Snapshot:
+        is_superseded = submission.build and snapshot.name == name
+        return (
+            snapshot._replace(name=ledger.name_when_superseded(snapshot))
+            if is_superseded
+            else snapshot
+        )
+
+    whole = list(map(as_reported, precedents.whole or [precedents.baseline]))
+    comparison = compare_with_last_known(whole, graph, store, config)
+    collapse = comparison.collapse
+    if collapse and precedents.collapsed and precedents.last is None:
+        narrow = store.load(precedents.collapsed)
+        comparison = compare_within_scope(narrow, comparison, graph, config) or comparison
+    return PlannedSnapshot(graph, precedents, comparison, collapse)
 
 
-def _compare(
-    baseline: Graph, graph: Graph, precedents: Precedents, store: Store, config: Config
-) -> "Comparison":
-    from differ.api.baseline import compare_builds, compare_with_last_known
+def _accepted(
+    submission: Submission, ledger: Ledger, store: Store, config: Config
+) -> Iterator[Build]:
+    """Yields the daemon's collapsed builds whose scope is the one that a command accepts."""
+    for *_, last in ledger.timelines.by_place.values() if submission.accept_scope else ():
+        if not last.is_whole:
+            from differ.api.baseline import compare_builds
 
-    if precedents.baseline and precedents.baseline.collapsed and precedents.earlier:
-        # After a collapsed release, the scope may have come back.
-        comparison = compare_builds(store.load(precedents.earlier[-1]), graph, config)
-        if not comparison.collapse:
-            return comparison
-    return compare_with_last_known(baseline, graph, precedents.earlier, store, config)
+            graphs = store.load(last.snapshot), submission.graph
+            if not any(compare_builds(a, b, config).collapse for a, b in permutations(graphs)):
+                yield last

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from differ.api.recording import BuildOrigin, Submission, record
+from differ.api.recording import Submission, record
 from differ.config.settings import Config
 from differ.doxygen.progress import ProgressCallback, ReadCounts
 from differ.errors import SourceError, StoreError
@@ -53,7 +53,7 @@ def snapshot(
         on_counts=on_counts,
         names=names,
     )
-    submission = Submission(graph, BuildOrigin.COMMAND, name, replace, accept_scope)
+    submission = Submission(graph, name, replace, accept_scope)
     recorded = record(submission, store, config)
     assert recorded is not None
     collapse = [recorded.collapse] if recorded.collapse else []
@@ -89,10 +89,10 @@ def _store_commits(
             continue
         submission = Submission(
             graph,
-            BuildOrigin.COMMIT,
             name,
             accept_scope=accept_scope,
             created=commit.time,
+            is_commit=True,
             previous_commit=previous,
         )
         if recorded := record(submission, store, config):

@@ -13,7 +13,7 @@ from differ.demo.run import run_demo
 from differ.report.formats.breaks import BREAKS_FORMATS
 from differ.report.options import ReportOptions
 from differ.watch.logs import DaemonLog
-from differ.watch.sinks import StreamSink
+from differ.watch.sinks.stream import StreamSink
 
 _WATCH_FORMATS = ["text", "json", "markdown", "html"]
 

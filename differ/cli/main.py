@@ -27,6 +27,7 @@ COMMANDS = {
     "history": "Show when a file's edges came and went.",
     "log": "List the snapshots, newest first.",
     "status": "Report the daemon's health.",
+    "undelivered": "List, retry or drop the reports that were set aside.",
     "verify": "Check the store for damage.",
     "remove": "Remove snapshots from the store.",
     "schema": "Print the JSON Schema of an output or the configuration.",

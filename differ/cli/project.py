@@ -57,6 +57,11 @@ def names_option(text: str) -> Callable[[Callback], Callback]:
 configuration_option = click.option(
     "--configuration", metavar="NAME", help="A [[configuration]]. [default: the one Doxygen saw]"
 )
+timeline_option = click.option(
+    "--timeline",
+    metavar="NAME",
+    help="Follow only one: builds, releases, manual, or a branch or release by its name.",
+)
 accept_scope_option = click.option(
     "--accept-scope", is_flag=True, help="Take a collapsed scope as intended."
 )

@@ -3,6 +3,7 @@
 import signal
 import threading
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import click
@@ -16,7 +17,9 @@ from differ.report.options import ReportOptions
 from differ.sources import configured_source
 from differ.watch.daemon import Daemon, DaemonSetup
 from differ.watch.logs import DaemonLog
-from differ.watch.sinks import Sink, StreamSink, configured_sinks
+from differ.watch.sinks.base import Sink
+from differ.watch.sinks.configured import configured_sinks
+from differ.watch.sinks.stream import StreamSink, when_reader_leaves
 
 
 @click.command("watch")
@@ -42,10 +45,11 @@ def command(
     destinations: Sequence[Destination],
     config_file: Path | None,
     store_folder: Path | None,
-) -> None:
+) -> int:
     """Snapshot each whole build in FOLDER, and report it against the one before.
 
-    With --layout releases, each subfolder of FOLDER is one release.
+    With --layout releases, each subfolder of FOLDER is one release or branch.
+    With --once, it exits with 1 if a report is left undelivered.
 
     \b
     Examples:
@@ -67,14 +71,23 @@ def command(
         return DaemonSetup(folder or configured_source(config), config, sinks)
 
     daemon = Daemon(load, DaemonLog(log_format == "json", verbose).show_status)
-    _on_signal(signal.SIGTERM, daemon.stop)
-    _on_signal(signal.SIGINT, daemon.stop)
+    signals: list[int] = []
+
+    def stop(number: int) -> None:
+        signals.append(number)
+        daemon.stop()
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        _on_signal(number, partial(stop, number))
     if hasattr(signal, "SIGHUP"):
         _on_signal(signal.SIGHUP, daemon.reload)
     if once:
-        daemon.run_once()
-    else:
-        daemon.run()
+        is_delivered = daemon.run_once()
+        return 128 + signals[0] if signals else int(not is_delivered)
+    if any(destination.file is None for destination in destinations):
+        when_reader_leaves(daemon.stop)
+    daemon.run()
+    return 0
 
 
 def _streams(destinations: Sequence[Destination], config: Config) -> list[Sink]:

@@ -27,6 +27,7 @@ class WatchSettings(Table, frozen=True):
     rescan: Seconds = 5.0
     poll: bool = False
     poll_interval: Seconds = 1.0
+    stall: Annotated[float, Meta(ge=0, le=86_400)] = 600.0
 
     @classmethod
     def problems(cls, table: RawTable) -> Iterator[Mistake]:

@@ -12,7 +12,7 @@ from differ.config.settings import Config, SourceSettings
 from differ.errors import DifferError
 from differ.store.store import Store
 from differ.watch.daemon import Daemon, DaemonSetup
-from differ.watch.sinks import Sink
+from differ.watch.sinks.base import Sink
 
 _BUILDS = Path(__file__).with_name("builds")
 _PATIENCE = 60.0  # seconds

@@ -12,6 +12,7 @@ import msgspec
 
 from differ.errors import StoreError
 from differ.store import FILE_NAME, schema
+from differ.store.builds import inferred_builds, write_build
 from differ.store.seals import MismatchError, SealedTables, TableGroup
 from differ.wording import printable
 
@@ -98,6 +99,14 @@ class Database:
             tables.seal_edited()
             connection.execute("COMMIT")
 
+    def stamp(self) -> object:
+        """Returns a value that changes when the file is written or replaced."""
+        try:
+            status = self.path.stat()
+        except OSError:
+            return None
+        return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
     def check_structure(self) -> None:
         """Reads every page, and raises if a page, an index or the type of a value is wrong."""
         with self.reading() as connection:
@@ -128,7 +137,7 @@ class Database:
 
     def _checked_format(self, connection: sqlite3.Connection) -> int:
         """Returns the database's format, or 0 if nothing was ever committed to it."""
-        format: int = connection.execute("PRAGMA user_version").fetchone()[0]
+        format = schema.format_of(connection)
         (owner,) = connection.execute("PRAGMA application_id").fetchone()
         (tables,) = connection.execute("SELECT count(*) FROM sqlite_master").fetchone()
         if (tables or format) and (owner != schema.APPLICATION_ID or format < 1):
@@ -177,6 +186,11 @@ def _upgrade(connection: sqlite3.Connection, format: int) -> None:
         _check_types(connection)
         for group in TableGroup:
             SealedTables(connection).seal(group)
+    if format < schema.FIRST_FORMAT_WITH_BUILDS:
+        tables = SealedTables(connection)
+        for snapshot_id, row in inferred_builds(tables.edit(TableGroup.SNAPSHOTS)).items():
+            write_build(connection, snapshot_id, row)
+        tables.seal_edited()
 
 
 def _check_pages(connection: sqlite3.Connection, pragma: str) -> None:

@@ -15,10 +15,9 @@ from msgspec import Struct
 
 from differ.encoding import encode_json
 from differ.errors import StoreError
-from differ.store.outbox import Backlog
+from differ.store.outbox import Backlog, SetAside
 from differ.store.snapshot import Snapshot
 from differ.store.store import Store
-from differ.wording import count
 
 _LOCK = "daemon.lock"
 _STATE = "daemon.state"
@@ -47,6 +46,7 @@ class DaemonHealth(NamedTuple):
     last_build: Snapshot | None
     deliveries: list[Backlog]
     problems: list[str]
+    set_aside: list[SetAside]
 
     @property
     def is_well(self) -> bool:
@@ -134,16 +134,18 @@ def health_of(store: Store) -> DaemonHealth:
             f"The daemon has given no sign for {time.time() - state.beat:,.0f} seconds."
         )
     try:
-        built = store.timeline().snapshots
+        ledger = store.ledger()
         waiting = store.outbox.backlogs()
-        for backlog in waiting:
-            store.outbox.next_delivery(backlog.sink)  # a damaged report would block its sink
+        set_aside = store.outbox.set_aside()
+        store.outbox.check()
     except StoreError as error:
-        return DaemonHealth(alive, state, None, [], [*problems, error.message])
+        return DaemonHealth(alive, state, None, [], [*problems, error.message], [])
     for backlog in waiting:
         if backlog.error and (state is None or backlog.sink in state.sinks):
-            reports = count(backlog.waiting, "report waits", "reports wait")
-            problems.append(f"{reports} for the sink {backlog.sink}: {backlog.error}")
-    return DaemonHealth(
-        alive, state, max(built, key=lambda s: s.id, default=None), waiting, problems
-    )
+            problems.append(backlog.summary)
+    if set_aside:
+        more = f" So were {len(set_aside) - 1:,} more." if set_aside[1:] else ""
+        problems.append(f"{set_aside[-1].summary}{more} See `differ undelivered`.")
+    built = [build.snapshot for build in ledger.timelines.builds] or ledger.snapshots
+    last = max(built, key=lambda snapshot: snapshot.id, default=None)
+    return DaemonHealth(alive, state, last, waiting, problems, set_aside)

@@ -6,7 +6,7 @@ import zlib
 import msgspec
 
 from differ.model.names import FileNames
-from differ.store.schema import FIRST_FORMAT_WITH_NAMES
+from differ.store.schema import FIRST_FORMAT_WITH_NAMES, format_of
 from differ.store.seals import MismatchError
 
 _Stored = tuple[int, dict[str, FileNames]]  # with the snapshot's id, so that no row can be swapped
@@ -18,7 +18,7 @@ def write_names(connection: sqlite3.Connection, snapshot: int, names: dict[str, 
 
 
 def read_names(connection: sqlite3.Connection, snapshot: int) -> dict[str, FileNames] | None:
-    if connection.execute("PRAGMA user_version").fetchone()[0] < FIRST_FORMAT_WITH_NAMES:
+    if format_of(connection) < FIRST_FORMAT_WITH_NAMES:
         return None
     row = connection.execute("SELECT data FROM names WHERE snapshot = ?", (snapshot,)).fetchone()
     if row is None:

@@ -7,6 +7,7 @@ from functools import cache
 APPLICATION_ID = 0x64696666  # "diff"
 FIRST_SEALED_FORMAT = 2
 FIRST_FORMAT_WITH_NAMES = 3
+FIRST_FORMAT_WITH_BUILDS = 4  # and with reports that are set aside
 
 # Step n takes a database from format n to n + 1. A released step never changes.
 MIGRATIONS = [
@@ -31,7 +32,20 @@ MIGRATIONS = [
     """,
     "CREATE TABLE seals (part TEXT PRIMARY KEY, checksum INTEGER NOT NULL) WITHOUT ROWID",
     "CREATE TABLE names (snapshot INTEGER PRIMARY KEY, data BLOB NOT NULL)",
+    """
+    CREATE TABLE builds (
+        snapshot INTEGER PRIMARY KEY, watched BLOB NOT NULL, subfolder TEXT NOT NULL,
+        branch INTEGER NOT NULL, accepted INTEGER NOT NULL);
+    CREATE TABLE set_aside (
+        id INTEGER PRIMARY KEY, report TEXT NOT NULL, sink TEXT NOT NULL, payload BLOB,
+        reason TEXT NOT NULL, time REAL NOT NULL)
+    """,
 ]
+
+
+def format_of(connection: sqlite3.Connection) -> int:
+    format: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    return format
 
 
 def migrate(connection: sqlite3.Connection, start: int, end: int) -> None:

@@ -10,7 +10,7 @@ from enum import StrEnum
 
 import msgspec
 
-from differ.store.schema import FIRST_SEALED_FORMAT
+from differ.store.schema import FIRST_FORMAT_WITH_BUILDS, FIRST_SEALED_FORMAT, format_of
 
 
 class MismatchError(Exception):
@@ -50,6 +50,13 @@ _CONTENTS = {
         "SELECT seq FROM sqlite_sequence WHERE name = 'deliveries'",
     ],
 }
+# An empty table adds nothing to a checksum, so a seal outlasts the migration that makes these.
+_LATER_CONTENTS = {
+    TableGroup.SNAPSHOTS: ["SELECT * FROM builds ORDER BY snapshot"],
+    TableGroup.DELIVERIES: [
+        "SELECT id, report, sink, typeof(payload), reason, time FROM set_aside ORDER BY id"
+    ],
+}
 
 
 class SealedTables:
@@ -61,8 +68,7 @@ class SealedTables:
 
     @property
     def has_seals(self) -> bool:
-        format: int = self._connection.execute("PRAGMA user_version").fetchone()[0]
-        return format >= FIRST_SEALED_FORMAT
+        return format_of(self._connection) >= FIRST_SEALED_FORMAT
 
     def is_intact(self, group: TableGroup) -> bool:
         """Returns whether the group matches its seal. A format without seals always does."""
@@ -97,7 +103,8 @@ class SealedTables:
 
     def _checksum(self, group: TableGroup) -> int:
         checksum = 0
-        for query in _CONTENTS[group]:
+        is_later = format_of(self._connection) >= FIRST_FORMAT_WITH_BUILDS
+        for query in _CONTENTS[group] + (_LATER_CONTENTS.get(group, []) if is_later else []):
             cursor = self._connection.execute(query)
             while rows := cursor.fetchmany(1024):
                 checksum = zlib.crc32(msgspec.msgpack.encode(rows), checksum)

@@ -9,6 +9,10 @@ from differ.errors import StoreError
 from differ.model.graph import Graph, Notice
 
 LATEST = re.compile(r"latest(?:~(\d{1,9}))?")
+# The names of timelines. That of a branch is the branch's own.
+BUILDS = "builds"  # the daemon's, in the `single` layout
+RELEASES = "releases"
+MANUAL = "manual"
 
 
 class SnapshotKind(StrEnum):
@@ -17,6 +21,7 @@ class SnapshotKind(StrEnum):
     BUILD = "build"  # named by its time; retention may remove it
     NAMED = "named"
     RELEASE = "release"  # a folder of the `releases` layout, which stands in version order
+    BRANCH = "branch"  # any other folder of that layout; it is never `latest`
     BASELINE = "baseline"  # a graph JSON file in the store's folder
 
 
@@ -31,6 +36,7 @@ class Snapshot(NamedTuple):
     collapsed: bool
     files: int | None
     edges: int | None
+    timeline: str = MANUAL
 
 
 class StoredSnapshots(NamedTuple):

@@ -15,12 +15,12 @@ from differ.model.stage import Stage
 from differ.store import spans
 from differ.store.database import Database
 from differ.store.excerpts import Excerpts
+from differ.store.ledger import Ledger
 from differ.store.names import read_names
 from differ.store.outbox import Outbox
 from differ.store.reader import GraphReader
 from differ.store.seals import SealedTables, TableGroup
 from differ.store.snapshot import LATEST, Snapshot, SnapshotKind
-from differ.store.timeline import Timeline
 from differ.store.transaction import Transaction
 from differ.store.versions import version_key
 from differ.wording import count, some
@@ -39,14 +39,14 @@ class Store:
         self.outbox = Outbox(self.database)
         self._reader = GraphReader()
 
-    def timeline(self) -> Timeline:
+    def ledger(self) -> Ledger:
         """Returns the snapshots in the database, without the baseline files."""
         with self.database.reading(TableGroup.SNAPSHOTS) as connection:
-            return Timeline.read(connection)
+            return Ledger.read(connection)
 
-    def snapshots(self) -> list[Snapshot]:
-        """Returns all snapshots, oldest first. Baseline files come before the database's."""
-        stored = self.timeline().snapshots
+    def snapshots(self, timeline: str | None = None) -> list[Snapshot]:
+        """Returns the snapshots, or one timeline's, oldest first. Baseline files come first."""
+        stored = self.ledger().snapshots
         taken = {snapshot.name for snapshot in stored}
         files = (
             file for file in self.folder.glob("*.json") if file.stem not in taken and file.is_file()
@@ -57,22 +57,33 @@ class Store:
             )
             for file in sorted(files, key=lambda file: version_key(file.stem))
         ]
-        return baselines + stored
+        return self._along(timeline, baselines + stored) if timeline else baselines + stored
+
+    def _along(self, timeline: str, snapshots: list[Snapshot]) -> list[Snapshot]:
+        """Returns the snapshots of a timeline. A release's own builds count as one."""
+        if found := [s for s in snapshots if timeline in (s.timeline, s.release)]:
+            return found
+        names = sorted({snapshot.timeline for snapshot in snapshots})
+        has = f"has {some(names, 8)}" if names else "is empty"
+        raise StoreError(f'There is no timeline "{timeline}". The store {self.folder} {has}.')
 
     def find(self, reference: str) -> Snapshot:
         """Returns the snapshot `NAME`, `latest` or `latest~N`. A leading `@` is allowed."""
         name = reference.removeprefix("@")
         snapshots = self.snapshots()
         if latest := LATEST.fullmatch(name):
-            if (back := int(latest[1] or 0)) < len(snapshots):
-                return snapshots[-1 - back]
+            counted = _without_branches(snapshots)
+            if (back := int(latest[1] or 0)) < len(counted):
+                return counted[-1 - back]
         elif found := next((s for s in snapshots if s.name == name), None):
             return found
         names = [snapshot.name for snapshot in reversed(snapshots)]
         has = f"has {count(len(names), 'snapshot')}: {some(names, 5)}" if names else "is empty"
         raise UnknownSnapshotError(
             f'There is no snapshot "{name}". The store {self.folder} {has}.',
-            "Store one with `differ snapshot SOURCE --name NAME`.",
+            "A branch is never `latest`: name it, or set source.releases."
+            if latest and counted != snapshots
+            else "Store one with `differ snapshot SOURCE --name NAME`.",
         )
 
     def load(self, snapshot: str | Snapshot, *, names: bool = False) -> Graph:
@@ -96,16 +107,19 @@ class Store:
         with self.database.reading(TableGroup.GRAPHS) as connection:
             return sorted(spans.path_numbers(connection))
 
-    def turning_points(self, is_wanted: Callable[[str], bool]) -> dict[Snapshot, Stage]:
+    def turning_points(
+        self, is_wanted: Callable[[str], bool], timeline: str | None = None
+    ) -> dict[Snapshot, Stage]:
         """Returns the first snapshot, and each that differs from the one before it.
 
         What counts is the facts and includes of the wanted paths, a collapsed scope, and the
-        graph's inventory, carrier, listed files and path form. Baseline files are left out.
+        graph's inventory, carrier, listed files and path form. Baseline files are left out, and
+        so are branches, unless one is the timeline.
         """
         with self.database.reading(TableGroup.SNAPSHOTS, TableGroup.GRAPHS) as connection:
-            points = spans.turning_points(
-                connection, Timeline.read(connection).snapshots, is_wanted
-            )
+            stored = Ledger.read(connection).snapshots
+            followed = self._along(timeline, stored) if timeline else _without_branches(stored)
+            points = spans.turning_points(connection, followed, is_wanted)
             # Without seals, only a whole snapshot can be checked.
             is_sealed = SealedTables(connection).has_seals
             excerpt = Excerpts(connection, is_wanted).of if is_sealed else self.load
@@ -123,7 +137,10 @@ class Store:
 
     def remove(self, references: Collection[str]) -> list[Snapshot]:
         """Deletes the snapshots of those names, and returns them."""
-        doomed = list(dict.fromkeys(map(self.find, references)))
+        ledger = self.ledger()
+        # `differ verify` may name a hidden one as damaged.
+        hidden = {s.name: s for s in ledger.hidden if not ledger.named(s.name.removeprefix("@"))}
+        doomed = list(dict.fromkeys(hidden.get(name) or self.find(name) for name in references))
         for snapshot in doomed:
             if snapshot.kind is SnapshotKind.BASELINE:
                 file = self.folder / f"{snapshot.name}.json"
@@ -144,3 +161,7 @@ class Store:
             rows = connection.execute("SELECT key, value FROM memos").fetchall()
             memos = msgspec.convert(rows, list[tuple[str, bytes]], builtin_types=[bytes])
         return {key.removeprefix(prefix): value for key, value in memos if key.startswith(prefix)}
+
+
+def _without_branches(snapshots: Iterable[Snapshot]) -> list[Snapshot]:
+    return [snapshot for snapshot in snapshots if snapshot.kind is not SnapshotKind.BRANCH]

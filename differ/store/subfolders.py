@@ -12,7 +12,7 @@ _UNFINISHED = (".tmp", ".part", ".partial", "~")
 
 
 class Subfolders(NamedTuple):
-    """Names, each list in version order. Whether they hold any output is not looked at."""
+    """Names, the releases in version order. Whether they hold any output is not looked at."""
 
     releases: list[str]
     branches: list[str]
@@ -40,5 +40,5 @@ def subfolders(parent: Path, release_globs: Sequence[str] = ()) -> Subfolders:
         place = os.path.realpath(folder.path)
         if not any(f"{place}/".startswith(f"{other}/") for other in places):
             places[place] = folder.name
-    names = sorted(places.values(), key=version_key)
-    return Subfolders([n for n in names if n in releases], [n for n in names if n not in releases])
+    names = set(places.values())
+    return Subfolders(sorted(names & releases, key=version_key), sorted(names - releases))

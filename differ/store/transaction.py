@@ -1,6 +1,7 @@
 """The changes that can be made to a store together."""
 
 import os
+import sqlite3
 import time
 from collections.abc import Collection
 from pathlib import Path
@@ -8,13 +9,14 @@ from pathlib import Path
 from differ.errors import StoreError
 from differ.model.graph import Graph
 from differ.store import digests
+from differ.store.builds import BuildRow, write_build
+from differ.store.ledger import COLUMNS, Ledger, hidden_name
 from differ.store.names import write_names
 from differ.store.outbox import QueuedReport, enqueue
 from differ.store.reader import GraphReader
 from differ.store.records import GraphFacts
-from differ.store.seals import SealedTables, TableGroup
+from differ.store.seals import MismatchError, SealedTables, TableGroup
 from differ.store.snapshot import Snapshot, SnapshotKind, check_name
-from differ.store.timeline import COLUMNS, Timeline
 from differ.store.writer import GraphWriter, drop_unheld
 
 
@@ -25,9 +27,9 @@ class Transaction:
         self._tables = tables
         self._folder = folder
 
-    def timeline(self) -> Timeline:
+    def ledger(self) -> Ledger:
         """Returns the snapshots as they are now, with this transaction's changes."""
-        return Timeline.read(self._tables.edit(TableGroup.SNAPSHOTS))
+        return Ledger.read(self._tables.edit(TableGroup.SNAPSHOTS))
 
     def add(
         self,
@@ -35,54 +37,60 @@ class Transaction:
         name: str | None = None,
         *,
         replace: bool = False,
-        kind: SnapshotKind | None = None,
+        build: BuildRow | None = None,
         collapsed: bool = False,
         created: float | None = None,
     ) -> Snapshot:
-        """Stores a graph under a name, or else under the time, and returns its snapshot."""
-        timeline = self.timeline()
-        created = time.time() if created is None else created
-        kind = kind or (SnapshotKind.BUILD if name is None else SnapshotKind.NAMED)
-        name = timeline.name_for_build(created) if name is None else name
-        check_name(name)
-        replaced = self._make_room(timeline, name, kind, replace)
-        if replaced and replaced.release:
-            kind = SnapshotKind.RELEASE
-        snapshot = Snapshot(
-            id=timeline.next_id,
-            name=name,
-            created=created,
-            kind=kind,
-            release=name if kind is SnapshotKind.RELEASE else None,
-            collapsed=collapsed,
-            files=len(graph.files),
-            edges=graph.edge_count,
-        )
-        self._write(snapshot, graph)
-        if replaced:
-            self.remove([replaced])
-        return snapshot
+        """Stores a graph under a name, or else under the time, and returns its snapshot.
 
-    def _make_room(
-        self, timeline: Timeline, name: str, kind: SnapshotKind, replace: bool
-    ) -> Snapshot | None:
-        """Frees a name, and returns the snapshot that was deleted for it."""
-        holder = timeline.named(name)
+        `build` makes it one of the daemon's, and one from a subfolder has that subfolder's name.
+        """
+        ledger = self.ledger()
+        created = time.time() if created is None else created
+        if build and build.place.subfolder:
+            kind, name = SnapshotKind.RELEASE, build.place.subfolder
+            self._supersede(ledger, name, build.is_branch)
+        elif name is None:
+            kind, name = SnapshotKind.BUILD, ledger.name_for_build(created)
+        else:
+            kind = self._free_for_command(ledger, name, replace)
+        check_name(name)
+        release = name if kind is SnapshotKind.RELEASE else None
+        size = len(graph.files), graph.edge_count
+        self._write(Snapshot(ledger.next_id, name, created, kind, release, collapsed, *size), graph)
+        if build:
+            self.describe_build(ledger.next_id, build)
+        self._drop_forgotten()
+        return next(s for s in self.ledger().snapshots if s.id == ledger.next_id)
+
+    def describe_build(self, snapshot_id: int, build: BuildRow | None) -> None:
+        """Says where the daemon took a snapshot from, or with None, that it is not the daemon's."""
+        connection = self._tables.edit(TableGroup.SNAPSHOTS)
+        if build:
+            write_build(connection, snapshot_id, build)
+        else:
+            connection.execute("DELETE FROM builds WHERE snapshot = ?", (snapshot_id,))
+
+    def _supersede(self, ledger: Ledger, name: str, is_branch: bool) -> None:
+        if holder := ledger.named(name):
+            self._tables.edit(TableGroup.SNAPSHOTS).execute(
+                "UPDATE snapshots SET name = ?, release = coalesce(?, release) WHERE id = ?",
+                (ledger.name_when_superseded(holder), None if is_branch else name, holder.id),
+            )
+
+    def _free_for_command(self, ledger: Ledger, name: str, replace: bool) -> SnapshotKind:
+        """Frees a name, and returns the kind of the snapshot that gets it."""
+        holder = ledger.named(name)
         if holder is None:
             file = self._folder / f"{name}.json"
-            if kind is SnapshotKind.NAMED and "/" not in name and os.path.isfile(file):
+            if "/" not in name and os.path.isfile(file):
                 raise StoreError(f'"{name}" is the file {file}.', "Choose another name.")
-            return None
-        connection = self._tables.edit(TableGroup.SNAPSHOTS)
-        if kind is SnapshotKind.RELEASE:
-            query = "UPDATE snapshots SET name = ?, release = ? WHERE id = ?"
-            connection.execute(query, (timeline.name_when_superseded(holder), name, holder.id))
-            return None
+            return SnapshotKind.NAMED
         if not replace:
             hint = "Choose another name, or pass --replace."
             raise StoreError(f'There is already a snapshot "{name}".', hint)
-        connection.execute("DELETE FROM snapshots WHERE id = ?", (holder.id,))
-        return holder
+        self._hide([holder])
+        return SnapshotKind.RELEASE if holder.release else SnapshotKind.NAMED
 
     def _write(self, snapshot: Snapshot, graph: Graph) -> None:
         try:
@@ -96,38 +104,55 @@ class Transaction:
         about = GraphWriter(self._tables.edit(TableGroup.GRAPHS), graph, snapshot.id).write()
         self._tables.edit(TableGroup.SNAPSHOTS).execute(
             f"INSERT INTO snapshots ({COLUMNS}, about, digest) VALUES (?{', ?' * 9})",
-            (*snapshot, about, digest),
+            (*snapshot[: COLUMNS.count(",") + 1], about, digest),
         )
         if graph.names:
             write_names(self._tables.edit(TableGroup.SNAPSHOTS), snapshot.id, graph.names)
 
     def remove(self, snapshots: Collection[Snapshot]) -> None:
-        """Deletes the snapshots. That mends damaged graphs, if all that remain are sound."""
-        if not snapshots:
+        """Removes the snapshots. That mends damaged graphs, if all that remain are sound.
+
+        One that the daemon still needs stays, out of sight, unless it is damaged.
+        """
+        if snapshots:
+            self._hide(snapshots)
+            self._drop_forgotten(always_check=True)
+
+    def _hide(self, snapshots: Collection[Snapshot]) -> None:
+        connection = self._tables.edit(TableGroup.SNAPSHOTS)
+        for snapshot in snapshots:
+            query = "UPDATE snapshots SET name = ? WHERE id = ?"
+            connection.execute(query, (hidden_name(snapshot), snapshot.id))
+            connection.execute("DELETE FROM names WHERE snapshot = ?", (snapshot.id,))
+
+    def _drop_forgotten(self, always_check: bool = False) -> None:
+        """Deletes the hidden snapshots that the daemon cannot use."""
+        ledger = self.ledger()
+        needed = ledger.timelines.needed()
+        doomed = [snapshot for snapshot in ledger.hidden if snapshot.id not in needed]
+        if not doomed and not always_check:
             return
-        ids = [(snapshot.id,) for snapshot in snapshots]
-        self._tables.edit(TableGroup.SNAPSHOTS).executemany(
-            "DELETE FROM snapshots WHERE id = ?", ids
-        )
-        self._tables.edit(TableGroup.SNAPSHOTS).executemany(
-            "DELETE FROM names WHERE snapshot = ?", ids
-        )
-        self._tables.edit(TableGroup.MEMOS).executemany(
-            "DELETE FROM memos WHERE key LIKE 'snapshot/' || ? || '/%'", ids
-        )
         # The seal stays broken until the commit, so a snapshot that relies on it cannot pass.
         was_intact = self._tables.is_intact(TableGroup.GRAPHS)
         connection = self._tables.edit_unchecked(TableGroup.GRAPHS)
+        if not was_intact:
+            doomed += [s for s in ledger.hidden if s.id in needed and _is_damaged(connection, s)]
+        ids = [(snapshot.id,) for snapshot in doomed]
+        connection.executemany("DELETE FROM snapshots WHERE id = ?", ids)
+        connection.executemany("DELETE FROM builds WHERE snapshot = ?", ids)
+        self._tables.edit(TableGroup.MEMOS).executemany(
+            "DELETE FROM memos WHERE key LIKE 'snapshot/' || ? || '/%'", ids
+        )
         drop_unheld(connection)
         if not was_intact:
             reader = GraphReader()
-            for snapshot in self.timeline().snapshots:
+            for snapshot in ledger.snapshots:
                 reader.read(connection, snapshot)
 
     def retain(self, keep: int | None, days: float | None) -> None:
         """Removes the builds that have expired."""
         if keep is not None or days is not None:
-            self.remove(self.timeline().expired(keep, days))
+            self.remove(self.ledger().expired(keep, days))
 
     def remember(self, key: str, value: bytes) -> None:
         """Keeps a memo. One whose key starts with `snapshot/ID/` goes with that snapshot."""
@@ -138,3 +163,11 @@ class Transaction:
     def enqueue(self, sink: str, report: QueuedReport) -> None:
         """Lets a report wait for a sink."""
         enqueue(self._tables, sink, report)
+
+
+def _is_damaged(connection: sqlite3.Connection, snapshot: Snapshot) -> bool:
+    try:
+        GraphReader().read(connection, snapshot)
+    except (MismatchError, ValueError, sqlite3.OperationalError):  # the last is text, not UTF-8
+        return True
+    return False

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from differ.errors import SourceError, StoreError
 from differ.store.database import DamagedStoreError
 from differ.store.memos import decode_memo
+from differ.store.outbox import SetAside
 from differ.store.seals import SealedTables, TableGroup
 from differ.store.store import Store
 
@@ -14,6 +15,7 @@ class VerifiedStore(NamedTuple):
 
     folder: str
     snapshots: int
+    set_aside: list[SetAside]  # all are sound
 
 
 def verify(store: Store) -> VerifiedStore:
@@ -27,7 +29,7 @@ def verify(store: Store) -> VerifiedStore:
         decode_memo(store, memo, object)
     snapshots = store.snapshots()
     problems = []
-    for snapshot in snapshots:
+    for snapshot in (*snapshots, *store.ledger().hidden):
         try:
             store.load(snapshot, names=True)
         except (DamagedStoreError, SourceError) as error:
@@ -38,4 +40,11 @@ def verify(store: Store) -> VerifiedStore:
         raise StoreError("Not every snapshot can be read:", hint, details=details)
     with store.database.reading() as connection:
         SealedTables(connection).check(TableGroup.GRAPHS)
-    return VerifiedStore(str(store.folder), len(snapshots))
+    set_aside = store.outbox.set_aside()
+    if damaged := [each.summary for each in set_aside if each.report is None]:
+        raise StoreError(
+            f"The database {store.database.path} had damaged reports:",
+            "Later reports are not held up. To forget these: differ undelivered --drop",
+            details=damaged,
+        )
+    return VerifiedStore(str(store.folder), len(snapshots), set_aside)

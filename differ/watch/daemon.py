@@ -15,15 +15,18 @@ from differ.store.store import Store
 from differ.watch import systemd
 from differ.watch.delivery import Couriers
 from differ.watch.events import EventHints
+from differ.watch.journal import Journal
 from differ.watch.layout import FolderLayout
 from differ.watch.recorder import Recorder
-from differ.watch.sinks import FolderSink, Sink
+from differ.watch.sinks.base import Sink
+from differ.watch.sinks.folder import FolderSink
 from differ.watch.tracker import folder_and_index
 
 log = logging.getLogger(__name__)
 _RETRY = 2.0  # seconds before a store that failed is tried again
 _BREATH = 0.1  # seconds in which a storm of events counts as one
 _IDLE_SHARE = 0.005  # of a core, at most, for rescans while events work
+_PATIENCE_AT_STOP = 3.0  # seconds for the deliveries that are under way
 _LONGEST_ONCE = 120.0  # seconds that --once waits for a folder to hold still
 
 
@@ -45,7 +48,9 @@ class Daemon:
         self._show_status = show_status
         self._setup = load()
         self.store = Store(self._setup.config.store.path)
-        self._couriers = Couriers(self.store)
+        self._journal = Journal()
+        self._couriers = Couriers(self.store.outbox, self._journal)
+        self._store_stamp: object = None
         self._state = DaemonState(os.getpid(), str(self._setup.folder))
         self._wake = threading.Event()
         self._is_stopping = self._is_reloading = False
@@ -81,32 +86,27 @@ class Daemon:
                 systemd.notify("STOPPING=1")
                 if self._hints:
                     self._hints.stop()
-                self._couriers.finish(patience=3)
+                self._finish_delivering(_PATIENCE_AT_STOP)
                 if self._show_status:
                     self._show_status("")
             log.info("Stopped.")
 
-    def run_once(self) -> None:
-        """Takes what is whole now. Raises if there is nothing that can be taken."""
+    def run_once(self) -> bool:
+        """Takes what is whole now, and returns whether every report was delivered.
+
+        Raises if there is nothing that can be taken.
+        """
         with sole_daemon(self.store):
+            started = time.time()
             self._start(self._setup, with_events=False)
-            layout = self._layout
-            deadline = time.monotonic() + _LONGEST_ONCE + self._setup.config.watch.settle
             try:
-                while not self._is_stopping:
-                    layout.look(None)
-                    self._record()
-                    if time.monotonic() > deadline:
-                        for tracker in layout.trackers.values():
-                            tracker.give_up_waiting()
-                        self._record()  # the releases that waited for those
-                        break
-                    if not layout.is_busy:
-                        break
-                    self._wake.wait(min(max((layout.due or 0) - time.monotonic(), 0.01), 1))
+                self._take_what_is_there()
             finally:
-                self._couriers.finish(patience=_LONGEST_ONCE)
-            troubles = [tracker.problem for tracker in layout.trackers.values()]
+                self._finish_delivering(_LONGEST_ONCE)
+            if self._is_stopping:
+                log.error("Interrupted. The next run takes up what is left.")
+                return False
+            troubles = [tracker.problem for tracker in self._layout.trackers.values()]
             if all(troubles):
                 self._state.last_error = str(troubles[-1]) if troubles else None
                 self._state.last_error_time = time.time()
@@ -116,6 +116,40 @@ class Daemon:
                     NoOutputError(f"There is no release in {self._setup.folder}."),
                 )
             self._publish(at_once=True)
+            return self._is_all_delivered(started)
+
+    def _take_what_is_there(self) -> None:
+        layout = self._layout
+        deadline = time.monotonic() + _LONGEST_ONCE + self._setup.config.watch.settle
+        while not self._is_stopping:
+            layout.look(None)
+            self._record()
+            if time.monotonic() > deadline:
+                for tracker in layout.trackers.values():
+                    tracker.give_up_waiting()
+                self._record()  # the releases that waited for those
+                break
+            if not layout.is_busy:
+                break
+            self._wake.wait(min(max((layout.due or 0) - time.monotonic(), 0.01), 1))
+
+    def _finish_delivering(self, patience: float) -> None:
+        deadline = time.monotonic() + patience
+
+        def has_patience() -> bool:
+            nonlocal deadline
+            if self._is_stopping:
+                deadline = min(deadline, time.monotonic() + _PATIENCE_AT_STOP)
+            return time.monotonic() < deadline
+
+        self._couriers.finish(has_patience)
+
+    def _is_all_delivered(self, since: float) -> bool:
+        outbox = self.store.outbox
+        waiting = [backlog for backlog in outbox.backlogs() if backlog.sink in self._state.sinks]
+        for backlog in waiting:
+            log.error("%s", backlog.summary)
+        return not waiting and all(each.time < since for each in outbox.set_aside())
 
     def _start(self, setup: DaemonSetup, with_events: bool) -> None:
         folder, index = folder_and_index(setup.folder)
@@ -126,9 +160,8 @@ class Daemon:
             self.store.folder,
             *(sink.path for sink in setup.sinks if isinstance(sink, FolderSink)),
         ]
-        self._layout = FolderLayout(
-            setup.folder, setup.config, Recorder(setup.config, self.store, setup.sinks), own
-        )
+        recorder = Recorder(setup.folder, setup.config, self.store, setup.sinks, self._journal)
+        self._layout = FolderLayout(setup.folder, setup.config, recorder, own)
         if self._hints:
             self._hints.stop()
         self._hints = (
@@ -170,6 +203,7 @@ class Daemon:
         try:
             self._layout.look(None if is_rescan else touched)
             spent = time.thread_time() - cpu_before
+            self._follow_store()
             self._record()
             self._failure = None
         except DifferError as error:
@@ -192,6 +226,14 @@ class Daemon:
             tracker.changed_at < started - 1 for tracker in self._layout.trackers.values()
         )
         return max(watch.rescan, min(spent / _IDLE_SHARE, 12 * watch.rescan) if was_idle else 0)
+
+    def _follow_store(self) -> None:
+        """Notices what other programs did to the store, such as a restore or a report to retry."""
+        stamp = self.store.database.stamp()
+        if stamp != self._store_stamp:
+            self._layout.recorder.catch_up()
+            self._couriers.wake()
+            self._store_stamp = stamp
 
     def _record(self) -> None:
         for _ in self._layout.record_ready():

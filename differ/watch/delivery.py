@@ -3,37 +3,48 @@
 import logging
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from differ.errors import DifferError, StoreError
-from differ.store.store import Store
-from differ.watch.sinks import Sink
+from differ.store.outbox import Delivery, Outbox
+from differ.watch.journal import Journal
+from differ.watch.sinks.base import Blame, DeliveryError, Sink
 
 log = logging.getLogger(__name__)
 _FIRST_RETRY = 1.0  # seconds; the wait doubles from this to the next
 _LAST_RETRY = 300.0
+_ATTEMPTS_BEFORE_DOUBT = 4  # then the fault may be the report's, and not the sink's
 
 
 class Courier(threading.Thread):
     """Delivers in order, and forgets a report only after its sink has taken it."""
 
-    def __init__(self, sink: Sink, store: Store, predecessor: threading.Thread | None) -> None:
+    def __init__(
+        self, sink: Sink, outbox: Outbox, journal: Journal, predecessor: "Courier | None"
+    ) -> None:
         super().__init__(name=f"sink {sink.name}", daemon=True)
         self.sink = sink
-        self._outbox = store.outbox
+        self._outbox = outbox
+        self._journal = journal
         self._predecessor = predecessor
         self.wake = threading.Event()
-        self.is_ending = self.is_retired = False
-        self._delivered = self._forgotten = 0  # ids of deliveries
+        self.has_news = self.is_ending = self.is_retired = False
 
     def run(self) -> None:
         if self._predecessor:
             self._predecessor.join()
             self._predecessor = None
+        try:
+            self._serve()
+        finally:
+            self.sink.close()
+
+    def _serve(self) -> None:
         wait = _FIRST_RETRY
         while True:
             self.wake.clear()
+            self.has_news = False
             is_last_round = self.is_ending
             is_done = self._round()
             if is_last_round or self.is_retired:
@@ -45,39 +56,70 @@ class Courier(threading.Thread):
             retry_at = time.monotonic() + wait
             while not self.is_ending and self.wake.wait(retry_at - time.monotonic()):
                 self.wake.clear()  # a new report is no reason to try sooner
-            if self.is_ending:
+            if self.is_ending and not self.has_news:
                 return
             wait = min(wait * 2, _LAST_RETRY)
 
     def _round(self) -> bool:
         """Delivers all that waits, and returns whether that worked."""
-        delivery = None
         try:
-            while not self.is_retired:
-                self._forget_delivered()
-                delivery = self._outbox.next_delivery(self.sink.name, self._delivered)
-                if delivery is None:
-                    self.sink.refresh()
-                    break
-                self.sink.deliver(delivery.report)
-                self._delivered = delivery.id
-                delivery = None
-            self._forget_delivered()
+            mend_queues(self._outbox)
+            while not self.is_retired and (delivery := self._outbox.next_delivery(self.sink.name)):
+                self._deliver_or_set_aside(delivery)
+            self.sink.refresh()
         except Exception as error:
             reason = _reason(error)
             log.warning(
                 "Could not deliver to %s: %s. It will be tried again.", self.sink.name, reason
             )
-            if delivery:
-                with suppress(StoreError):
-                    self._outbox.mark_failed(delivery, reason)
             return False
         return True
 
-    def _forget_delivered(self) -> None:
-        if self._forgotten != self._delivered:
-            self._outbox.mark_delivered(self.sink.name, self._delivered)
-            self._forgotten = self._delivered
+    def _deliver_or_set_aside(self, delivery: Delivery) -> None:
+        try:
+            self._deliver(delivery)
+        except DeliveryError as error:
+            if error.blame is Blame.REPORT:
+                self._set_aside(delivery, error)
+            elif _is_doubtful(delivery, error) and (other := self._outbox.other_delivery(delivery)):
+                # A sink that takes another report, and then still refuses this one, means it.
+                self._deliver(other)
+                self._try_a_last_time(delivery)
+            else:
+                raise
+
+    def _try_a_last_time(self, delivery: Delivery) -> None:
+        try:
+            self._deliver(delivery)
+        except DeliveryError as error:
+            if error.blame is Blame.SINK:
+                raise
+            self._set_aside(delivery, error)
+
+    def _deliver(self, delivery: Delivery) -> None:
+        # The store may have failed to forget it, or have been restored from a backup.
+        if not self._journal.was_delivered(delivery):
+            try:
+                self.sink.deliver(delivery.report)
+            except Exception as error:
+                with suppress(StoreError):
+                    self._outbox.mark_failed(delivery, _reason(error))
+                raise
+            self._journal.note_delivered(delivery)
+        self._outbox.mark_delivered(delivery)
+
+    def _set_aside(self, delivery: Delivery, error: DeliveryError) -> None:
+        log.error("%s", self._outbox.put_aside(delivery, _reason(error)).summary)
+
+
+def mend_queues(outbox: Outbox) -> None:
+    for each in outbox.mend():
+        log.error("%s", each.summary)
+
+
+def _is_doubtful(delivery: Delivery, error: DeliveryError) -> bool:
+    is_stubborn = error.blame is Blame.UNKNOWN and delivery.attempts >= _ATTEMPTS_BEFORE_DOUBT
+    return is_stubborn or error.blame is Blame.REPORT_OR_ADDRESS
 
 
 def _reason(error: Exception) -> str:
@@ -92,18 +134,22 @@ def _reason(error: Exception) -> str:
 class Couriers:
     """The couriers of all sinks."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, outbox: Outbox, journal: Journal) -> None:
+        self._outbox = outbox
+        self._journal = journal
         self._couriers: dict[str, Courier] = {}
+        self._retired: list[Courier] = []
 
     def serve(self, sinks: Sequence[Sink]) -> None:
         """Starts a courier for each of these sinks, and retires those that ran before."""
         retiring = self._couriers
+        self._retired = [c for c in (*self._retired, *retiring.values()) if c.is_alive()]
         for courier in retiring.values():
             courier.is_retired = courier.is_ending = True
             courier.wake.set()
         self._couriers = {
-            sink.name: Courier(sink, self._store, retiring.get(sink.name)) for sink in sinks
+            sink.name: Courier(sink, self._outbox, self._journal, retiring.get(sink.name))
+            for sink in sinks
         }
         for courier in self._couriers.values():
             courier.start()
@@ -111,13 +157,15 @@ class Couriers:
     def wake(self) -> None:
         """Tells each courier that a report may be waiting."""
         for courier in self._couriers.values():
+            courier.has_news = True
             courier.wake.set()
 
-    def finish(self, patience: float) -> None:
+    def finish(self, has_patience: Callable[[], bool]) -> None:
         """Waits for one last round. What is not delivered stays in the store for the next start."""
-        deadline = time.monotonic() + patience
         for courier in self._couriers.values():
             courier.is_ending = True
-        self.wake()
-        for courier in self._couriers.values():
-            courier.join(max(deadline - time.monotonic(), 0))
+            courier.wake.set()
+        for courier in (*self._couriers.values(), *self._retired):
+            while courier.is_alive() and has_patience():
+                courier.join(0.05)
+            courier.sink.close()

@@ -29,7 +29,7 @@ def history_page(config: Config, sink: str) -> str:
     memos = store.memos("snapshot/")
     new_memos = {}
     points = []
-    for snapshot in store.timeline().snapshots[-_MOST_SNAPSHOTS:]:
+    for snapshot in store.ledger().snapshots[-_MOST_SNAPSHOTS:]:
         key = f"{snapshot.id}/measures/{settings}"
         measures = decode_memo(store, memos[key], Measures) if key in memos else None
         if measures is None:

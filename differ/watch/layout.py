@@ -10,6 +10,7 @@ from differ.config.settings import Config
 from differ.errors import DifferError, NoOutputError, SourceError
 from differ.store.subfolders import subfolders
 from differ.watch.recorder import Recorder
+from differ.watch.stalls import StalledCopyError
 from differ.watch.tracker import Tracker
 
 log = logging.getLogger(__name__)
@@ -17,20 +18,20 @@ _LONGEST_HOLD = 30.0  # seconds that a release waits for an earlier one which is
 
 
 class FolderLayout:
-    """Keeps one tracker for the folder itself, named None, or one for each release in it."""
+    """Keeps one tracker for the folder itself, named "", or one for each release and branch."""
 
     def __init__(
         self, folder: Path, config: Config, recorder: Recorder, own: Collection[Path]
     ) -> None:
         self.folder = folder
         self.recorder = recorder
-        self.trackers: dict[str | None, Tracker] = {}
+        self.trackers: dict[str, Tracker] = {}
         self._settings = config.watch
         self._has_releases = config.source.layout == "releases"
         self._release_globs = config.source.releases
         self._own = {os.path.realpath(path) for path in own}
         self._held_since: float | None = None
-        self._has_had_output: set[str | None] = set()
+        self._has_had_output: set[str] = set()
 
     def look(self, touched: Collection[str] | None) -> None:
         """Looks at the subfolders that were touched or are due. With None, it looks at all."""
@@ -38,13 +39,13 @@ class FolderLayout:
         now = time.monotonic()
         for name, tracker in self.trackers.items():
             is_touched = (
-                touched is None or "" in touched or name in touched or (name is None and touched)
+                touched is None or "" in touched or name in touched or (not name and touched)
             )
             if is_touched or (tracker.due is not None and tracker.due <= now) or tracker.ready:
                 tracker.look()
 
     def _list(self) -> None:
-        names: list[str | None] = [None]
+        names: list[str] = [""]
         if self._has_releases:
             try:
                 found = subfolders(self.folder, self._release_globs)
@@ -57,15 +58,15 @@ class FolderLayout:
             ]
         self.trackers = {name: self.trackers.get(name) or self._new_tracker(name) for name in names}
 
-    def _new_tracker(self, name: str | None) -> Tracker:
-        tracker = Tracker(self.folder / (name or ""), self._settings, self.recorder.marks(name))
+    def _new_tracker(self, name: str) -> Tracker:
+        tracker = Tracker(self.folder / name, self._settings, self.recorder.marks(name))
         tracker.allow_empty = self.recorder.has_builds()
-        if name is None and tracker.allow_empty:
+        if not name and tracker.allow_empty:
             self._has_had_output.add(name)
         return tracker
 
     def record_ready(self) -> Iterator[None]:
-        """Stores the builds that are ready, in version order, and yields after each."""
+        """Stores the builds that are ready, releases first and in order. Yields after each."""
         now = time.monotonic()
         is_held = False
         for name, tracker in self.trackers.items():
@@ -74,8 +75,12 @@ class FolderLayout:
                     self._held_since = self._held_since or now
                     if now - self._held_since < _LONGEST_HOLD:
                         return
-                self.recorder.record(build, name)
-                tracker.accept(keep_cache=name is None)
+                try:
+                    self.recorder.record(build, name)
+                except StalledCopyError as error:
+                    tracker.hold_back(error.stall)
+                    continue
+                tracker.accept(keep_cache=not name)
                 self._has_had_output.add(name)
                 yield
             elif tracker.is_settling or (

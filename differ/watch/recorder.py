@@ -1,119 +1,132 @@
-"""Offers the daemon's builds to the store, and renders the reports that go with them."""
+"""Offers the daemon's builds to the store."""
 
 import logging
-import uuid
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
-from differ.analysis.diff import Diff, diff_of
-from differ.api import compare
-from differ.api.gate import judge
-from differ.api.recording import BuildOrigin, PlannedSnapshot, Submission, record
+from differ.api.baseline import compare_builds, proves_change
+from differ.api.recording import PlannedSnapshot, RecordedBuild, Submission, record
 from differ.config.settings import Config
-from differ.errors import GateError
-from differ.model.graph import Notice
-from differ.report.build import BuildReport, render_build
 from differ.store.memos import decode_memo, encode_memo
-from differ.store.outbox import QueuedReport
+from differ.store.outbox import Delivery
 from differ.store.store import Store
+from differ.store.timelines import Build
+from differ.watch.delivery import mend_queues
+from differ.watch.journal import Journal, TakenBuild
+from differ.watch.places import WatchedPlaces
 from differ.watch.readiness import BuildMarks
-from differ.watch.sinks import Sink
+from differ.watch.reporter import Reporter
+from differ.watch.sinks.base import Sink
+from differ.watch.stalls import Stall, find_stall
 from differ.watch.tracker import SettledBuild
-from differ.wording import count
+from differ.wording import count, some
 
 log = logging.getLogger(__name__)
-_MARKS = "marks/"  # and the release, if there is one, make the key of a memo
+_MOST_DOUBTED = 5  # unnamed snapshots at the end of an older store
 
 
 class Recorder:
-    """The daemon's way into the store."""
+    """The daemon's way into the store. A subfolder is "" in the `single` layout."""
 
-    def __init__(self, config: Config, store: Store, sinks: Sequence[Sink]) -> None:
-        # A file of macros is read once, so that a later change to it cannot stop the reports.
-        self._config = replace(config, configurations=())
+    def __init__(
+        self, folder: Path, config: Config, store: Store, sinks: Sequence[Sink], journal: Journal
+    ) -> None:
+        self._config = config
         self._store = store
-        self._sinks = sinks
-        self._configurations = config.read_configurations()
+        self._journal = journal
+        self._places = WatchedPlaces(store, folder, config.source.releases)
+        self._reporter = Reporter(config, store, sinks)
 
-    def marks(self, release: str | None) -> BuildMarks | None:
-        """Returns the marks of the last good build of that release, or of the single folder."""
-        memo = self._store.memos(_MARKS).get(release or "")
+    def marks(self, subfolder: str) -> BuildMarks | None:
+        """Returns the marks of the last good build from there."""
+        return self._marks_under(self._marks_key(subfolder))
+
+    def _marks_key(self, subfolder: str) -> str:
+        return f"marks/{self._places.watched!a}/{subfolder}"
+
+    def _marks_under(self, key: str) -> BuildMarks | None:
+        memo = self._store.memos(key).get("")
         return None if memo is None else decode_memo(self._store, memo, BuildMarks)
 
     def has_builds(self) -> bool:
-        """Returns whether the database holds any snapshot."""
-        return bool(self._store.timeline().snapshots)
+        """Returns whether the daemon has ever stored a build here."""
+        return bool(self._store.ledger().timelines.by_place)
 
-    def record(self, build: SettledBuild, release: str | None) -> None:
+    def record(self, build: SettledBuild, subfolder: str) -> None:
         """Stores the build and queues its reports, unless it only repeats the last one."""
-        key = _MARKS + (release or "")
-        marks = encode_memo(build.marks)
-        graph = build.graph
-        is_news = False
-
-        def reports(plan: PlannedSnapshot) -> list[tuple[str, QueuedReport]]:
-            nonlocal is_news
-            changes = (
-                diff_of(plan.comparison, configurations=self._configurations)
-                if plan.comparison
-                else None
-            )
-            is_news = changes is not None and self._is_news(changes, plan)
-            return self._reports(changes, plan) if changes and is_news else []
-
-        submission = Submission(graph, BuildOrigin.WATCHED_FOLDER, release, memos={key: marks})
-        recorded = record(submission, self._store, self._config, reports)
-        if recorded is None:
-            if last := self._store.timeline().precedents(release).last:
-                log.info("%s is as in the snapshot %s.", release or "The build", last.name)
-            if build.marks != self.marks(release):
-                with self._store.change() as transaction:
-                    transaction.remember(key, marks)
+        if pages := build.old_pages:
+            which = f"{count(len(pages), 'page is', 'pages are')} still the last build's"
+            build.hold_for(Stall(f"{which} ({some(sorted(pages), 2)})"))
+        self.catch_up()
+        self._places.take_over(partial(self._own_among, build))
+        row = self._places.row(subfolder)
+        memos = {self._marks_key(subfolder): encode_memo(build.marks)}
+        if build.maps:
+            memos["snapshot/{id}/missing"] = encode_memo(sorted(build.maps.missing))
+        submission = Submission(build.graph, build=row, memos=memos)
+        recorded = record(submission, self._store, self._config, partial(self._reports, build))
+        if recorded:
+            taken = TakenBuild(recorded.snapshot, submission)
+            self._journal.note_build(row.place, taken, recorded.reports)
+            _log_stored(build, recorded)
             return
-        size = f"{count(len(graph.files), 'file')}, {count(graph.edge_count, 'edge')}"
-        carrier = graph.provenance.carrier.words
-        log.info("Stored %s: %s, read from %s.", recorded.snapshot.name, size, carrier)
-        for warning in () if is_news else graph.warnings:
-            log.warning("%s: %s", warning.code, warning.message)
+        if last := self._store.ledger().precedents(row).last:
+            self._journal.note_build(row.place, TakenBuild(last, submission), ())
+            log.info("%s is as in the snapshot %s.", subfolder or "The build", last.name)
+        if build.marks != self.marks(subfolder):
+            with self._store.change() as transaction:
+                transaction.remember(self._marks_key(subfolder), encode_memo(build.marks))
 
-    def _is_news(self, changes: Diff, plan: PlannedSnapshot) -> bool:
-        """Returns whether the build is worth a report."""
-        if plan.last and plan.last.collapsed:
-            if changes.collapsed:
-                # The collapse has been reported, so only what changed since then counts.
-                changes = compare.diff(self._store.load(plan.last), plan.graph, self._config)
-            else:
-                log.info("The scope is whole again.")
-        elif changes.collapsed:
-            return True
-        old_codes = {warning.code for warning in changes.old.warnings}
-        new_codes = {warning.code for warning in plan.graph.warnings} - old_codes
-        is_unlike = any(
-            warning.code in ("provenance", "computed-include") for warning in changes.warnings
-        )
-        is_unsettled = changes.edges.retargeted or changes.edges.undecided or changes.reach
-        return bool(changes.changed or is_unsettled or new_codes or is_unlike)
+    def catch_up(self) -> None:
+        """Mends the queues, and puts back what the store has lost, as one from a backup has."""
+        mend_queues(self._store.outbox)
+        lost = self._journal.builds_lost_from(self._store.ledger())
+        if not lost:
+            return
+        set_aside = {(each.sink, each.id) for each in self._store.outbox.set_aside()}
+        for snapshot, submission in lost:
+            assert submission.build
+            log.warning("The store has lost %s, so it is stored again.", snapshot.name)
+            self._places.take_over(list)
+            record(replace(submission, created=snapshot.created), self._store, self._config)
+            last = self._store.ledger().precedents(submission.build).last
+            taken = TakenBuild(last or snapshot, submission)
+            self._journal.note_build(submission.build.place, taken, ())
+        ids = {s.name: s.id for s in self._store.ledger().snapshots}
+        with self._store.change() as transaction:
+            for sink, report, _ in self._journal.waiting():
+                if (sink, report.id) not in set_aside:
+                    number = ids.get(report.snapshot, 0)
+                    transaction.enqueue(sink, replace(report, snapshot_id=number))
 
-    def _reports(self, changes: Diff, plan: PlannedSnapshot) -> list[tuple[str, QueuedReport]]:
-        """Returns the report for each sink that wants it, with the sink's name."""
-        result = None
-        try:
-            result = None if changes.collapsed else judge(changes, self._config)
-        except GateError as error:
-            unchecked = Notice("unchecked", f"{error.message} {error.hint or ''}".strip())
-            changes = replace(changes, warnings=[*changes.warnings, unchecked])
-        impact = compare.impact(changes, self._config)
-        report = BuildReport(uuid.uuid4().hex, impact, result, bool(self._config.rules))
-        is_wanted = {
-            "all": True,
-            "changes": changes.changed or changes.collapsed,
-            "violations": result is None or bool(result.findings),
-        }
+    def _reports(self, build: SettledBuild, plan: PlannedSnapshot) -> list[Delivery]:
+        baseline = plan.precedents.baseline
+        if baseline is None:
+            log.info("%s is the first of its timeline, so it has no report.", plan.graph.name)
+        elif plan.comparison:
+            memo = self._store.memos(f"snapshot/{baseline.id}/").get("missing")
+            missing = None if memo is None else decode_memo(self._store, memo, list[str])
+            build.hold_for(find_stall(plan.comparison, build.maps, missing))
+        return self._reporter.reports(plan)
 
-        def rendered_for(sink: Sink) -> QueuedReport:
-            texts = {format: render_build(report, format, sink.options) for format in sink.formats}
-            name = plan.graph.name
-            return QueuedReport(report.id, report.title, name, plan.id, texts, report.verdict)
+    def _own_among(self, build: SettledBuild, unnamed: list[Build]) -> list[Build]:
+        """Leaves out the last snapshots, if the folder is untouched and shows an earlier one."""
+        if (build.marks and replace(build.marks, ended_ns=0)) == self._marks_under("marks/"):
+            for end in range(len(unnamed), max(len(unnamed) - _MOST_DOUBTED, 0), -1):
+                stored = self._store.load(unnamed[end - 1].snapshot)
+                comparison = compare_builds(stored, build.graph, self._config)
+                if not comparison.collapse and not proves_change(comparison):
+                    return unnamed[:end]
+        return unnamed
 
-        return [(sink.name, rendered_for(sink)) for sink in self._sinks if is_wanted[sink.on]]
+
+def _log_stored(build: SettledBuild, recorded: RecordedBuild) -> None:
+    graph = build.graph
+    size = f"{count(len(graph.files), 'file')}, {count(graph.edge_count, 'edge')}"
+    carrier = graph.provenance.carrier.words
+    log.info("Stored %s: %s, read from %s.", recorded.snapshot.name, size, carrier)
+    for warning in () if recorded.reports else graph.warnings:
+        log.warning("%s: %s", warning.code, warning.message)

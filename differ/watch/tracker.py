@@ -1,11 +1,13 @@
 """Follows one output folder, and hands over each build once it is whole and has settled."""
 
 import logging
+import math
 import time
 from pathlib import Path
 from typing import NamedTuple
 
 from differ.config.daemon import WatchSettings
+from differ.doxygen.draft import MapSet
 from differ.doxygen.loader import ReadCache
 from differ.doxygen.locate import names_one_output
 from differ.doxygen.output import OutputReading, read_output
@@ -24,10 +26,14 @@ from differ.watch.footprint import Footprint
 from differ.watch.readiness import (
     BuildMarks,
     check_marker,
+    check_not_cut_short,
     check_not_running,
     check_not_uncovered,
+    last_change_ns,
     marks_of,
+    pages_left_behind,
 )
+from differ.watch.stalls import Stall, StalledCopyError
 
 log = logging.getLogger(__name__)
 _PAUSE = 0.2  # seconds between two readings of a folder that keeps changing
@@ -39,6 +45,15 @@ class SettledBuild(NamedTuple):
 
     graph: Graph
     marks: BuildMarks | None
+    maps: MapSet | None
+    old_pages: list[str]  # those that a copy over the last build has yet to reach
+    is_vouched_for: bool  # by a marker, or by a setting that nothing is to be held back
+    is_fresh: bool  # its files have changed within `watch.stall`
+
+    def hold_for(self, stall: Stall | None) -> None:
+        """Raises if the build is to be held back for that."""
+        if stall and not self.is_vouched_for and (self.is_fresh or stall.is_gross):
+            raise StalledCopyError(stall)
 
 
 class _Candidate(NamedTuple):
@@ -46,6 +61,7 @@ class _Candidate(NamedTuple):
 
     reading: OutputReading
     marks: BuildMarks | None
+    old_pages: list[str]
 
 
 class Tracker:
@@ -70,19 +86,24 @@ class Tracker:
         self._next_reading = 0.0
         self._candidate: _Candidate | None = None
         self._accepted: int | None = None  # the hash of the stamps of the last good build
-        self._quality: tuple[int, int, int] | None = None
+        self._quality: tuple[int, ...] | None = None
         self._quiet_at = 0.0
         self._is_settled = False
+        self._held_for: DifferError | None = None
+        self._found_at = 0.0  # when the candidate was first read
 
     @property
     def ready(self) -> SettledBuild | None:
         if self._candidate is None or not self._is_settled:
             return None
-        return SettledBuild(self._candidate.reading.graph, self._candidate.marks)
+        reading, marks, old_pages = self._candidate
+        is_fresh = self._until_stall_is_over() > 0
+        is_vouched_for = bool(self.settings.marker) or not self.settings.stall
+        return SettledBuild(reading.graph, marks, reading.maps, old_pages, is_vouched_for, is_fresh)
 
     @property
     def is_settling(self) -> bool:
-        return self._candidate is not None and not self._is_settled
+        return self._candidate is not None and not self._is_settled and not self._held_for
 
     @property
     def due(self) -> float | None:
@@ -90,7 +111,7 @@ class Tracker:
         if self._footprint is None or self._must_read_again:
             is_sooner = self.is_settling and time.monotonic() < self._quiet_at < self._next_reading
             return self._quiet_at if is_sooner else self._next_reading
-        return self._quiet_at if self.is_settling else None
+        return self._quiet_at if self._candidate and not self._is_settled else None
 
     def accept(self, keep_cache: bool = True) -> None:
         """Takes the ready build as the last good one."""
@@ -98,10 +119,27 @@ class Tracker:
         self._marks = self._candidate.marks
         self._accepted = _fingerprint(self._candidate.reading)
         self._quality = _quality(self._candidate.reading.graph)
-        self._candidate = None
+        self._candidate = self._held_for = self.problem = None
         self.allow_empty = True
         if not keep_cache:
             self._cache = ReadCache()
+
+    def hold_back(self, stall: Stall) -> None:
+        """Offers the ready build again once it changes, or has been quiet for `watch.stall`."""
+        waiting = f"Or wait: it is taken after {self.settings.stall:g} quiet seconds (watch.stall)."
+        self.problem = self._held_for = UnfinishedBuildError(
+            f"The build in {self.folder} looks unfinished: {stall.sign}.",
+            f"If it is whole, set watch.marker. {'' if stall.is_gross else waiting}".strip(),
+        )
+        wait = math.inf if stall.is_gross else self._until_stall_is_over()
+        self._quiet_at = time.monotonic() + wait
+        self._is_settled = False
+
+    def _until_stall_is_over(self) -> float:
+        assert self._candidate is not None
+        written = last_change_ns(self._candidate.reading.stamps.values()) / 1e9
+        # Our own clock bounds the wait, since that of the files may run ahead.
+        return self.settings.stall - max(time.time() - written, time.monotonic() - self._found_at)
 
     def give_up_waiting(self) -> None:
         """Turns a build that is still settling into a problem."""
@@ -130,7 +168,7 @@ class Tracker:
         tree = self._footprint = Footprint(self.folder)
         try:
             self._consider(self._whole_build(tree), tree, now)
-            self.problem = None
+            self.problem = self._held_for
         except DifferError as error:
             self._candidate = None
             self.problem = error
@@ -166,21 +204,27 @@ class Tracker:
         if _fingerprint(reading) != self._accepted:
             if self.settings.marker:
                 check_marker(tree, self.settings.marker, reading.stamps.values())
-            elif self._marks:
-                check_not_running(tree, self._marks)
+            else:
+                if self._marks:
+                    check_not_running(tree, self._marks)
+                check_not_cut_short(tree, reading)
             if self._marks and not self._index:
                 check_not_uncovered(tree, self._marks, reading)
         return reading
 
     def _consider(self, reading: OutputReading, tree: Footprint, now: float) -> None:
         earlier = self._candidate.reading if self._candidate else None
-        if earlier is None and _fingerprint(reading) == self._accepted:
+        if _fingerprint(reading) == self._accepted:
+            self._candidate = self._held_for = None
             return
         if earlier is None or _fingerprint(earlier) != _fingerprint(reading):
+            self._held_for = None
+            self._found_at = now
             is_poorer = self._quality is not None and _quality(reading.graph) < self._quality
             grace = _GRACE if is_poorer and not self.settings.marker else 0
             self._quiet_at = now + self.settings.settle + grace
-        self._candidate = _Candidate(reading, marks_of(tree, reading))
+        old_pages = pages_left_behind(tree, self._marks, reading) if self._marks else []
+        self._candidate = _Candidate(reading, marks_of(tree, reading), old_pages)
 
 
 def folder_and_index(place: Path) -> tuple[Path, str]:
@@ -194,12 +238,13 @@ def _fingerprint(reading: OutputReading) -> int:
     return hash((tuple(reading.stamps.items()), tuple(reading.graph.files.values())))
 
 
-def _quality(graph: Graph) -> tuple[int, int, int]:
-    """Returns a key that is greater for a richer carrier, a closed inventory, and sound pages."""
+def _quality(graph: Graph) -> tuple[int, ...]:
+    """Returns a key that rises with the carrier, a closed inventory, sound pages and listings."""
     return (
         -list(Carrier).index(graph.provenance.carrier),
         graph.inventory is Inventory.CLOSED,
         all(warning.code != FOREIGN_PAGE for warning in graph.warnings),
+        any(file.has_listing for file in graph.files.values()),
     )
 
 

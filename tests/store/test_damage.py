@@ -26,11 +26,12 @@ from differ.model.graph import (
 )
 from differ.model.names import FileNames, Step
 from differ.store import digests
+from differ.store.builds import BuildRow, Place
 from differ.store.health import health_of
 from differ.store.memos import encode_memo
 from differ.store.outbox import QueuedReport
 from differ.store.records import GraphFacts
-from differ.store.snapshot import SnapshotKind
+from differ.store.seals import SealedTables, TableGroup
 from differ.store.store import Store
 from differ.store.verify import verify
 from tests.support.doxygen import ROOT
@@ -46,11 +47,12 @@ def store(tmp_path):
     texts = ["a.h: b.h ?c.h", "a.h: b.h <vector>", "a.h: b.h <vector>; b.h: <y>", "a.h: b.h"]
     with store.change() as transaction:
         for number, text in enumerate(texts):
-            kind = SnapshotKind.RELEASE if number % 2 else SnapshotKind.NAMED
-            added = transaction.add(graph(text), f"v{number}", kind=kind, created=1.5e9 + number)
+            build = BuildRow(Place("docs", f"v{number}")) if number % 2 else None
+            added = transaction.add(graph(text), f"v{number}", build=build, created=1.5e9 + number)
             transaction.remember(f"snapshot/{added.id}/note", encode_memo([number]))
             report = QueuedReport(f"r{number}", "Title", added.name, added.id, {"text": text})
             transaction.enqueue("sink", report)
+    store.outbox.put_aside(store.outbox.next_delivery("sink"), "it was refused")
     store.outbox.mark_failed(store.outbox.next_delivery("sink"), "it is down")
     return store
 
@@ -90,10 +92,8 @@ def answers(folder, names, file):
         ),
         "memos": lambda store: store.memos(""),
         **{f"show {name}": lambda store, name=name: store.load(name) for name in names},
-        **{
-            f"delivery {n}": lambda store, n=n: store.outbox.next_delivery("sink", n)
-            for n in range(4)
-        },
+        "first delivery": lambda store: store.outbox.next_delivery("sink"),
+        "backlogs": lambda store: store.outbox.backlogs(),
     }
     found = {}
     for name, question in questions.items():
@@ -165,6 +165,9 @@ HARM = [
     "UPDATE deliveries SET payload = x'00'",
     "UPDATE deliveries SET sink = 'other'",
     "DELETE FROM deliveries",
+    "UPDATE builds SET branch = 1",
+    "DELETE FROM builds",
+    "INSERT INTO set_aside VALUES (9, 'r', 'sink', NULL, 'why', 1.0)",
     "DELETE FROM seals",
     "PRAGMA user_version = 1",
 ]
@@ -180,7 +183,7 @@ def test_verify_notices_a_changed_row_even_after_later_writes(store, tmp_path, i
     run_sql(store, harm)
     for write in (
         lambda transaction: transaction.add(graph("a.h: <z>")),
-        lambda transaction: transaction.remove(transaction.timeline().snapshots[-1:]),
+        lambda transaction: transaction.remove(transaction.ledger().snapshots[-1:]),
         lambda transaction: transaction.remember("key", b"1"),
         lambda transaction: transaction.enqueue("sink", QueuedReport("id", "", "", 1, {})),
     ):
@@ -210,12 +213,16 @@ def test_format_1_is_read_as_it_is_and_a_write_migrates_it(tmp_path):
     assert list(store.folder.iterdir()) == [store.database.path]
     migrate(store)
     with closing(sqlite3.connect(store.database.path)) as connection:
-        assert connection.execute("PRAGMA user_version").fetchone() == (3,)
+        assert connection.execute("PRAGMA user_version").fetchone() == (4,)
     assert [Store(store.folder).load(snapshot) for snapshot in store.snapshots()] == graphs
 
 
 def test_format_2_is_read_as_it_is_and_takes_names_once_it_is_written(store):
-    run_sql(store, "DROP TABLE names")
+    run_sql(store, "DELETE FROM builds; DELETE FROM set_aside")
+    with closing(sqlite3.connect(store.database.path)) as connection, connection:
+        for group in TableGroup:
+            SealedTables(connection).seal(group)
+    run_sql(store, "DROP TABLE names; DROP TABLE builds; DROP TABLE set_aside")
     run_sql(store, "PRAGMA user_version = 2")
     graph = store.load("v1", names=True)
     assert graph.names is None

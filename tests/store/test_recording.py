@@ -4,9 +4,10 @@ import subprocess
 
 import pytest
 
-from differ.api.recording import BuildOrigin, Submission, record
+from differ.api.recording import Submission, record
 from differ.config.settings import Config
-from differ.store.outbox import QueuedReport
+from differ.store.builds import BuildRow, Place
+from differ.store.outbox import Delivery, QueuedReport
 from differ.store.store import Store
 from tests.support.doxygen import build
 from tests.support.graphs import graph
@@ -42,37 +43,36 @@ def store(tmp_path):
     return Store(tmp_path / "snapshots")
 
 
-def watched(text, release=None):
-    return Submission(graph(text), BuildOrigin.WATCHED_FOLDER, release)
+def watched(text, release=""):
+    return Submission(graph(text), build=BuildRow(Place("docs", release)))
 
 
 def title_report(plan):
     title = f"{plan.comparison.before.graph.name} -> {plan.graph.name}"
-    return [("sink", QueuedReport("id", title, plan.graph.name, plan.id, {}))]
+    return [Delivery("sink", QueuedReport("id", title, plan.graph.name, 0, {}))]
 
 
 @pytest.mark.parametrize("removes", [False, True])
-def test_a_report_is_made_again_if_another_command_writes_while_it_is_rendered(store, removes):
-    store.add(graph("a.h: <x>"), "first")
+def test_another_command_that_writes_while_a_report_is_rendered_does_not_change_it(store, removes):
+    record(watched("a.h: <x>", "1.0"), store, Config())
     other = Store(store.folder)
 
     def reporter(plan):
-        if plan.comparison.before.graph.name == "first":
-            other.add(graph("a.h: <y>"), "second")  # it would wait for a transaction
-            if removes:
-                other.remove(["first"])
-                store.load(plan.last)
+        other.add(graph("a.h: <y>"))  # it would wait for a transaction
+        other.add(graph("a.h: <y>"), "1.0", replace=True)
+        if removes:
+            other.remove([snapshot.name for snapshot in other.snapshots()])
+        assert plan.comparison.edges.removed == [("a.h", "<x>")]
         return title_report(plan)
 
-    snapshot = record(watched("a.h: <z>"), store, Config(), reporter).snapshot
+    snapshot = record(watched("a.h: <z>", "1.1"), store, Config(), reporter).snapshot
     report = store.outbox.next_delivery("sink").report
-    assert (report.title, report.snapshot_id) == (f"second -> {snapshot.name}", snapshot.id)
+    assert (report.title, report.snapshot_id) == ("1.0 -> 1.1", snapshot.id)
     assert [backlog.waiting for backlog in store.outbox.backlogs()] == [1]
-    assert store.snapshots()[-1] == snapshot
 
 
 def test_a_build_whose_report_cannot_be_made_is_not_stored(store):
-    store.add(graph("a.h: <x>"), "first")
+    record(watched("a.h: <x>"), store, Config())
     with pytest.raises(ZeroDivisionError):
         record(watched("a.h: <y>"), store, Config(), lambda plan: 1 / 0)
     assert len(store.snapshots()) == 1

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from differ.errors import StoreError
 from differ.model.carriers import Carrier
 from differ.model.graph import Coverage, File, Include, Inventory, Notice, PathForm
+from differ.store.builds import BuildRow, Place
 from differ.store.graph_json import decode_graph, encode_graph
-from differ.store.snapshot import SnapshotKind
 from differ.store.store import Store
 from differ.store.verify import verify
 from tests.support.graphs import graph, write_graph
@@ -119,10 +119,10 @@ def test_the_spans_answer_as_the_loaded_graphs_do(store, seed):
         made = graph(f"{rng.choice(texts)}; b.h: <{number}>", inventory=inventory)
         files = {path: replace(file, page=str(number)) for path, file in made.files.items()}
         with store.change() as transaction:
-            kind = rng.choice([SnapshotKind.RELEASE, SnapshotKind.NAMED])
+            build = rng.choice([BuildRow(Place("docs", f"1.{number}")), None])
             collapsed = rng.random() < 0.1
             transaction.add(
-                replace(made, files=files), f"1.{number}", kind=kind, collapsed=collapsed
+                replace(made, files=files), f"1.{number}", build=build, collapsed=collapsed
             )
     store.remove(rng.sample(names(store), 8))
     snapshots = store.snapshots()

@@ -20,6 +20,20 @@ def eventually(condition, what=lambda: "", patience=60):
     return result
 
 
+def edges_of(report):
+    """Returns a report's edges as `+source target` and `-source target`."""
+    return [
+        f"{sign}{edge['source']} {edge['target']}"
+        for sign, key in (("+", "added"), ("-", "removed"))
+        for edge in report["edges"][key]
+    ]
+
+
+def step(old, new):
+    """Returns those edges from one of the fixture `builds` to another."""
+    return [f"+a.h v{new}", f"+b.h w{new}", f"-a.h v{old}", f"-b.h w{old}"]
+
+
 class Watcher:
     """Runs in `folder`, and may be started again after it has ended."""
 
@@ -57,15 +71,7 @@ class Watcher:
 
     @property
     def changes(self):
-        """Returns each report's edges as `+source target` and `-source target`."""
-        return [
-            [
-                f"{sign}{e['source']} {e['target']}"
-                for sign, key in (("+", "added"), ("-", "removed"))
-                for e in report["edges"][key]
-            ]
-            for report in self.reports
-        ]
+        return list(map(edges_of, self.reports))
 
     def stored(self, number):
         """Waits for that many snapshots."""

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.support.daemon import QUICK, Watcher
@@ -43,3 +45,15 @@ def builds(made_once):
         return made_once(f"build-{number}", lambda folder: build(folder, text)) / "out" / "html"
 
     return site
+
+
+@pytest.fixture
+def once(differ, tmp_path):
+    """`once("docs")` runs `watch --once`, and returns what it reported."""
+    (tmp_path / "differ.toml").write_text("[watch]\nsettle = 0\n")
+
+    def run(*arguments):
+        lines = differ("watch", *arguments, "--once", "-f", "json").stdout.splitlines()
+        return list(map(json.loads, lines))
+
+    return run

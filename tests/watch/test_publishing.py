@@ -10,13 +10,9 @@ import time
 
 import pytest
 
-from tests.support.daemon import SETTLE, eventually
+from tests.support.daemon import SETTLE, eventually, step
 from tests.support.doxygen import build, copy_files, doxyfile, sources, write_project
 from tests.support.tools import program
-
-
-def step(old, new):
-    return [f"+a.h v{new}", f"+b.h w{new}", f"-a.h v{old}", f"-b.h w{old}"]
 
 
 def remove_and_copy(site, docs):

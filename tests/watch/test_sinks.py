@@ -2,6 +2,7 @@
 
 import email
 import email.policy
+import importlib
 import json
 import shutil
 import signal
@@ -9,6 +10,7 @@ import socket
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl
 
 import pytest
 from aiosmtpd.controller import Controller
@@ -16,7 +18,7 @@ from aiosmtpd.controller import Controller
 from differ.config.daemon import NotifySink
 from differ.report.options import ReportOptions
 from differ.store.outbox import QueuedReport
-from differ.watch.sinks import AppriseSink
+from differ.watch.sinks.notify import AppriseSink
 from tests.support.doxygen import build
 
 DIRECT = {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
@@ -26,9 +28,11 @@ DIRECT = {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
 def server():
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            (web.refused if web.is_down else web.taken).append(body)
-            self.send_response(503 if web.is_down else 200)
+            data = self.rfile.read(int(self.headers["Content-Length"])).decode()
+            body = json.loads(data) if data.startswith("{") else dict(parse_qsl(data))
+            status = 503 if web.is_down else web.judge(body)
+            (web.taken if status == 200 else web.refused).append(body)
+            self.send_response(status)
             self.end_headers()
             self.wfile.write(b"ok")
 
@@ -37,6 +41,7 @@ def server():
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as web:
         web.taken, web.refused, web.is_down = [], [], False
+        web.judge = lambda body: 200
         threading.Thread(target=web.serve_forever, daemon=True).start()
         yield web
         web.shutdown()
@@ -123,20 +128,97 @@ def test_mail(watch, builds, tmp_path):
     assert ("&lt;v2&gt;" if body.get_content_subtype() == "html" else "<v2>") in body.get_content()
 
 
-def test_an_external_arrives_in_slack_as_text(server, monkeypatch):
-    from apprise.plugins.slack import NotifySlack
+# For each service: Apprise's plugin, its setting with the host, a URL, and the service's limits.
+SERVICES = {
+    "discord": ("discord.NotifyDiscord.notify_url", "discord://123/abc", {"content": 2000}),
+    "discord embed": (
+        "discord.NotifyDiscord.notify_url",
+        "discord://123/abc?format=markdown",
+        {"title": 256, "description": 2000},
+    ),
+    "slack": ("slack.NotifySlack.webhook_url", "slack://T1/B2/c3", {"text": 4000}),
+    "slack blocks": (
+        "slack.NotifySlack.webhook_url",
+        "slack://T1/B2/c3?blocks=yes",
+        {"text": 3000},
+    ),
+    "telegram": ("telegram.NotifyTelegram.notify_url", "tgram://123:abc/456", {"text": 4096}),
+    "pushover": (
+        "pushover.NotifyPushover.notify_url",
+        "pover://user@token",
+        {"title": 250, "message": 1024},
+    ),
+    "google chat": ("google_chat.NotifyGoogleChat.notify_url", "gchat://a/b/c", {"text": 4000}),
+    "mattermost": (None, "mmost://127.0.0.1:{port}/token", {"text": 4000}),
+}
 
-    monkeypatch.setattr(NotifySlack, "webhook_url", f"http://127.0.0.1:{server.server_port}")
-    for name, value in (
-        DIRECT | {"SLACK": "slack://T1JJ3T3L2/A1BRTD4JD/TIiajkdnlazkcOXrIdevi7FQ"}
-    ).items():
-        monkeypatch.setenv(name, value)
-    sink = AppriseSink(NotifySink(url_env="SLACK"), ReportOptions())
-    sink.deliver(
-        QueuedReport("id", "1.0 -> 1.1", "1.1", 1, {"text": "+ <vector>\n" + "more\n" * 2000})
-    )
-    sent = json.dumps(server.taken)
-    assert "&lt;vector&gt;" in sent and "<vector>" not in sent and "more lines" in sent
+
+def texts_in(value, key=None):
+    if isinstance(value, dict | list):
+        for inner, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from texts_in(item, inner)
+    elif isinstance(value, str):
+        yield key, value
+
+
+@pytest.fixture
+def service(server, monkeypatch):
+    """`service("discord")` is a sink that sends to the server, which holds it to the limits."""
+
+    def sink(name):
+        setting, url, limits = SERVICES[name]
+        if setting:
+            module, plugin, attribute = setting.split(".")
+            plugin = getattr(importlib.import_module(f"apprise.plugins.{module}"), plugin)
+            monkeypatch.setattr(plugin, attribute, f"http://127.0.0.1:{server.server_port}/")
+        for variable, value in (DIRECT | {"URL": url.format(port=server.server_port)}).items():
+            monkeypatch.setenv(variable, value)
+
+        def judge(body):
+            texts = [(key, text) for key, text in texts_in(body) if key in limits]
+            fits = all(len(text.encode("utf-16-le")) / 2 <= limits[key] for key, text in texts)
+            return 200 if texts and fits else 400
+
+        server.judge = judge
+        return AppriseSink(NotifySink(url_env="URL"), ReportOptions())
+
+    return sink
+
+
+@pytest.mark.parametrize("name", SERVICES)
+@pytest.mark.parametrize("line", ["    + <a&b>", "\U0001f600_*.h" * 5, "x" * 9000], ids=len)
+def test_a_long_report_arrives_as_one_message_within_the_limit(server, service, name, line):
+    report = QueuedReport("1d1d", "a <title> " * 300, "1.1", 1, {"text": f"{line}\n" * 2000})
+    service(name).deliver(report)
+    (message,) = map(json.dumps, server.taken)
+    assert server.refused == [] and "more lines" in message and "1d1d" in message
+
+
+def test_names_arrive_as_text_and_call_nobody(server, service):
+    text = "+ <vector>\n+ @everyone.h x@here.h <@123> <!channel>"
+    for name in ("slack", "discord"):
+        service(name).deliver(QueuedReport("id", "1.1@2024 -> 1.1", "1.1", 1, {"text": text}))
+    slack, discord = map(json.dumps, server.taken)
+    assert "&lt;vector&gt;" in slack and "<vector>" in discord and "1.1@2024" in discord
+    assert not any(call in slack + discord for call in ("@everyone", "@here", "@123", "!channel"))
+
+
+@pytest.mark.parametrize(("status", "is_set_aside"), [(400, True), (403, True), (429, False)])
+def test_a_report_that_is_refused_for_good_blocks_no_other(
+    differ, builds, server, tmp_path, status, is_set_aside
+):
+    server.judge = lambda body: status if "v1" in body["message"] else 200
+    for number in (1, 2, 3):
+        shutil.copytree(builds(number), tmp_path / "site" / f"1.{number}")
+    settings = '[watch]\nsettle = 0\n[[sink]]\nkind = "notify"\nurl_env = "HOOK"'
+    (tmp_path / "differ.toml").write_text(settings)
+    env = {"HOOK": f"json://127.0.0.1:{server.server_port}/s3cret", **DIRECT}
+    for code in (1, int(not is_set_aside)):
+        log = differ("watch", "site", "--layout", "releases", "--once", env=env, code=code).stderr
+        assert "s3cret" not in log
+    health = differ("status", "-f", "json", code=1).json
+    assert len(server.taken) == len(health["set_aside"]) == is_set_aside
+    assert f"status {status}" in health["problems"][0]
 
 
 @pytest.mark.parametrize(

@@ -7,13 +7,14 @@ from msgspec import Struct
 from differ.model.graph import Notice
 from differ.report.json.encoding import document
 from differ.report.options import ReportOptions
-from differ.store.outbox import Backlog
+from differ.store.outbox import Backlog, SetAside
 from differ.store.snapshot import Snapshot, SnapshotKind, utc_name
 
 if TYPE_CHECKING:
     from differ.analysis.queries import Dependents, Why
     from differ.store.health import DaemonHealth
     from differ.store.history import History
+    from differ.store.outbox import Undelivered
     from differ.store.snapshot import StoredSnapshots
     from differ.store.verify import VerifiedStore
 
@@ -56,6 +57,7 @@ class SnapshotRecord(Struct):
     files: int | None
     edges: int | None
     collapsed: bool
+    timeline: str
 
 
 class LogRecord(Struct):
@@ -66,9 +68,27 @@ class LogRecord(Struct):
     warnings: list[Notice]
 
 
+class SetAsideRecord(Struct):
+    """A report that is damaged has no title."""
+
+    id: str
+    sink: str
+    title: str | None
+    reason: str
+    time: str
+
+
+class UndeliveredRecord(Struct):
+    """The reports that `differ undelivered` lists, queued again or dropped."""
+
+    schema: Literal["differ.undelivered/1"]
+    set_aside: list[SetAsideRecord]
+
+
 class VerifyRecord(Struct):
     schema: Literal["differ.verify/1"]
     snapshots: int
+    set_aside: list[SetAsideRecord]
 
 
 class StatusRecord(Struct):
@@ -82,6 +102,7 @@ class StatusRecord(Struct):
     problems: list[str]
     deliveries_waiting: int
     deliveries: list[Backlog]
+    set_aside: list[SetAsideRecord]
 
 
 def why(answer: "Why", options: ReportOptions) -> str:
@@ -104,7 +125,7 @@ def history(answer: "History", options: ReportOptions) -> str:
 
 def _snapshot(s: Snapshot) -> SnapshotRecord:
     created = None if s.kind is SnapshotKind.BASELINE else utc_name(s.created)
-    return SnapshotRecord(s.name, s.kind, created, s.files, s.edges, s.collapsed)
+    return SnapshotRecord(s.name, s.kind, created, s.files, s.edges, s.collapsed, s.timeline)
 
 
 def log(snapshots: list[Snapshot], options: ReportOptions) -> str:
@@ -118,9 +139,25 @@ def snapshot(stored: "StoredSnapshots", options: ReportOptions) -> str:
     return document(LogRecord("differ.log/1", newest_first, stored.warnings))
 
 
+def _set_aside(reports: list[SetAside]) -> list[SetAsideRecord]:
+    return [
+        SetAsideRecord(
+            r.id, r.sink, r.report.title if r.report else None, r.reason, utc_name(r.time)
+        )
+        for r in reports
+    ]
+
+
+def undelivered(answer: "Undelivered", options: ReportOptions) -> str:
+    """Returns the answer of `differ undelivered` as JSON."""
+    return document(UndeliveredRecord("differ.undelivered/1", _set_aside(answer.reports)))
+
+
 def verify(verified: "VerifiedStore", options: ReportOptions) -> str:
     """Returns the answer of `differ verify` as JSON."""
-    return document(VerifyRecord("differ.verify/1", verified.snapshots))
+    return document(
+        VerifyRecord("differ.verify/1", verified.snapshots, _set_aside(verified.set_aside))
+    )
 
 
 def status(health: "DaemonHealth", options: ReportOptions) -> str:
@@ -139,5 +176,6 @@ def status(health: "DaemonHealth", options: ReportOptions) -> str:
             problems=health.problems,
             deliveries_waiting=sum(backlog.waiting for backlog in health.deliveries),
             deliveries=health.deliveries,
+            set_aside=_set_aside(health.set_aside),
         )
     )

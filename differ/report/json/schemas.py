@@ -25,6 +25,7 @@ RECORD_TYPES: dict[str, type] = {
     "dependents": answers.DependentsRecord,
     "history": answers.HistoryRecord,
     "status": answers.StatusRecord,
+    "undelivered": answers.UndeliveredRecord,
     "verify": answers.VerifyRecord,
 }
 

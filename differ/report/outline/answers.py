@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from differ.analysis.queries import Dependents, Why
     from differ.store.health import DaemonHealth
     from differ.store.history import Event, History
+    from differ.store.outbox import SetAside, Undelivered
     from differ.store.snapshot import StoredSnapshots
     from differ.store.verify import VerifiedStore
 
@@ -75,13 +76,15 @@ def _size(snapshot: Snapshot) -> str:
 def log(snapshots: list[Snapshot], options: ReportOptions) -> Outline:
     # A rich table would cut a long name, and takes 0.4 s for a daemon's thousand snapshots.
     width = max((cell_len(printable(snapshot.name)) for snapshot in snapshots), default=0)
+    has_several_timelines = len({snapshot.timeline for snapshot in snapshots}) > 1
 
     def show(snapshot: Snapshot) -> Item:
         # A build's name is its time.
-        is_dated = snapshot.kind in (SnapshotKind.NAMED, SnapshotKind.RELEASE)
+        is_dated = snapshot.kind in (SnapshotKind.NAMED, SnapshotKind.RELEASE, SnapshotKind.BRANCH)
         time = f"  {utc_name(snapshot.created)}" if is_dated else ""
         padding = " " * (width - cell_len(printable(snapshot.name)))
-        return Item([Code(snapshot.name), f"{padding}  {_size(snapshot)}", Quiet(time)])
+        timeline = f"  {snapshot.timeline}" if has_several_timelines else ""
+        return Item([Code(snapshot.name), f"{padding}  {_size(snapshot)}", Quiet(time + timeline)])
 
     verdict = count(len(snapshots), "snapshot") if snapshots else "No snapshots yet"
     return Outline("", verdict, sections=[Section("", list(map(show, snapshots)))])
@@ -107,8 +110,24 @@ def removed(snapshots: list[Snapshot], options: ReportOptions) -> Outline:
     return Outline("", f"Removed {', '.join(snapshot.name for snapshot in snapshots)}")
 
 
+def _set_aside(each: "SetAside") -> Item:
+    title = [Item([Quiet(each.report.title)])] if each.report else []
+    return Item([each.summary, Quiet(f"  {utc_name(each.time)}")], "!", title)
+
+
+def undelivered(answer: "Undelivered", options: ReportOptions) -> Outline:
+    reports, fate = answer
+    verdict = f"{count(len(reports), 'report')} {fate}"
+    if fate != "set aside" or not reports:
+        return Outline("", verdict)
+    lead = ["--retry queues them again, and --drop forgets them."]
+    return Outline("", verdict, lead=lead, sections=[Section("", list(map(_set_aside, reports)))])
+
+
 def verify(verified: "VerifiedStore", options: ReportOptions) -> Outline:
-    return Outline(verified.folder, f"Sound, with {count(verified.snapshots, 'snapshot')}", "good")
+    verdict = f"Sound, with {count(verified.snapshots, 'snapshot')}"
+    set_aside = Section("Reports set aside", list(map(_set_aside, verified.set_aside)))
+    return Outline(verified.folder, verdict, "good", sections=[set_aside])
 
 
 def status(health: "DaemonHealth", options: ReportOptions) -> Outline:

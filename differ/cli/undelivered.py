@@ -1,0 +1,34 @@
+"""The `differ undelivered` command."""
+
+from collections.abc import Sequence
+
+import click
+
+from differ.api.snapshots import open_store
+from differ.cli.output import Destination, destination_options, write_result
+from differ.cli.project import with_config
+from differ.config.settings import Config
+from differ.report.formats.answers import UNDELIVERED_FORMATS
+from differ.store.outbox import Undelivered
+
+
+@click.command("undelivered")
+@click.option("--retry", is_flag=True, help="Queue them again, for the daemon to deliver.")
+@click.option("--drop", is_flag=True, help="Forget them.")
+@destination_options(UNDELIVERED_FORMATS)
+@with_config
+def command(retry: bool, drop: bool, destinations: Sequence[Destination], config: Config) -> None:
+    """List the reports that the daemon set aside, as damaged or refused for good.
+
+    \b
+    Example:
+      differ undelivered --retry
+    """
+    if retry and drop:
+        raise click.UsageError("Pass --retry or --drop, not both.")
+    outbox = open_store(config).outbox
+    if retry or drop:
+        answer = Undelivered(outbox.clear_set_aside(retry), "queued again" if retry else "dropped")
+    else:
+        answer = Undelivered(outbox.set_aside(), "set aside")
+    write_result(answer, UNDELIVERED_FORMATS, destinations)

@@ -1,0 +1,88 @@
+"""The daemon's builds, and which of them a new one follows. No other snapshot has a say."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from differ.store.builds import BuildRow, Place
+from differ.store.snapshot import Snapshot
+from differ.store.versions import version_key
+
+REMEMBERED = 50  # whole builds of each place, for the files that later ones do not know
+
+
+class Build(NamedTuple):
+    """A snapshot that the daemon took."""
+
+    snapshot: Snapshot  # under the name that reports give it, even if it was removed
+    row: BuildRow
+
+    @property
+    def is_whole(self) -> bool:
+        return self.row.is_accepted or not self.snapshot.collapsed
+
+
+class Precedents(NamedTuple):
+    """The snapshots that bear on a new build."""
+
+    last: Snapshot | None  # the last one from the same place, which the build may only repeat
+    whole: list[Snapshot]  # it is reported against the last of these; the others fill its gaps
+    collapsed: Snapshot | None = None  # the one just before it, if its scope had collapsed
+
+    @property
+    def baseline(self) -> Snapshot | None:
+        return self.whole[-1] if self.whole else self.last
+
+
+class Timelines:
+    """The builds of each place, oldest first."""
+
+    def __init__(self, builds: Iterable[Build]) -> None:
+        self.by_place: dict[Place, list[Build]] = {}
+        for build in builds:
+            self.by_place.setdefault(build.row.place, []).append(build)
+
+    @property
+    def builds(self) -> list[Build]:
+        """All of them, in the order in which they were taken."""
+        builds = (build for own in self.by_place.values() for build in own)
+        return sorted(builds, key=lambda build: build.snapshot.id)
+
+    def precedents(self, row: BuildRow) -> Precedents:
+        """Returns what a new build follows. This is the one place that chooses its baseline.
+
+        That is the last whole build from its place. Before there is one, a release follows the
+        release below it, and a branch the newest release.
+        """
+        own = self.by_place.get(row.place, [])
+        whole = _whole(own)
+        releases = [] if row.is_branch and whole else self._releases_below(row)
+        below = [snapshot for builds in releases for snapshot in _whole(builds)[-1:]]
+        before = (own or (releases[-1] if releases else []))[-1:]
+        return Precedents(
+            own[-1].snapshot if own else None,
+            [*below, *whole][-REMEMBERED:],
+            next((build.snapshot for build in before if not build.is_whole), None),
+        )
+
+    def _releases_below(self, row: BuildRow) -> list[list[Build]]:
+        watched, name = row.place
+        releases = {
+            place.subfolder: builds
+            for place, builds in self.by_place.items()
+            if name and place.watched == watched and place.subfolder
+            if not builds[-1].row.is_branch
+        }
+        lower = (r for r in releases if row.is_branch or version_key(r) < version_key(name))
+        return [releases[release] for release in sorted(lower, key=version_key)]
+
+    def needed(self) -> set[int]:
+        """Returns the ids of the snapshots on which a later report may depend."""
+        return {
+            snapshot.id
+            for own in self.by_place.values()
+            for snapshot in (own[-1].snapshot, *_whole(own)[-REMEMBERED:])
+        }
+
+
+def _whole(builds: Sequence[Build]) -> list[Snapshot]:
+    return [build.snapshot for build in builds if build.is_whole]

@@ -1,0 +1,70 @@
+"""What the running daemon has done lately, so that a store from a backup can catch up."""
+
+import threading
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
+
+from differ.api.recording import Submission
+from differ.store.builds import Place
+from differ.store.ledger import Ledger
+from differ.store.outbox import Delivery
+from differ.store.snapshot import Snapshot
+
+_MOST_BUILDS = 8  # places, each with its last graph
+_MOST_WAITING = 100
+_MOST_SETTLED = 1000
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
+
+
+class TakenBuild(NamedTuple):
+    snapshot: Snapshot
+    submission: Submission
+
+
+class Journal:
+    """It is kept in memory alone. Any thread may use it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._builds: dict[Place, TakenBuild] = {}
+        self._waiting: dict[tuple[str, str], Delivery] = {}
+        self._delivered: dict[tuple[str, str], None] = {}
+
+    def note_build(self, place: Place, build: TakenBuild, reports: Iterable[Delivery]) -> None:
+        with self._lock:
+            _put(self._builds, place, build, _MOST_BUILDS)
+            for delivery in reports:
+                if _key(delivery) not in self._delivered:
+                    _put(self._waiting, _key(delivery), delivery, _MOST_WAITING)
+
+    def note_delivered(self, delivery: Delivery) -> None:
+        with self._lock:
+            self._waiting.pop(_key(delivery), None)
+            _put(self._delivered, _key(delivery), None, _MOST_SETTLED)
+
+    def was_delivered(self, delivery: Delivery) -> bool:
+        with self._lock:
+            return _key(delivery) in self._delivered
+
+    def waiting(self) -> list[Delivery]:
+        with self._lock:
+            return list(self._waiting.values())
+
+    def builds_lost_from(self, ledger: Ledger) -> list[TakenBuild]:
+        """Returns the last build of each place, if the ledger no longer has it."""
+        stored = {(b.snapshot.id, b.snapshot.created) for b in ledger.timelines.builds}
+        with self._lock:
+            builds = self._builds.values()
+            return [b for b in builds if (b.snapshot.id, b.snapshot.created) not in stored]
+
+
+def _key(delivery: Delivery) -> tuple[str, str]:
+    return delivery.sink, delivery.report.id
+
+
+def _put(recent: dict[_Key, _Value], key: _Key, value: _Value, most: int) -> None:
+    recent.pop(key, None)
+    recent[key] = value
+    if len(recent) > most:
+        del recent[next(iter(recent))]

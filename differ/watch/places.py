@@ -1,0 +1,68 @@
+"""Finds the watched folder among the places that the store has builds from."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from differ.store.builds import UNRECORDED, BuildRow, Place
+from differ.store.store import Store
+from differ.store.timelines import Build
+from differ.store.versions import is_release
+from differ.watch.tracker import folder_and_index
+
+_PARTS_OF_AN_OUTPUT = ("html", "xml")
+
+
+class WatchedPlaces:
+    """The watched folder, and its subfolders."""
+
+    def __init__(self, store: Store, folder: Path, release_globs: Sequence[str]) -> None:
+        self._store = store
+        self._globs = release_globs
+        folder, _ = folder_and_index(folder)
+        self.watched = os.path.relpath(folder, store.folder)
+
+    def row(self, subfolder: str) -> BuildRow:
+        """Returns how the store describes a build from that subfolder."""
+        is_branch = bool(subfolder) and not is_release(subfolder, self._globs)
+        return BuildRow(Place(self.watched, subfolder), is_branch)
+
+    def take_over(self, own_among: Callable[[list[Build]], list[Build]]) -> None:
+        """Brings the store up to date with this folder's path, and with which are its releases.
+
+        An older format cannot tell the daemon's unnamed snapshots from others; `own_among` can.
+        """
+        builds = self._store.ledger().timelines.builds
+        former = self._former_name([build.row.place.watched for build in reversed(builds)])
+        inherited = [build for build in builds if build.row.place.watched == former]
+        rows: dict[int, BuildRow | None] = {
+            snapshot.id: now
+            for snapshot, row in inherited
+            if (now := self.row(row.place.subfolder)._replace(is_accepted=row.is_accepted)) != row
+        }
+        if unsure := [build for build in inherited if build.row.place == Place(UNRECORDED)]:
+            own = own_among(unsure)
+            rows |= {build.snapshot.id: None for build in unsure if build not in own}
+        if rows:
+            with self._store.change() as transaction:
+                for snapshot_id, row in rows.items():
+                    transaction.describe_build(snapshot_id, row)
+
+    def _former_name(self, newest_first: list[str]) -> str | None:
+        """Returns the store's name for this folder. A folder that is gone has moved here."""
+        names = list(dict.fromkeys(newest_first))
+        if self.watched in names:
+            return self.watched
+        here = self._output_at(self.watched)
+        for name in names:
+            if name != UNRECORDED and self._output_at(name) == here:
+                return name
+        is_gone = names and (names[0] == UNRECORDED or not os.path.exists(self._path(names[0])))
+        return names[0] if is_gone else None
+
+    def _path(self, name: str) -> str:
+        return os.path.abspath(self._store.folder / name)
+
+    def _output_at(self, name: str) -> str:
+        folder, last = os.path.split(path := self._path(name))
+        return os.path.realpath(folder if last in _PARTS_OF_AN_OUTPUT else path)

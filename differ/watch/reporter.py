@@ -1,0 +1,76 @@
+"""Decides whether a build is worth a report, and renders one for each sink that wants it."""
+
+import logging
+import uuid
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from differ.analysis.diff import Diff, diff_of
+from differ.api import compare
+from differ.api.gate import judge
+from differ.api.recording import PlannedSnapshot
+from differ.config.settings import Config
+from differ.errors import GateError
+from differ.model.graph import Notice
+from differ.report.build import BuildReport, render_build
+from differ.store.outbox import Delivery, QueuedReport
+from differ.store.store import Store
+from differ.watch.sinks.base import Sink
+
+log = logging.getLogger(__name__)
+
+
+class Reporter:
+    def __init__(self, config: Config, store: Store, sinks: Sequence[Sink]) -> None:
+        # A file of macros is read once, so that a later change to it cannot stop the reports.
+        self._config = replace(config, configurations=())
+        self._store = store
+        self._sinks = sinks
+        self._configurations = config.read_configurations()
+
+    def reports(self, plan: PlannedSnapshot) -> list[Delivery]:
+        if plan.comparison is None:
+            return []
+        changes = diff_of(plan.comparison, configurations=self._configurations)
+        return self._rendered(changes, plan.graph.name) if self._is_news(changes, plan) else []
+
+    def _is_news(self, changes: Diff, plan: PlannedSnapshot) -> bool:
+        """Returns whether the build is worth a report."""
+        last = plan.precedents.last
+        if last and last == plan.precedents.collapsed:
+            if changes.collapsed:
+                # The collapse has been reported, so only what changed since then counts.
+                changes = compare.diff(self._store.load(last), plan.graph, self._config)
+            else:
+                log.info("The scope is whole again.")
+        elif changes.collapsed:
+            return True
+        old_codes = {warning.code for warning in changes.old.warnings}
+        new_codes = {warning.code for warning in plan.graph.warnings} - old_codes
+        is_unlike = any(
+            warning.code in ("provenance", "computed-include") for warning in changes.warnings
+        )
+        is_unsettled = changes.edges.retargeted or changes.edges.undecided or changes.reach
+        return bool(changes.changed or is_unsettled or new_codes or is_unlike)
+
+    def _rendered(self, changes: Diff, name: str) -> list[Delivery]:
+        result = None
+        try:
+            result = None if changes.collapsed else judge(changes, self._config)
+        except GateError as error:
+            unchecked = Notice("unchecked", f"{error.message} {error.hint or ''}".strip())
+            changes = replace(changes, warnings=[*changes.warnings, unchecked])
+        impact = compare.impact(changes, self._config)
+        report = BuildReport(uuid.uuid4().hex, impact, result, bool(self._config.rules))
+        is_wanted = {
+            "all": True,
+            "changes": changes.changed or changes.collapsed,
+            "violations": result is None or bool(result.findings),
+        }
+
+        def rendered_for(sink: Sink) -> QueuedReport:
+            texts = {format: render_build(report, format, sink.options) for format in sink.formats}
+            return QueuedReport(report.id, report.title, name, 0, texts, report.verdict)
+
+        return [Delivery(s.name, rendered_for(s)) for s in self._sinks if is_wanted[s.on]]

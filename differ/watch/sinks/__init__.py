@@ -1,0 +1,1 @@
+"""The places that reports go to, one module a kind."""

@@ -1,0 +1,31 @@
+"""A folder with a file for each report and format, and a history page."""
+
+import re
+
+from differ.config.daemon import FilesSink
+from differ.config.settings import Config
+from differ.report.options import ReportOptions
+from differ.store.outbox import QueuedReport
+from differ.store.store import Store
+from differ.watch.history import history_page, link_report
+from differ.watch.sinks.base import Sink
+from differ.writing import write_whole
+
+_SUFFIXES = {"html": "html", "json": "json", "markdown": "md", "text": "txt"}
+
+
+class FolderSink(Sink):
+    def __init__(self, own: FilesSink, config: Config, options: ReportOptions) -> None:
+        super().__init__(own.label, own.on, own.formats, options)
+        self.path = own.path
+        self._config = config
+
+    def deliver(self, report: QueuedReport) -> None:
+        stem = re.sub(r"[^\w.-]+", "-", report.snapshot)[:100] + f"-{report.id[:8]}"
+        for format, text in report.texts.items():
+            write_whole(self.path / f"{stem}.{_SUFFIXES[format]}", text)
+        best = min(report.texts, key=list(_SUFFIXES).index)
+        link_report(Store(self._config.store.path), self.name, report, f"{stem}.{_SUFFIXES[best]}")
+
+    def refresh(self) -> None:
+        write_whole(self.path / "index.html", history_page(self._config, self.name))
