@@ -8,16 +8,19 @@ import sys
 import tarfile
 import tempfile
 import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 
 import psutil
 
 import differ
 from benchmarks import generate, inputs
+from benchmarks import soak as model
+from benchmarks.endurance import endure
 from benchmarks.measure import DIFFER, Run, at_most, best, faster, in_process, process, row
-from benchmarks.soak import soak
 from differ.config.daemon import WatchSettings
 from differ.model.graph import Coverage, File, Graph, Include, by_target
 from differ.watch.tracker import Tracker
@@ -210,32 +213,30 @@ def daemon(scratch: Path) -> None:
 
 
 def endurance(scratch: Path) -> None:
-    for kills in (150, 0):
-        (scratch / str(kills)).mkdir()
-        outcome = soak(scratch / str(kills), builds=500, kills=kills, seed=kills)
-        measured = f"{outcome.repeats} reports came twice"
-        if not kills:
-            measured = "; ".join(
-                f"{u.memory / 2**20:.1f} MiB, {u.threads} threads, {u.open_files} files"
-                for u in outcome.usage
-            )
-        result = (
-            f"failed: {outcome.mistakes}"
-            if outcome.mistakes
-            else "all stored once, right and delivered"
-        )
-        row(
-            f"500 builds with {kills} `kill -9`s",
-            measured,
-            result,
-            "no mistake",
-            not outcome.mistakes,
-        )
+    outcome = endure(scratch, builds=500, seed=0)
+    memory = ", ".join(f"{usage.memory / 2**20:.1f}" for usage in outcome.usage)
+    last = outcome.usage[-1]
+    measured = f"{memory} MiB; {last.threads} threads, {last.open_files} files"
+    result = f"failed: {outcome.mistakes}" if outcome.mistakes else "each stored and delivered once"
+    row("One daemon through 500 builds", measured, result, "no mistake", not outcome.mistakes)
+
+
+def soak(scratch: Path) -> None:
+    def run(case: tuple[str, bool]):
+        (folder := scratch / "-".join(map(str, case))).mkdir()
+        return model.soak(folder, *case, steps=100, seed=100)
+
+    with ThreadPoolExecutor() as pool:  # most of the time is spent waiting
+        outcomes = list(pool.map(run, product(("single", "releases"), (False, True))))
+    counts = sum((outcome.counts for outcome in outcomes), Counter())
+    mistakes = [mistake for outcome in outcomes for mistake in outcome.mistakes]
+    measured = ", ".join(f"{number} {what}" for what, number in sorted(counts.items()))
+    row("The soak", measured, f"{len(mistakes)} mistakes {mistakes}", "none", not mistakes)
 
 
 GROUPS = {
     group.__name__: group
-    for group in (xml, breaks, pages, incremental, scale, history, daemon, endurance)
+    for group in (xml, breaks, pages, incremental, scale, history, daemon, endurance, soak)
 }
 
 # A run of all groups leaves out those on real input, unless its variable is set.

@@ -13,7 +13,7 @@ import subprocess
 
 import pytest
 
-from benchmarks.soak import soak
+from benchmarks.endurance import endure
 from differ.config.daemon import WatchSettings
 from differ.config.settings import Config, StoreSettings
 from differ.errors import UnfinishedBuildError
@@ -30,30 +30,30 @@ def publish(site, tmp_path):
 
 
 @pytest.fixture
-def once(differ, tmp_path):
+def rebuilt(once, tmp_path):
     """Builds the project, runs `watch --once`, and returns what it reported."""
-    (tmp_path / "differ.toml").write_text("[watch]\nsettle = 0\n[source]\npath = 'out'")
 
     def run(text, **options):
-        build(tmp_path, text, **options)
-        return list(map(json.loads, differ("watch", "--once", "-f", "json").stdout.splitlines()))
+        return once(build(tmp_path, text, **options))
 
     return run
 
 
-def test_a_collapse_is_reported_once_and_later_builds_go_against_the_last_whole_one(once, differ):
+def test_a_collapse_is_reported_once_and_later_builds_go_against_the_last_whole_one(
+    rebuilt, differ
+):
     def project(files, more=""):
         return "; ".join(f"f{n}.h: <x>" for n in range(files)) + f"; a.h: <x> {more}"
 
-    assert once(project(20)) == []
-    (report,) = once(project(2))
+    assert rebuilt(project(20)) == []
+    (report,) = rebuilt(project(2))
     assert report["warnings"][0]["code"] == "scope-shrank" and report["edges"]["removed"] == []
-    assert once(project(2)) == []
-    (report,) = once(project(20, "<y>"))
+    assert rebuilt(project(2)) == []
+    (report,) = rebuilt(project(20, "<y>"))
     assert len(report["edges"]["added"]) == 1 and report["files"]["added"] == []
-    once(project(2))
-    differ("snapshot", "--accept-scope")
-    (report,) = once(project(2, "<z>"))
+    rebuilt(project(2))
+    differ("snapshot", "out", "--accept-scope")
+    (report,) = rebuilt(project(2, "<z>"))
     assert "scope-shrank" not in {warning["code"] for warning in report["warnings"]}
 
 
@@ -70,22 +70,22 @@ def test_once_fails_on_a_folder_that_has_not_settled_in_time(builds, tmp_path, m
     assert not daemon.store.snapshots()
 
 
-def test_a_change_cannot_hide_behind_a_build_in_which_its_file_was_unknown(once):
-    once("a.h: <x>; W.h: <old>")
-    (report,) = once("a.h: <x>; W.h: <old>; w.h:", CASE_SENSE_NAMES="NO", GENERATE_XML="NO")
+def test_a_change_cannot_hide_behind_a_build_in_which_its_file_was_unknown(rebuilt):
+    rebuilt("a.h: <x>; W.h: <old>")
+    (report,) = rebuilt("a.h: <x>; W.h: <old>; w.h:", CASE_SENSE_NAMES="NO", GENERATE_XML="NO")
     assert report["edges"]["removed"] == []
-    (report,) = once("a.h: <x>; W.h: <new>; w.h:")
+    (report,) = rebuilt("a.h: <x>; W.h: <new>; w.h:")
     assert [[e["target"] for e in report["edges"][key]] for key in ("added", "removed")] == [
         ["new"],
         ["old"],
     ]
 
 
-def test_retention_and_the_rules_run_on_each_build(once, differ, tmp_path):
+def test_retention_and_the_rules_run_on_each_build(rebuilt, differ, tmp_path):
     with (tmp_path / "differ.toml").open("a") as config:
         config.write("\n[store]\nkeep = 2\n")
         config.write('[[rule]]\nname = "r"\nkind = "forbidden"\nfrom = ["*"]\nto = ["<c>"]')
-    reports = [report for name in "abcd" for report in once(f"a.h: <{name}>")]
+    reports = [report for name in "abcd" for report in rebuilt(f"a.h: <{name}>")]
     assert [report["check"]["passed"] for report in reports] == [True, False, True]
     assert len(differ("log", "-f", "json").json["snapshots"]) == 2
 
@@ -98,7 +98,7 @@ def test_it_catches_up_and_refuses_a_second_daemon_while_commands_work(
     watcher.stored(1)
     assert f"process {watcher.process.pid}" in differ("watch", "docs", "--once", code=2).stderr
     differ("snapshot", "docs", "--name", "kept")
-    assert watcher.status()["last_build"]["name"] == "kept"
+    assert watcher.status()["last_build"]["timeline"] == "builds"
     assert watcher.stop() == 0 and not watcher.status(code=1)["alive"]
     publish(builds(2), tmp_path)
     watcher.start().reported(1)
@@ -213,13 +213,8 @@ def test_a_terminal_gets_a_status_line(tmp_path):
     assert process.wait(30) == 0 and b"\r\x1b[K" in shown
 
 
-def test_a_short_soak_with_kills(tmp_path):
-    outcome = soak(tmp_path, builds=30, kills=12, seed=1)
-    assert outcome.mistakes == [] and outcome.kills >= 12
-
-
-def test_a_short_soak_stays_flat(tmp_path):
-    outcome = soak(tmp_path, builds=40, kills=0, seed=2)
+def test_its_usage_stays_flat(tmp_path):
+    outcome = endure(tmp_path, builds=40, seed=2)
     (early, *_, late) = outcome.usage
     assert outcome.mistakes == [] and late.threads == early.threads
     assert late.open_files <= early.open_files + 2 and late.memory < early.memory * 1.1
