@@ -5,6 +5,7 @@ import html
 import json
 import os
 import pty
+import re
 import resource
 import shutil
 import signal
@@ -186,18 +187,24 @@ def test_systemd_hears_of_readiness_pings_reloads_and_the_stop(watch, builds, tm
         assert watcher.stop() == 0 and hears("STOPPING=1")
 
 
-def test_the_unit_is_one_that_systemd_accepts(tmp_path):
-    unit = (
-        (ROOT / "examples" / "differ.service").read_text().replace("/opt/differ/bin/differ", DIFFER)
-    )
-    (tmp_path / "differ.service").write_text(unit)
-    done = subprocess.run(
-        ["systemd-analyze", "verify", "./differ.service"],
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0 and "differ.service" not in done.stderr, done.stderr
+@pytest.mark.parametrize("name", ["differ.service", "differ@.service"])
+def test_the_unit_is_one_that_systemd_accepts(tmp_path, name):
+    unit = (ROOT / "examples" / name).read_text().replace("/opt/differ/bin/differ", DIFFER)
+    (tmp_path / name).write_text(unit)
+    command = ["systemd-analyze", "verify", f"./{name}".replace("@", "@kiln")]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0 and "differ" not in done.stderr, done.stderr
+
+
+def test_two_instances_of_the_template_share_nothing(builds, differ, tmp_path):
+    unit = (ROOT / "examples" / "differ@.service").read_text()
+    (start,) = re.findall(r"^ExecStart=\S+ (.*)", unit, re.M)
+    (tmp_path / "etc" / "differ").mkdir(parents=True)
+    for number, project in enumerate(["kiln", "glaze"], 1):
+        settings = f'[source]\npath = "{builds(number)}"\n[watch]\nsettle = 0'
+        (tmp_path / "etc" / "differ" / f"{project}.toml").write_text(settings)
+        differ(*start.replace("%i", project).replace(" /", " ").split(), "--once")
+        assert len(Store(tmp_path / "var/lib/differ" / project / "snapshots").snapshots()) == 1
 
 
 def test_a_terminal_gets_a_status_line(tmp_path):
