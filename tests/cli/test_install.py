@@ -11,7 +11,7 @@ import pytest
 import differ as api
 from tests.support.doxygen import ROOT
 from tests.support.process import environment
-from tests.support.tools import program
+from tests.support.tools import long_run, program
 
 VERDICT = "Kiln 1.0 -> 1.1   BREAKING: 1 public include path is gone"
 
@@ -33,7 +33,7 @@ def test_the_script_regenerates_the_demos_builds(tmp_path):
         assert len({str(api.read_source(each, names=True).names) for each in names}) == 1
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
+@pytest.mark.parametrize("way", ["wheel", pytest.param("git", marks=long_run)])
 def test_an_installed_package_runs_the_demo(tmp_path, way):
     def run(*command, cwd=tmp_path):
         done = subprocess.run(command, cwd=cwd, env=environment(), capture_output=True, text=True)

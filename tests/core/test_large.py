@@ -34,9 +34,16 @@ def test_a_cycle_of_5_000(differ, tmp_path):
     for name, includes in {"old": old, "new": new}.items():
         write_xml(includes, tmp_path / name)
     assert "NEW CYCLE" in differ("diff", "old", "new").stdout
-    assert differ("notes", "new", "old").stdout
     assert list(map(len, differ("diff", "old", "new", "-f", "json").json["cycles"]["new"])) == [
         5_000
     ]
     (finding,) = differ("check", "new", "--against", "old", "-f", "json", code=1).json["findings"]
     assert (finding["source"], len(finding["chain"])) == ("p/h4999.h", 5_001)
+
+
+def test_the_notes_of_a_cycle_that_is_broken(differ, tmp_path):
+    """Each header loses all those before it, so the answer itself is quadratic."""
+    write_xml(chain(400) | {"p/h399.h": ["p/h0.h"]}, tmp_path / "old")
+    write_xml(chain(400), tmp_path / "new")
+    assert len(differ("notes", "old", "new", "-f", "json").json["lost"]) == 400 * 399 // 2
+    assert differ("notes", "old", "new").stdout

@@ -1,6 +1,7 @@
 """One awkward project, through every Doxygen version, layout and carrier."""
 
 import itertools
+import random
 import shutil
 
 import pytest
@@ -10,6 +11,7 @@ from differ.model.carriers import Carrier
 from differ.model.graph import Coverage, same_content
 from differ.model.nodes import is_external
 from tests.support.doxygen import NASTY, SYSTEM, VERSIONS, copy_files, run_doxygen
+from tests.support.tools import IS_LONG_RUN
 
 LAYOUTS = {
     "plain": {},
@@ -82,9 +84,10 @@ def test_no_pairing_shows_a_change(made_once):
             if not any(same_content(graph, other) for other in distinct.values()):
                 distinct[version, layout, name] = graph
     assert len(distinct) > 100
+    pairs = list(itertools.combinations(distinct, 2))
     false = [
         (one, other, found)
-        for one, other in itertools.combinations(distinct, 2)
+        for one, other in (pairs if IS_LONG_RUN else random.Random(1).sample(pairs, 5000))
         if (found := changes(differ.diff(distinct[one], distinct[other])))
     ]
     assert false[:20] == []

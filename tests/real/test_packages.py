@@ -20,6 +20,7 @@ from differ.model.platform import guaranteed_by
 from differ.model.standard import is_standard
 from scripts.accuracy import score, scores
 from tests.support.doxygen import doxygen_binary
+from tests.support.tools import long_run
 
 pytestmark = pytest.mark.usefixtures("real_packages")
 # The least share of the linked edges that the maps must prove.
@@ -32,6 +33,7 @@ WITH_LISTS = {
     "liblog4cpp-doc": 0.7,
     "libmbedtls-doc": 0.95,
 }
+SITES = [pytest.param(name, marks=[long_run] * (name == "gnuradio-doc")) for name in WITH_LISTS]
 
 
 @pytest.fixture
@@ -40,7 +42,7 @@ def doxygen_1_13():
     return doxygen_binary("1.13.2")
 
 
-@pytest.mark.parametrize("name", WITH_LISTS)
+@pytest.mark.parametrize("name", SITES)
 def test_every_other_carrier_agrees_with_the_lists(name):
     found = dict(scores(package(name)))
     assert found["maps"].proven >= found["maps"].edges * WITH_LISTS[name] > 0
@@ -48,13 +50,14 @@ def test_every_other_carrier_agrees_with_the_lists(name):
     assert {result.wrong for carrier, result in found.items() if "listings" not in carrier} == {0}
 
 
-@pytest.mark.parametrize("name", [*WITH_LISTS, "opencv-doc"])
+@pytest.mark.parametrize("name", [*SITES, pytest.param("opencv-doc", marks=long_run)])
 def test_the_head_of_a_page_gives_what_the_whole_page_does(name, monkeypatch):
     fast = differ.read_source(package(name))
     monkeypatch.setattr(pages, "_page_excerpt", pages.whole_page_excerpt)
     assert differ.read_source(package(name)) == fast
 
 
+@long_run
 def test_opencvs_tag_file_agrees_with_its_pages():
     tags = differ.read_source(next(package("opencv-doc").rglob("opencv.tag.gz")))
     result = score(differ.read_source(package("opencv-doc")), tags)
@@ -144,6 +147,7 @@ def test_llvm_13_to_14_against_networkx():
 
 
 @pytest.mark.usefixtures("doxygen_1_13")
+@long_run
 def test_llvm_16_moves_a_header_and_leaves_a_forwarder():
     diff = differ.diff(llvm_xml(15), llvm_xml(16))
     assert ("llvm/ADT/Triple.h", "llvm/TargetParser/Triple.h", True) in diff.files.moved

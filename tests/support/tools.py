@@ -12,6 +12,8 @@ PROGRAMS = "apt-get dot doxygen dpkg-deb g++-11 g++-12 git rsync systemd-analyze
 PROGRAMS += ["g++", "micromamba"]
 # The folders in which scripts/test puts conda-forge's builds of what the system lacks.
 _STAND_INS = ["doxygen-1.9.7", "graphviz", "cmake", "git", "make", "rsync"]
+IS_LONG_RUN = bool(os.environ.get("DIFFER_TEST_LONG"))
+long_run = pytest.mark.skipif(not IS_LONG_RUN, reason="DIFFER_TEST_LONG is not set")
 
 
 def add_stand_ins_to_path():
