@@ -1,6 +1,7 @@
 """The SQLite file: its transactions, its checks, and what its errors mean."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -17,7 +18,7 @@ from differ.store.seals import MismatchError, SealedTables, TableGroup
 from differ.wording import printable
 
 _PATIENCE = 60  # seconds to wait for another process's transaction
-_IGNORED_BY_GIT = "differ.db*\ndaemon.*\n"
+_IGNORED_BY_GIT = b"differ.db*\ndaemon.*\n"
 # SQLite's own message may quote damaged bytes, and then Python fails to decode it.
 _UNREADABLE = (MismatchError, UnicodeDecodeError, msgspec.DecodeError)
 
@@ -40,7 +41,7 @@ class _Connection(sqlite3.Connection):
     """Closes its cursors with it. One that a traceback kept alive would keep the file locked."""
 
     def __init__(self, address: str) -> None:
-        super().__init__(address, _PATIENCE, isolation_level=None, uri=True)
+        super().__init__(address, timeout=_PATIENCE, isolation_level=None, uri=True)
         self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
 
     def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
@@ -72,7 +73,7 @@ class Database:
         An older format is read as it is. Where there is no database, an empty one stands in.
         """
         if self.path.exists() and self.path.stat().st_size > 0:
-            with self._connected(f"{self.path.absolute().as_uri()}?mode=rw") as connection:
+            with self._connected(f"{self._address}?mode=rw") as connection:
                 connection.execute("BEGIN")
                 if self._checked_format(connection):
                     for group in groups:
@@ -87,7 +88,7 @@ class Database:
     def writing(self) -> Iterator[SealedTables]:
         """Yields the tables, in the newest format. All changes are committed, or none."""
         self.create_folder()
-        with self._connected(self.path.absolute().as_uri()) as connection:
+        with self._connected(self._address) as connection:
             connection.execute("BEGIN IMMEDIATE")
             format = self._checked_format(connection)
             if not self._has_sound_pages:
@@ -98,6 +99,11 @@ class Database:
             yield tables
             tables.seal_edited()
             connection.execute("COMMIT")
+
+    @property
+    def _address(self) -> str:
+        # SQLite takes no host, so that of a Windows share has to be part of the path.
+        return re.sub(r"^file://(?!/)", "file:////", self.path.absolute().as_uri())
 
     def stamp(self) -> object:
         """Returns a value that changes when the file is written or replaced."""
@@ -118,7 +124,7 @@ class Database:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             if not self.path.exists() and not (self.folder / ".gitignore").exists():
-                (self.folder / ".gitignore").write_text(_IGNORED_BY_GIT)
+                (self.folder / ".gitignore").write_bytes(_IGNORED_BY_GIT)
         except OSError as error:
             hint = "Choose another place with --store or store.path."
             raise StoreError(
