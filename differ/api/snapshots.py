@@ -80,6 +80,9 @@ def _store_commits(
         if progress:
             progress("Reading commits", done, len(found))
         name = next(filter(is_valid_name, commit.names))
+        if commit.lacks_parents:
+            cure = "To have those before it too, run: git fetch --unshallow"
+            warnings.append(Notice("skipped-commit", f"This clone ends at {name}. {cure}"))
         try:
             graph = read_source(
                 commit.source, config, allow_empty=accept_scope, cache=cache, names=names

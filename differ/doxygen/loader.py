@@ -66,7 +66,7 @@ class FileLoader:
         `part` tells apart several things that are read from one file.
         """
         if not self.exists(path):
-            raise self.unfinished(path, "is missing")
+            raise self.unfinished(path, self.tree.why_absent(path))
         stamp = self.stamps[path]
         cached = self._cache.files.get((path, part)) if self._cache else None
         result: _Product

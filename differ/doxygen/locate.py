@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from differ.decoding import decode
@@ -61,7 +62,7 @@ def locate(tree: Tree, start: str = "") -> OutputParts:
     if saved := tuple(p for p in survey.others[:1000] if _is_drawing(tree.ends(p, 65_536, 1).head)):
         return OutputParts(drawings=saved)
     themed = (theme_error(tree, folder, NoOutputError) for folder in survey.themed[:20])
-    raise next(filter(None, themed), None) or NoOutputError(
+    raise next(chain(filter(None, themed), survey.unreadable), None) or NoOutputError(
         f"There is no Doxygen output in {tree.label}.",
         "Give the folder that holds files.html, index.xml or *__incl.map files, or its parent.",
     )
@@ -181,6 +182,7 @@ class _FolderSurvey:
         self.tagfiles: list[str] = []
         self.others: list[str] = []
         self.themed: list[str] = []  # the folders that may hold another program's docs
+        self.unreadable: list[SourceError] = []
         level = [""]
         links: list[str] = []
         seen = 0
@@ -198,7 +200,14 @@ class _FolderSurvey:
 
     def _look(self, folder: str) -> Iterator[tuple[str, bool]]:
         """Notes what a folder holds, and yields the subfolders to look into."""
-        entries = self.tree.entries(folder)
+        try:
+            entries = self.tree.entries(folder)
+        except SourceError as error:
+            name = folder.rpartition("/")[2]
+            if name in ("", "html", "xml") or _SUBFOLDER.fullmatch(name):
+                raise  # it may be part of the output
+            self.unreadable.append(error)
+            return
         names = [entry.name for entry in entries if not entry.is_folder]
         self.tagfiles += [join(folder, n) for n in names if "tag" in n and _TAGFILE.search(n)]
         has_xml, indexes = indexes_in(self.tree, folder, entries)

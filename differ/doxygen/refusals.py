@@ -7,6 +7,7 @@ from differ.doxygen.rivals.below import outputs_below
 from differ.doxygen.themes import theme_error
 from differ.errors import BadFileError, NoIncludeDataError, SourceError
 from differ.tree.base import Tree
+from differ.tree.lfs import LfsPointerError, refuse_lfs_pointer
 from differ.wording import some
 
 _HEAD = 65_536
@@ -33,6 +34,8 @@ def with_true_cause(error: SourceError, output: OpenOutput) -> SourceError:
         else:
             return error
         inner = outputs_below(tree, output.parts)
+    except LfsPointerError as pointer:
+        return pointer
     except (SourceError, FileNotFoundError):
         return error  # the files have changed since
     others = [tree.describe(each.index_path) for each in inner]
@@ -47,12 +50,7 @@ def _bad_file_cause(error: BadFileError, tree: Tree) -> SourceError | None:
     if tree.stamp(path) is None:
         return _underscore_cause(tree, path) or BadFileError(error.summary, _MISSING_HINT, path)
     head = tree.ends(path, _HEAD, 1).head
-    if head.startswith(b"version https://git-lfs."):
-        return BadFileError(
-            f"{described} is a Git LFS pointer, and not the file itself.",
-            "Run `git lfs pull` in a checkout, and give that folder.",
-            path,
-        )
+    refuse_lfs_pointer(head, described)
     if not head.strip():
         return BadFileError(f"The build is unfinished: {described} is empty.", error.hint, path)
     if b"\0" not in head and not _DOXYGENS.search(head):

@@ -56,6 +56,10 @@ class Site:
         """Returns the files that have a page of their own."""
         return [entry for entry in self.catalog.entries if entry.page and not entry.collides]
 
+    def expect_pages(self) -> None:
+        """Tells the tree that the page of each documented file is about to be read."""
+        self.loader.tree.expect(self.path(entry.page or "") for entry in self.documented())
+
     def whole_page(self, loader: FileLoader, path: str) -> bytes:
         """Returns all of a page, and refuses one that is cut off."""
         data = loader.whole(path)

@@ -32,13 +32,15 @@ def subfolders(parent: Path, release_globs: Sequence[str] = ()) -> Subfolders:
         if not LATEST.fullmatch(folder.name) and folder.name.isprintable()
     ]
     releases = {folder.name for folder in folders if is_release(folder.name, release_globs)}
+    # A stranger's folder, such as lost+found, is no branch.
+    folders = [f for f in folders if f.name in releases or os.access(f.path, os.R_OK | os.X_OK)]
     places: dict[str, str] = {}
     # A release that is a link to a folder with any other name is still that release.
     for folder in sorted(
         folders, key=lambda f: (f.name not in releases, f.is_symlink(), version_key(f.name))
     ):
         place = os.path.realpath(folder.path)
-        if not any(f"{place}/".startswith(f"{other}/") for other in places):
+        if not any((place + os.sep).startswith(other + os.sep) for other in places):
             places[place] = folder.name
     names = set(places.values())
     return Subfolders(sorted(names & releases, key=version_key), sorted(names - releases))

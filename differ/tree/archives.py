@@ -1,7 +1,6 @@
 """Zip and tar archives, read without writing anything to disk."""
 
 import lzma
-import os
 import stat
 import tarfile
 import zipfile
@@ -12,6 +11,7 @@ from typing import IO
 from differ.errors import LimitError, SourceError
 from differ.model.paths import extension
 from differ.tree import limits
+from differ.tree.lfs import refuse_lfs_pointer
 from differ.tree.members import Member, MemberTree
 
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError)
@@ -24,7 +24,9 @@ _ZIP_NAME_IS_UTF8 = 0x800
 
 def open_archive(stream: IO[bytes], size: int, label: str) -> MemberTree:
     """Returns the tree of a zip or a tar archive, whose packed size is `size`."""
-    is_zip = stream.read(2) == b"PK"
+    head = stream.read(64)
+    refuse_lfs_pointer(head, label)
+    is_zip = head.startswith(b"PK")
     stream.seek(0)
     try:
         return _ZipTree(stream, size, label) if is_zip else _TarTree(stream, size, label)
@@ -51,10 +53,16 @@ def _check_expansion(expanded: int, packed: int, label: str) -> None:
 
 
 def _zip_name(member: zipfile.ZipInfo) -> str:
-    """Returns a member's name. One that Unix wrote without a mark has the file's own bytes."""
-    if member.create_system == _ZIP_FROM_UNIX and not member.flag_bits & _ZIP_NAME_IS_UTF8:
-        return os.fsdecode(member.orig_filename.encode("cp437"))  # zipfile took it for a DOS name
-    return member.filename
+    """Returns a member's name. Many programs write the file's own bytes, and do not say so."""
+    if member.flag_bits & _ZIP_NAME_IS_UTF8 or member.orig_filename.isascii():
+        return member.filename
+    written = member.orig_filename.encode("cp437")  # zipfile took it for a DOS name
+    try:
+        return written.decode(
+            errors="surrogateescape" if member.create_system == _ZIP_FROM_UNIX else "strict"
+        )
+    except UnicodeDecodeError:
+        return member.filename
 
 
 class _ZipTree(MemberTree):

@@ -3,8 +3,11 @@
 import errno
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
+
+from differ.errors import SourceError
 
 
 class FolderEntry(NamedTuple):
@@ -55,6 +58,22 @@ class Tree(ABC):
         """Returns when a file was last written, if the tree knows. Copying can reorder these."""
         return None
 
+    def expect(self, paths: Iterable[str]) -> None:  # noqa: B027 - most trees are at hand
+        """Hears which files are about to be read, so that a distant tree can get them together."""
+
+    def has_any(self, paths: Sequence[str]) -> bool:
+        """Tells whether it has any of these files, which a site has either all or none of."""
+        wanted = set(paths)
+        return any(
+            (f"{folder}/{entry.name}" if folder else entry.name) in wanted
+            for folder in {path.rpartition("/")[0] for path in paths}
+            for entry in self.entries(folder)
+        )
+
+    def why_absent(self, path: str) -> str:
+        """Returns the words that follow the name of a file which is needed, and is not there."""
+        return "is missing"
+
     def can_trust(self, stamp: Hashable) -> bool:
         """Tells whether a stamp that this tree gave is sure to differ after any later change."""
         return True
@@ -70,7 +89,8 @@ class Tree(ABC):
             if not is_folder:
                 yield path
             elif depth and (follow_links or not is_link):
-                yield from self._walk(path, depth - 1, follow_links and not is_link)
+                with suppress(SourceError):  # it may be a stranger's, such as lost+found
+                    yield from self._walk(path, depth - 1, follow_links and not is_link)
 
     def describe(self, path: str) -> str:
         """Returns what messages call a path of this tree."""
@@ -80,6 +100,11 @@ class Tree(ABC):
 
     def close(self) -> None:  # noqa: B027 - most trees hold nothing open
         """Releases what the tree holds open."""
+
+
+def is_litter(name: str) -> bool:
+    """Tells whether a file or folder is one that macOS adds to a copy or an archive."""
+    return name.startswith("._") or name in ("__MACOSX", ".DS_Store")
 
 
 def absent(tree: Tree, path: str) -> FileNotFoundError:

@@ -1,15 +1,25 @@
 """`git:REV:PATH`: a folder or file of a commit, read without a checkout."""
 
 import os
+import re
 import subprocess
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from differ.errors import SourceError
+from differ.tree import limits
 from differ.tree.members import Member, MemberTree
 
 PREFIX = "git:"
 _LINK_MODE = b"120000"
+_HINTS = {
+    "dubious ownership": "Another user owns the repository. If you trust it: "
+    "git config --global --add safe.directory FOLDER",
+    "not a git repository": "Run differ inside the repository.",
+    "promisor": "This partial clone fetches files as they are needed, so it must reach its remote.",
+}
+_USUAL_HINT = "Check the revision and the path. A shallow clone may lack it: git fetch --tags."
 
 
 class Commit(NamedTuple):
@@ -18,26 +28,35 @@ class Commit(NamedTuple):
     source: str  # `git:REV:PATH` for this commit alone
     names: list[str]  # its tags, and then its short hash
     time: int
+    lacks_parents: bool  # the clone is shallow, and ends here
+
+
+class _GitObject(NamedTuple):
+    id: str
+    is_folder: bool
 
 
 def _split(source: str) -> tuple[str, str]:
     revision, _, path = source.removeprefix(PREFIX).partition(":")
     if not revision or revision.startswith("-"):
         raise SourceError(f"{source} names no revision.", "Write it as in git:v1.2:docs/html.")
+    path = path.replace(os.sep, "/")
     return revision, "" if path == "." else path.rstrip("/")
 
 
-def _git(source: str, *arguments: str) -> bytes:
+def _git(source: str, *arguments: str, given: bytes = b"") -> bytes:
+    environment = {**os.environ, "LANGUAGE": "en"}  # the hints go by its words
     try:
-        done = subprocess.run(["git", *arguments], capture_output=True, check=False)
+        done = subprocess.run(
+            ["git", *arguments], input=given, capture_output=True, env=environment
+        )
     except FileNotFoundError:
         raise SourceError(f"{source} needs git, which is not installed.") from None
     if done.returncode:
-        reason = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise SourceError(
-            f"Cannot read {source}: {reason.removeprefix('fatal: ')}",
-            "Check the revision and the path. A shallow clone may lack it: git fetch --tags.",
-        )
+        said = done.stderr.decode(errors="replace").strip()
+        reason = said.partition("\n")[0].removeprefix("fatal: ")
+        hint = next((hint for sign, hint in _HINTS.items() if sign in said), _USUAL_HINT)
+        raise SourceError(f"Cannot read {source}: {reason}", hint)
     return done.stdout
 
 
@@ -47,17 +66,55 @@ def is_range(source: str) -> bool:
 
 
 def commits(source: str) -> list[Commit]:
-    """Returns the commits of `git:A..B:PATH` that touch the path, oldest first, without A."""
+    """Returns the commits of `git:A..B:PATH` that may change the path, oldest first, without A."""
     revisions, path = _split(source)
-    only = [path if path.startswith(".") else f":(top,literal){path}"] if path else []
+    only = []
+    if path and not _has_link(source, revisions.rpartition("..")[2].lstrip(".") or "HEAD", path):
+        only = [path if path.startswith(".") else f":(top,literal){path}"]
     options = ["--first-parent", "--reverse", "--no-show-signature", "--format=%H %h %ct %D"]
-    log = _git(source, "log", *options, "--decorate-refs=refs/tags/", revisions, "--", *only)
+    options += ["--decorate=short", "--decorate-refs=refs/tags/"]
     found = []
-    for line in log.splitlines():
-        whole, short, time, *tags = line.replace(b",", b"").replace(b"tag: ", b"").split()
-        names = list(map(os.fsdecode, [*tags, short]))
-        found.append(Commit(f"{PREFIX}{whole.decode()}:{path}", names, int(time)))
+    for line in _git(source, "log", *options, revisions, "--", *only).splitlines():
+        whole, short, time, *marks = os.fsdecode(line).split(" ", 3)
+        labels = marks[0].split(", ") if marks else []
+        tags = [label.removeprefix("tag: ") for label in labels if label.startswith("tag: ")]
+        found.append(
+            Commit(f"{PREFIX}{whole}:{path}", [*tags, short], int(time), "grafted" in labels)
+        )
     return found
+
+
+def _modes_along(source: str, revision: str, path: str) -> dict[str, bytes]:
+    """Returns the mode of the path, and of each folder on the way to it, as far as they exist."""
+    parts = path.split("/")
+    ways = ["/".join(parts[:end]) for end in range(1, len(parts) + 1)]
+    start = [] if path.startswith(("./", "../")) else ["--full-tree"]
+    modes = {}
+    for way in (way for way in ways if way.rpartition("/")[2] not in (".", "..")):
+        row = _git(source, "--literal-pathspecs", "ls-tree", *start, revision, "--", way)
+        modes[way] = row.partition(b" ")[0]
+    return modes
+
+
+def _has_link(source: str, revision: str, path: str) -> bool:
+    return _LINK_MODE in _modes_along(source, revision, path).values()
+
+
+def _find(source: str, revision: str, path: str) -> _GitObject:
+    """Returns what a path leads to, through any links that stay in the repository."""
+    asked = os.fsencode(f"{revision}:{path}\n")
+    answer = _git(source, "cat-file", "--batch-check", "--follow-symlinks", given=asked)
+    if found := re.match(rb"([0-9a-f]+) (tree|blob) \d+$", answer):
+        return _GitObject(found[1].decode(), found[2] == b"tree")
+    if answer.startswith((b"symlink ", b"dangling ", b"loop ")):
+        raise SourceError(f"{source} is a link that leads nowhere in the repository.")
+    for way, mode in _modes_along(source, revision, path).items():
+        if mode == b"160000":
+            raise SourceError(
+                f"Cannot read {source}: {way} is a submodule, which has its own commits.",
+                "Run differ inside it, or give its checked-out folder.",
+            )
+    raise SourceError(f"Cannot read {source}: {revision} has no {path}.", _USUAL_HINT)
 
 
 def open_revision(source: str) -> tuple["GitTree", str]:
@@ -65,28 +122,60 @@ def open_revision(source: str) -> tuple["GitTree", str]:
     revision, path = _split(source)
     if is_range(source):
         raise SourceError(f"{source} is a range.", "Only `differ snapshot` takes a range.")
-    if _git(source, "cat-file", "-t", f"{revision}:{path}").strip() == b"tree":
-        return GitTree(revision, path), ""
+    found = _find(source, revision, path)
+    if found.is_folder:
+        return GitTree(f"{PREFIX}{revision}:{path}", found.id), ""
     folder, _, name = path.rpartition("/")
-    return GitTree(revision, "./" if folder == "." else folder), name
+    folder = "./" if folder == "." else folder
+    tree = GitTree(f"{PREFIX}{revision}:{folder}", _find(source, revision, folder).id)
+    tree.add_file(name, Member(found.id.encode(), 0))  # it may be a link out of its folder
+    return tree, name
 
 
 class GitTree(MemberTree):
-    """A folder of a commit. Its stamps are hashes of blobs, so a cache suits every commit."""
+    """A folder of a commit. Its stamps are hashes of blobs, so a cache suits every commit.
 
-    def __init__(self, revision: str, folder: str) -> None:
-        super().__init__(f"{PREFIX}{revision}:{folder}")
-        listing = _git(self.label, "ls-tree", "-rlz", "--full-tree", f"{revision}:{folder}")
+    It asks for no size and no link until it is needed, since a partial clone would fetch each.
+    """
+
+    def __init__(self, label: str, tree_id: str) -> None:
+        super().__init__(label)
+        self._id = tree_id
+        listing = _git(label, "ls-tree", "-rz", "--full-tree", tree_id)
         self._reader = subprocess.Popen(
-            ["git", "cat-file", "--batch"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            ["git", "cat-file", "--batch"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
         )
         for row in listing.split(b"\0")[:-1]:
             facts, _, name = row.partition(b"\t")
-            mode, kind, blob, size = facts.split()
+            mode, kind, blob = facts.split()
             if mode == _LINK_MODE:
-                self.add_link(os.fsdecode(name), os.fsdecode(self.load(blob)))
+                self.add_link(os.fsdecode(name), partial(self._link_target, blob))
             elif kind == b"blob":
-                self.add_file(os.fsdecode(name), Member(blob, int(size) if size.isdigit() else 0))
+                self.add_file(os.fsdecode(name), Member(blob, 0))
+
+    def _link_target(self, blob: bytes) -> str:
+        return os.fsdecode(self.load(blob))
+
+    @cached_property
+    def _unfetched(self) -> set[bytes]:
+        """The blobs that a partial clone has yet to fetch."""
+        listing = _git(self.label, "rev-list", "--objects", "--missing=print", self._id)
+        return {line[1:] for line in listing.splitlines() if line.startswith(b"?")}
+
+    def expect(self, paths: Iterable[str]) -> None:
+        members = map(self.stamp, paths) if self._unfetched else ()
+        wanted = self._unfetched & {m.handle for m in members if isinstance(m, Member)}
+        if not wanted:
+            return
+        settings = _git(self.label, "config", "--list").decode(errors="replace")
+        remotes = re.findall(r"^remote\.(.*)\.promisor=true$", settings, re.M)
+        options = ["--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--stdin"]
+        fetch = ["-c", "fetch.negotiationAlgorithm=noop", "fetch", "--filter=blob:none", *options]
+        _git(self.label, *fetch, "--", *remotes[:1], given=b"\n".join(wanted) + b"\n")
+        self._unfetched.difference_update(wanted)
 
     def load(self, handle: Hashable) -> bytes:
         requests = self._reader.stdin
@@ -97,6 +186,10 @@ class GitTree(MemberTree):
         header = answers.readline().split()
         if len(header) != 3:
             raise SourceError(f"{self.label} lacks the object {handle.decode()}.", "Run git fetch.")
+        if int(header[2]) > limits.FILE_SIZE:
+            path = next((p for p, member in self.files.items() if member.handle == handle), "")
+            self._reader.kill()
+            raise limits.file_too_large(self.describe(path))
         return answers.read(int(header[2]) + 1)[:-1]
 
     def close(self) -> None:

@@ -2,12 +2,13 @@
 
 import posixpath
 from abc import abstractmethod
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from functools import cache
 from typing import NamedTuple
 
 from differ.errors import LimitError
 from differ.tree import limits
-from differ.tree.base import FolderEntry, Tree, absent
+from differ.tree.base import FolderEntry, Tree, absent, is_litter
 
 
 class Member(NamedTuple):
@@ -23,7 +24,7 @@ class MemberTree(Tree):
     def __init__(self, label: str) -> None:
         self.label = label
         self.files: dict[str, Member] = {}
-        self._links: dict[str, str] = {}
+        self._links: dict[str, Callable[[], str]] = {}
         self._folders: dict[str, set[str]] = {"": set()}
 
     @abstractmethod
@@ -33,15 +34,16 @@ class MemberTree(Tree):
     def add_file(self, name: str, member: Member) -> None:
         if path := self._register(name):
             self.files[path] = member
+            self._links.pop(path, None)
 
-    def add_link(self, name: str, target: str) -> None:
+    def add_link(self, name: str, target: str | Callable[[], str]) -> None:
         if path := self._register(name):
-            self._links[path] = target
+            self._links[path] = cache(target) if callable(target) else lambda: target
 
     def _register(self, name: str) -> str | None:
-        """Enters a name in its folders, and returns its path, or None if it leaves the tree."""
+        """Enters a name in its folders, and returns its path, or None if it is to be left out."""
         path = posixpath.normpath(name.lstrip("/"))
-        if path in (".", "..") or path.startswith("../"):
+        if path in (".", "..") or path.startswith("../") or any(map(is_litter, path.split("/"))):
             return None
         if path.count("/") > limits.FOLDER_DEPTH:
             raise LimitError(f"{self.label} nests folders more than {limits.FOLDER_DEPTH} deep.")
@@ -64,8 +66,8 @@ class MemberTree(Tree):
         hops = 0
         while ahead:
             name = ahead.pop()
-            target = self._links.get("/".join([*done, name]))
-            if target is not None:
+            if link := self._links.get("/".join([*done, name])):
+                target = link()
                 hops += 1
                 if hops > limits.LINK_HOPS or target.startswith("/"):
                     return None

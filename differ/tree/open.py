@@ -11,6 +11,7 @@ from differ.errors import LimitError, SourceError
 from differ.tree import limits
 from differ.tree.base import Tree
 from differ.tree.folder import FolderTree, unreadable
+from differ.tree.lfs import refuse_lfs_pointer
 
 _ARCHIVE = re.compile(r"\.(?:zip|tar|tar\.\w+|tgz|tbz2?|txz)$", re.I)
 
@@ -37,6 +38,8 @@ def open_tree(source: str | Path) -> Iterator[tuple[Tree, str]]:
             data = tree.read(start)
             tree = open_archive(io.BytesIO(data), len(data), tree.describe(start))
             start = _only_archive(tree)
+        if start and tree.stamp(start) is not None:
+            refuse_lfs_pointer(tree.ends(start, 64, 0).head, tree.describe(start))
         yield tree, start
 
 

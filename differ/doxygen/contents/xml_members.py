@@ -27,8 +27,9 @@ _OF_A_FILE = {
 def read(loader: FileLoader, folder: str, paths: Collection[str]) -> dict[str, list[Declaration]]:
     found: dict[str, list[Declaration]] = {path: [] for path in paths}
     refids = _COMPOUND.findall(loader.whole(join(folder, "index.xml")))
-    for refid in loader.each("Reading members", refids):
-        file = join(folder, charset.on_disk(charset.to_text(refid)) + ".xml")
+    files = [join(folder, charset.on_disk(charset.to_text(refid)) + ".xml") for refid in refids]
+    loader.tree.expect(files)
+    for file in loader.each("Reading members", files):
         if not loader.exists(file):
             raise loader.unfinished(file, "is missing")
         for compound in markup.parse(loader.whole(file)).iter("compounddef"):

@@ -30,6 +30,7 @@ def from_site(site: Site, pages: list[tuple[File, str]]) -> Iterator[tuple[str, 
         return lines_in(page)
 
     loader = site.loader
+    loader.tree.expect(path for _, path in pages)
     for file, path in loader.each("Reading listings", pages):
         try:
             listing = loader.load(path, excerpt, partial(_parse_html, file.path), "listing")

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from differ.doxygen.draft import Evidence, GraphDraft
-from differ.doxygen.loader import join
 from differ.doxygen.readers.base import OpenOutput, Reader
 from differ.doxygen.site import Site
 from differ.errors import SourceError
@@ -43,9 +42,7 @@ def listing_pages(output: OpenOutput, draft: GraphDraft) -> list[tuple[str, str]
     inputs = draft.catalog, site.catalog, draft.listings
     pages = loader.derive("listings", inputs, lambda: list(_linked_listings(draft, site)))
     # Some sites are published without their listings. A site that has some should have all.
-    folders = {path.rpartition("/")[0] for _, path in pages}
-    present = {join(name, entry.name) for name in folders for entry in loader.tree.entries(name)}
-    has_some = any(path in present for _, path in pages)
+    has_some = loader.tree.has_any([path for _, path in pages])
     # Asking for one makes the daemon read the site again if they come later.
     return pages if has_some or (pages and loader.exists(pages[0][1])) else []
 

@@ -58,6 +58,7 @@ def read_pages(site: Site, *, skip_damaged: bool = False) -> Evidence:
     lists = {}
     own_pages = []
     foreign = []
+    site.expect_pages()
     for entry in site.loader.each("Reading pages", site.documented()):
         path = site.path(entry.page or "")
         try:

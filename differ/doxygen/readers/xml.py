@@ -61,6 +61,7 @@ READER = Reader([Carrier.XML], start=_start)
 def _read_xml(loader: FileLoader, folder: str) -> GraphDraft:
     version, refids = loader.load(join(folder, "index.xml"), _index_excerpt, _parse_index)
     xml_paths = [join(folder, charset.on_disk(refid) + ".xml") for refid in refids]
+    loader.tree.expect(xml_paths)
     compounds = [
         loader.load(xml_path, _compound_excerpt, _parse_compound)
         for xml_path in loader.each("Reading XML", xml_paths)

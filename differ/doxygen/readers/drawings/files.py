@@ -1,6 +1,6 @@
 """Chooses among the files of one drawing, and loads it."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from hashlib import md5
 
 from differ.doxygen import charset
@@ -11,6 +11,7 @@ from differ.doxygen.readers.drawings.maps import parse_map
 from differ.doxygen.readers.drawings.svg import parse_svg
 from differ.errors import SourceError
 from differ.model.carriers import Carrier
+from differ.tree.base import Tree
 
 _SUFFIXES = {
     None: (".dot", ".svg", ".map", ".dot.cmapx"),
@@ -34,6 +35,13 @@ def load_best(
         if not has_rival or drawing.links == load_drawing(loader, stem + ".map").links:
             return drawing
     return None
+
+
+def files_of_drawings(tree: Tree, stems: Sequence[str], only: Carrier | None) -> list[str]:
+    """Returns the files that `load_best` may ask for, in the forms that the tree has."""
+    forms = [s for s in _SUFFIXES[only] if tree.has_any([stem + s for stem in stems])]
+    forms += [".md5"] if ".dot" in forms and tree.has_any([s + ".md5" for s in stems]) else []
+    return [stem + suffix for stem in stems for suffix in forms]
 
 
 def _matches_checksum(loader: FileLoader, stem: str) -> bool:

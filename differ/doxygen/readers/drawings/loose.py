@@ -108,6 +108,7 @@ def _load(
     loader: FileLoader, paths: Sequence[str], only: Carrier | None
 ) -> Iterator[tuple[str, Drawing]]:
     stems = {_SUFFIX.sub("", path): path for path in paths}
+    loader.tree.expect(paths)
     empty = None
     has_bare_maps = False
     for stem, path in loader.each("Reading graphs", list(stems.items())):

@@ -2,13 +2,14 @@
 
 import posixpath
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 from differ.doxygen import names
 from differ.doxygen.catalog import IndexedFile
 from differ.doxygen.deduce.assemble import DrawnFiles, drawn_files
 from differ.doxygen.deduce.drawing import CutOffError, Drawing, NotADrawingError
 from differ.doxygen.deduce.matched import MatchedDrawing
-from differ.doxygen.readers.drawings.files import load_best
+from differ.doxygen.readers.drawings.files import files_of_drawings, load_best
 from differ.doxygen.readers.drawings.maps import parse_embedded_map
 from differ.doxygen.readers.drawings.pictures import PagePicture, load_pictures
 from differ.doxygen.site import Site
@@ -28,6 +29,8 @@ def read_shown_drawings(
     is_needed = not known
     is_whole = True
     missing: list[str] = []
+    site.expect_pages()
+    site.loader.tree.expect(_graph_files(site, only))
     for entry in site.loader.each("Reading graphs", site.documented()):
         try:
             pictures = load_pictures(site, entry)
@@ -51,6 +54,23 @@ def read_shown_drawings(
     return drawn_files(site.catalog, matched_drawings, known, is_whole=is_whole)
 
 
+def _graph_files(site: Site, only: Carrier | None) -> Iterator[str]:
+    """Yields the files of the graphs, in each form that the site has."""
+    stems = []
+    for entry in site.documented():
+        with suppress(SourceError):
+            pictures = load_pictures(site, entry) or []
+            links = (
+                _link_from_top(entry, p) for p in pictures if _is_backward(entry, p) is not None
+            )
+            stems += [site.path(link).rpartition(".")[0] for link in links]
+    yield from files_of_drawings(site.loader.tree, stems, only)
+
+
+def _link_from_top(entry: IndexedFile, picture: PagePicture) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(entry.page or ""), picture.link))
+
+
 def _drawings(
     site: Site, entry: IndexedFile, pictures: list[PagePicture], only: Carrier | None
 ) -> Iterator[tuple[str, bool, Drawing | None]]:
@@ -59,7 +79,7 @@ def _drawings(
         backward = _is_backward(entry, picture)
         if backward is None:
             continue
-        link = posixpath.normpath(posixpath.join(posixpath.dirname(entry.page or ""), picture.link))
+        link = _link_from_top(entry, picture)
         stem, _, suffix = site.path(link).rpartition(".")
         drawing = load_best(site.loader, stem, only, skip=() if suffix == "svg" else (".svg",))
         if drawing is None and picture.embedded_map and only in (None, Carrier.MAPS):
