@@ -5,6 +5,7 @@ import os
 import re
 import select
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -58,6 +59,10 @@ def write_some(descriptor: int, data: memoryview) -> int:
             return os.write(descriptor, data)
         except BlockingIOError:
             select.select([], [descriptor], [])
+        except OSError as error:
+            if sys.platform == "win32" and error.errno == errno.EINVAL:
+                raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from None
+            raise
 
 
 def _follow_links(file: Path) -> Path:
@@ -93,9 +98,10 @@ def _move_into_place(file: Path, data: bytes, old: os.stat_result | None) -> Non
     try:
         with draft.open("xb", buffering=0) as stream:
             if old:
-                with suppress(OSError):  # only root may give a file away
-                    os.fchown(stream.fileno(), -1, old.st_gid)
-                    os.fchown(stream.fileno(), old.st_uid, -1)
+                if sys.platform != "win32":
+                    with suppress(OSError):  # only root may give a file away
+                        os.fchown(stream.fileno(), -1, old.st_gid)
+                        os.fchown(stream.fileno(), old.st_uid, -1)
                 draft.chmod(stat.S_IMODE(old.st_mode))
             write_all(stream.fileno(), data)
             os.fsync(stream.fileno())

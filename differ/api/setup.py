@@ -20,6 +20,7 @@ from differ.model.paths import common_folder, is_absolute, is_header
 from differ.model.prefix import strip
 from differ.sources import read_source
 from differ.store.subfolders import subfolders
+from differ.tree.disk import relative_to
 from differ.tree.folder import FolderTree
 from differ.wording import count, some
 from differ.writing import write_whole
@@ -70,7 +71,7 @@ def write_config(
     public, spelling, own = interface.public, interface.spelling, interface.own
 
     def relative(path: Path) -> str:
-        return _toml_path(Path(os.path.relpath(path, file.parent)))
+        return _toml_path(Path(relative_to(path, file.parent)))
 
     template = files("differ.config").joinpath("template.toml").read_text("utf-8")
     text = Template(template).substitute(

@@ -15,6 +15,7 @@ from differ.breaks.index import NameIndex, target_of
 from differ.breaks.program import Program, program_of
 from differ.decoding import decode
 from differ.model.names import Declaration, Kind, short_name
+from differ.tree.disk import relative_to
 
 LARGEST_FILE = 32 << 20
 _USING_DIRECTIVE = re.compile(r"\busing\s+namespace\b")
@@ -142,4 +143,4 @@ def text_of(path: str) -> str:
 
 def shown(path: str) -> str:
     """Returns a path of the user's code as reports give it: from the current folder."""
-    return Path(os.path.relpath(path)).as_posix()
+    return relative_to(path)

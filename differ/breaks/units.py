@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import sys
 from collections.abc import Iterator, Sequence
 from glob import glob
 from pathlib import Path
@@ -129,8 +130,18 @@ def _arguments(entry: _Entry, folder: str) -> list[str]:
     if entry.arguments is None and entry.command is None:
         raise ValueError('it has neither "arguments" nor "command"')
     arguments = []
-    for argument in entry.arguments or shlex.split(entry.command or ""):
+    for argument in entry.arguments or _words(entry.command or ""):
         is_file = argument[:1] == "@" and not argument.endswith(".modmap")
         more = decode(Path(folder, argument[1:]).read_bytes(), "replace") if is_file else None
-        arguments += [argument] if more is None else shlex.split(more)
+        arguments += [argument] if more is None else _words(more)
     return arguments
+
+
+def _words(command: str) -> list[str]:
+    """Splits a command line as this system's shell would."""
+    if sys.platform != "win32":
+        return shlex.split(command)
+    # A backslash parts folders there, and escapes nothing but a quote.
+    words = shlex.shlex(re.sub(r'\\(?!")', r"\\\\", command), posix=True)
+    words.whitespace_split, words.commenters, words.quotes = True, "", '"'
+    return list(words)

@@ -73,7 +73,8 @@ def main() -> None:
     """Runs the command line, and exits with the command's code."""
     guard_standard_streams()
     try:
-        code = cli.main(prog_name="differ", standalone_mode=False)
+        # Some options take globs, which click would expand on Windows.
+        code = cli.main(prog_name="differ", standalone_mode=False, windows_expand_args=False)
     except (NoArgsIsHelpError, click.MissingParameter) as error:
         error.show()  # these take several lines, and quote no argument
         code = 2

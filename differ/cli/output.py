@@ -33,7 +33,9 @@ class Destination(NamedTuple):
         from rich.console import Console
 
         console = Console()
-        color = console.color_system is not None and not console.no_color
+        color = console.color_system is not None and not (
+            console.no_color or console.legacy_windows
+        )
         return replace(options, width=console.width if is_terminal else None, color=color)
 
 
@@ -62,6 +64,7 @@ def print_result(text: str, format: str = "text") -> None:
     """Prints text in the terminal's encoding, and any format for programs in UTF-8."""
     encoding = sys.stdout.encoding if format == "text" else "utf-8"
     sys.stdout.buffer.write(encoded(text, encoding))
+    sys.stdout.buffer.flush()
 
 
 def destination_options(formats: Collection[str]) -> Callable[[Callback], Callback]:

@@ -49,5 +49,13 @@ def guard_standard_streams() -> None:
 
 
 def _text_stream(file: io.FileIO, original: TextIO | None) -> TextIO:
+    if sys.platform == "win32" and isinstance(original, io.TextIOWrapper) and _is_console(original):
+        # Python writes to a console in UTF-16, whatever its code page.
+        original.reconfigure(errors="backslashreplace", line_buffering=True)
+        return original
     encoding = original.encoding if original else "utf-8"
-    return io.TextIOWrapper(file, encoding, "backslashreplace", write_through=True)
+    return io.TextIOWrapper(file, encoding, "backslashreplace", "\n", write_through=True)
+
+
+def _is_console(stream: io.TextIOWrapper) -> bool:
+    return type(getattr(stream.buffer, "raw", stream.buffer)).__name__ == "_WindowsConsoleIO"

@@ -1,6 +1,7 @@
 """The `differ watch` command."""
 
 import signal
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -79,7 +80,9 @@ def command(
 
     for number in (signal.SIGTERM, signal.SIGINT):
         _on_signal(number, partial(stop, number))
-    if hasattr(signal, "SIGHUP"):
+    if sys.platform == "win32":
+        _on_signal(signal.SIGBREAK, partial(stop, signal.SIGINT))
+    else:
         _on_signal(signal.SIGHUP, daemon.reload)
     if once:
         is_delivered = daemon.run_once()

@@ -1,7 +1,7 @@
 """The tables that configure the store and the daemon."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Annotated, Literal
 
 from msgspec import Meta, field
@@ -32,7 +32,7 @@ class WatchSettings(Table, frozen=True):
     @classmethod
     def problems(cls, table: RawTable) -> Iterator[Mistake]:
         marker = text_at(table, "marker")
-        if marker.startswith("/") or ".." in marker.split("/"):
+        if PureWindowsPath(marker).anchor or ".." in PureWindowsPath(marker).parts:
             yield Mistake("marker", "must be a path inside the watched folder")
 
 

@@ -4,6 +4,7 @@ The state is not in the database, so that it can say when the database is what i
 """
 
 import os
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -117,6 +118,10 @@ def _is_running(store: Store, state: DaemonState | None) -> bool:
 
 
 def _exists(pid: int) -> bool:
+    if sys.platform == "win32":
+        import psutil
+
+        return psutil.pid_exists(pid)  # there, any signal would end the process
     try:
         os.kill(pid, 0)
     except OSError as error:

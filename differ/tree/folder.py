@@ -4,16 +4,15 @@ import errno
 import os
 import posixpath
 import stat
+import sys
 import time
 from collections.abc import Hashable
 from typing import NamedTuple
 
 from differ.errors import SourceError
-from differ.tree import limits
-from differ.tree.base import FileEnds, FolderEntry, Tree, absent
+from differ.tree import disk, limits
+from differ.tree.base import FileEnds, FolderEntry, Tree, absent, is_litter
 
-# Without O_NONBLOCK, opening a FIFO waits for a writer. O_NOFOLLOW sends links the slow way.
-_OPEN = os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW | os.O_NOCTTY
 _NO_SUCH_FILE = frozenset(
     {errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG, errno.ENXIO, errno.ENODEV}
 )
@@ -29,6 +28,10 @@ class FileStamp(NamedTuple):
     mtime_ns: int
     ctime_ns: int
     inode: int
+
+    @classmethod
+    def of(cls, status: os.stat_result) -> "FileStamp":
+        return cls(status.st_size, status.st_mtime_ns, disk.change_time(status), status.st_ino)
 
     def is_recent(self, taken_ns: int) -> bool:
         """Tells whether a write just after `taken_ns` could leave the file with these times."""
@@ -58,11 +61,13 @@ class FolderTree(Tree):
         try:
             with os.scandir(place) as listing:
                 for item in listing:
+                    if is_litter(item.name):
+                        continue
                     if item.is_file(follow_symlinks=False):
                         found.append(FolderEntry(item.name, False))
-                    elif item.is_dir(follow_symlinks=False):
+                    elif disk.is_plain_folder(item):
                         found.append(FolderEntry(item.name, True))
-                    elif item.is_symlink() and (entry := self._link_entry(folder, item.name)):
+                    elif entry := self._link_entry(folder, item.name):
                         found.append(entry)
         except OSError as error:
             self._raise_unless_absent(error, folder)
@@ -76,14 +81,14 @@ class FolderTree(Tree):
             return None
         try:
             status = os.lstat(place)
-            if stat.S_ISLNK(status.st_mode):
+            if disk.is_link(status):
                 status = os.lstat(self._follow(place))
         except (OSError, ValueError) as error:
             self._raise_unless_absent(error, path)
             return None
         if not stat.S_ISREG(status.st_mode):
             return None
-        return FileStamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+        return FileStamp.of(status)
 
     def modified(self, path: str) -> float | None:
         stamp = self.stamp(path)
@@ -122,9 +127,9 @@ class FolderTree(Tree):
             raise absent(self, path)
         try:
             try:
-                descriptor = os.open(place, _OPEN)
+                descriptor = disk.open_unless_link(place)
             except OSError:
-                descriptor = os.open(self._follow(place), _OPEN)
+                descriptor = disk.open_unless_link(self._follow(place))
         except (OSError, ValueError) as error:
             self._raise_unless_absent(error, path)
             raise absent(self, path) from None
@@ -138,7 +143,7 @@ class FolderTree(Tree):
     def _place(self, path: str) -> str | None:
         """Returns where a path is on disk. Only its last part can still be a link."""
         folder, slash, name = path.rpartition("/")
-        if slash and not folder:
+        if (slash and not folder) or not disk.is_plain_path(name):
             return None
         place = self._folders.get(folder) or self._folder(folder)
         return None if place is None else place + name
@@ -147,7 +152,7 @@ class FolderTree(Tree):
         if folder in self._folders:
             return self._folders[folder]
         names = posixpath.normpath(folder).split("/")
-        if names[0] in ("", ".."):
+        if names[0] in ("", "..") or not disk.is_plain_path(folder):
             return None
         trail = [self.root]
         for name in names if names != ["."] else []:
@@ -164,13 +169,13 @@ class FolderTree(Tree):
 
     def _subfolder(self, trail: list[str], name: str) -> str | None:
         place = trail[-1] + name
-        mode = os.lstat(place).st_mode
-        if stat.S_ISLNK(mode):
+        status = os.lstat(place)
+        if disk.is_link(status):
             place = self._follow(place)
             if any(passed.startswith(place + os.sep) for passed in trail):
                 return None  # it leads back to where it came from
-            mode = os.lstat(place).st_mode
-        return place + os.sep if stat.S_ISDIR(mode) else None
+            status = os.lstat(place)
+        return place + os.sep if stat.S_ISDIR(status.st_mode) else None
 
     def _follow(self, place: str) -> str:
         """Returns where a link ends. One that ends outside the root is as good as dangling."""
@@ -197,6 +202,8 @@ class FolderTree(Tree):
 def unreadable(label: str, error: OSError) -> SourceError:
     """Returns the error for something that exists and cannot be read."""
     hint = "Give the user who runs differ read access to it and to the folders above it."
+    if sys.platform == "win32":
+        hint = "Close any program that has it open, or give this user read access to it."
     return SourceError(
         f"Cannot read {label}: {error.strerror or error}.",
         hint if isinstance(error, PermissionError) else None,
@@ -204,8 +211,10 @@ def unreadable(label: str, error: OSError) -> SourceError:
 
 
 def _read_at(descriptor: int, offset: int, size: int) -> bytes:
-    data = os.pread(descriptor, size, offset) if size else b""
+    data = disk.read_at(descriptor, size, offset) if size else b""
     # Network file systems may give less than was asked for.
-    while len(data) < size and (more := os.pread(descriptor, size - len(data), offset + len(data))):
+    while len(data) < size and (
+        more := disk.read_at(descriptor, size - len(data), offset + len(data))
+    ):
         data += more
     return data

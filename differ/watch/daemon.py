@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -24,6 +25,7 @@ from differ.watch.tracker import folder_and_index
 
 log = logging.getLogger(__name__)
 _RETRY = 2.0  # seconds before a store that failed is tried again
+_LONGEST_WAIT = 0.25 if sys.platform == "win32" else HEARTBEAT  # there, Ctrl-C ends no wait
 _BREATH = 0.1  # seconds in which a storm of events counts as one
 _IDLE_SHARE = 0.005  # of a core, at most, for rescans while events work
 _PATIENCE_AT_STOP = 3.0  # seconds for the deliveries that are under way
@@ -131,7 +133,7 @@ class Daemon:
                 break
             if not layout.is_busy:
                 break
-            self._wake.wait(min(max((layout.due or 0) - time.monotonic(), 0.01), 1))
+            self._wait(min(max((layout.due or 0) - time.monotonic(), 0.01), 1))
 
     def _finish_delivering(self, patience: float) -> None:
         deadline = time.monotonic() + patience
@@ -249,8 +251,16 @@ class Daemon:
         waits = [self._next_rescan - now, HEARTBEAT, systemd.ping_interval() or HEARTBEAT]
         waits += [] if due is None else [due - now]
         waits += [_RETRY] if self._failure else []
-        if self._wake.wait(max(min(waits), 0.01)) and not self._is_stopping:
+        if self._wait(max(min(waits), 0.01)) and not self._is_stopping:
             time.sleep(_BREATH)
+
+    def _wait(self, seconds: float) -> bool:
+        """Returns whether it was woken before that time."""
+        deadline = time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            if self._wake.wait(min(left, _LONGEST_WAIT)):
+                return True
+        return False
 
     def _note_error(self, message: str) -> None:
         self._state.last_error = message.replace("\n", " ")

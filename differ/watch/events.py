@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -62,7 +63,7 @@ class EventHints(events.FileSystemEventHandler):
         """
         root = os.path.realpath(self._folder)
         above = os.path.dirname(self._folder)
-        while not os.path.isdir(above):
+        while not os.path.isdir(above) and above != os.path.dirname(above):  # a drive can be gone
             above = os.path.dirname(above)
         state = root, _identity(root), above, _identity(above)
         if state == self._armed_for and (not self.is_working or self._is_alive()):
@@ -70,12 +71,18 @@ class EventHints(events.FileSystemEventHandler):
         self.stop()
         self._armed_for = state
         self._root = root
-        self._link = os.path.join(os.path.realpath(above), os.path.relpath(self._folder, above))
+        self._link = os.path.join(
+            os.path.realpath(above), self._folder[len(above) :].lstrip(os.sep)
+        )
         observer = self._observer = Observer()
         try:
             observer.start()
-            observer.schedule(self, os.path.realpath(above), event_filter=_KINDS)
-            if os.path.isdir(root):
+            # On Windows, a folder that is watched itself cannot be deleted and made again.
+            from_above = sys.platform == "win32" and root == self._link
+            observer.schedule(
+                self, os.path.realpath(above), recursive=from_above, event_filter=_KINDS
+            )
+            if os.path.isdir(root) and not from_above:
                 observer.schedule(self, root, recursive=True, event_filter=_KINDS)
         except OSError as error:
             self.stop()

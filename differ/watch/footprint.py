@@ -4,15 +4,16 @@ import os
 from pathlib import Path
 
 from differ.tree.base import FileEnds, FolderEntry
+from differ.tree.disk import is_plain_path
 from differ.tree.folder import FileStamp, FolderTree
 
 
-def _stamp(place: str) -> tuple[int, int, int, int] | None:
+def _stamp(place: str) -> FileStamp | None:
     try:
         status = os.stat(place)
     except (OSError, ValueError):
         return None
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+    return FileStamp.of(status)
 
 
 class Footprint(FolderTree):
@@ -26,7 +27,7 @@ class Footprint(FolderTree):
 
     def _note(self, path: str) -> None:
         place = self.root + path
-        if place not in self._stamps:
+        if place not in self._stamps and is_plain_path(path):
             self._stamps[place] = _stamp(place)
 
     def entries(self, folder: str = "") -> list[FolderEntry]:
@@ -53,7 +54,7 @@ class Footprint(FolderTree):
 
     def is_too_recent(self) -> bool:
         """Returns whether a later write could have left some stamp as it was."""
-        stamps = (FileStamp(*stamp) for stamp in self._stamps.values() if stamp)
+        stamps = filter(None, self._stamps.values())
         newest = max(stamps, key=lambda stamp: stamp.ctime_ns, default=None)
         return newest is not None and newest.is_recent(self._opened_ns)
 

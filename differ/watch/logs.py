@@ -4,11 +4,21 @@ import json
 import logging
 import sys
 from contextlib import suppress
+from typing import TextIO
 
 from differ.store.snapshot import utc_name
 from differ.wording import printable
 
-_CLEAR_LINE = "\r\x1b[K"
+CLEAR_LINE = "\r\x1b[K"
+
+
+def takes_escapes(stream: TextIO) -> bool:
+    """Tells whether a stream is a terminal in which a line can be written over."""
+    if not stream.isatty():
+        return False
+    from rich.console import Console
+
+    return not Console(file=stream).legacy_windows
 
 
 class DaemonLog(logging.Handler):
@@ -17,7 +27,7 @@ class DaemonLog(logging.Handler):
     def __init__(self, as_json: bool, verbose: bool) -> None:
         super().__init__()
         self._as_json = as_json
-        self._is_live = sys.stderr.isatty() and not as_json
+        self._is_live = not as_json and takes_escapes(sys.stderr)
         self._status = ""
         logger = logging.getLogger("differ")
         logger.handlers = [self]
@@ -34,7 +44,7 @@ class DaemonLog(logging.Handler):
             label = "" if record.levelno <= logging.INFO else f"{level}: "
             # Further lines are indented, so that no name in the input can pass for an entry.
             text = "\n  ".join(map(printable, f"{time} {label}{message}".split("\n")))
-        self._write(f"{_CLEAR_LINE if self._is_live else ''}{text}\n{self._status}")
+        self._write(f"{CLEAR_LINE if self._is_live else ''}{text}\n{self._status}")
 
     def show_status(self, status: str) -> None:
         """Sets the line under the log. It stays on one row, so that it can be written over."""
@@ -48,7 +58,7 @@ class DaemonLog(logging.Handler):
                 line.truncate(console.width - 1, overflow="ellipsis")
                 console.print(line, end="")
             self._status = capture.get()
-            self._write(_CLEAR_LINE + self._status)
+            self._write(CLEAR_LINE + self._status)
 
     @staticmethod
     def _write(text: str) -> None:

@@ -8,6 +8,7 @@ from differ.store.builds import UNRECORDED, BuildRow, Place
 from differ.store.store import Store
 from differ.store.timelines import Build
 from differ.store.versions import is_release
+from differ.tree.disk import relative_to
 from differ.watch.tracker import folder_and_index
 
 _PARTS_OF_AN_OUTPUT = ("html", "xml")
@@ -20,7 +21,7 @@ class WatchedPlaces:
         self._store = store
         self._globs = release_globs
         folder, _ = folder_and_index(folder)
-        self.watched = os.path.relpath(folder, store.folder)
+        self.watched = relative_to(folder, store.folder)
 
     def row(self, subfolder: str) -> BuildRow:
         """Returns how the store describes a build from that subfolder."""

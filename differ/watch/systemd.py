@@ -2,12 +2,15 @@
 
 import os
 import socket
+import sys
 import time
 from contextlib import suppress
 
 
 def notify(*fields: str) -> None:
     """Sends systemd the fields, each `NAME=VALUE`."""
+    if sys.platform == "win32":
+        return
     if address := os.environ.get("NOTIFY_SOCKET"):
         message = "\n".join(" ".join(field.splitlines()) for field in fields)
         with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:

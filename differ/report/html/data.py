@@ -1,6 +1,7 @@
 """The data that the report's script reads. Nodes go by number, to keep the file small."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 from urllib.parse import quote
 
 from differ.analysis.impact import Impact
@@ -104,6 +105,6 @@ def _consequence(impact: Impact, edge: Edge, mark: Mark) -> str:
 def _page(impact: Impact, node: str, site_url: str | None) -> str | None:
     for graph in (impact.diff.new, impact.diff.old):
         if site_url and (file := graph.files.get(node)) and file.page:
-            name = graph.name.rstrip("/").rpartition("/")[2]
+            name = PurePath(graph.name).name
             return f"{site_url.replace('{name}', quote(name)).rstrip('/')}/{quote(file.page)}"
     return None

@@ -11,6 +11,7 @@ from differ.watch.history import history_page, link_report
 from differ.watch.sinks.base import Sink
 from differ.writing import write_whole
 
+_DEVICE = re.compile(r"^(con|prn|aux|nul|com\d|lpt\d)\.", re.I)  # no name for a file on Windows
 _SUFFIXES = {"html": "html", "json": "json", "markdown": "md", "text": "txt"}
 
 
@@ -22,6 +23,7 @@ class FolderSink(Sink):
 
     def deliver(self, report: QueuedReport) -> None:
         stem = re.sub(r"[^\w.-]+", "-", report.snapshot)[:100] + f"-{report.id[:8]}"
+        stem = _DEVICE.sub(r"\1-", stem)
         for format, text in report.texts.items():
             write_whole(self.path / f"{stem}.{_SUFFIXES[format]}", text)
         best = min(report.texts, key=list(_SUFFIXES).index)

@@ -12,10 +12,12 @@ from pathlib import Path
 
 from differ.report.options import ReportOptions
 from differ.store.outbox import QueuedReport
+from differ.watch.logs import CLEAR_LINE, takes_escapes
 from differ.watch.sinks.base import Sink
 from differ.writing import write_some
 
 log = logging.getLogger(__name__)
+_reader_has_left = threading.Event()
 
 
 class StreamSink(Sink):
@@ -38,11 +40,19 @@ class StreamSink(Sink):
             with self._file.open("ab", buffering=0) as stream:
                 self._append(stream.fileno(), report.id, text.encode(), self._file)
             return
-        data = text.encode(sys.stdout.encoding if format == "text" else "utf-8", "backslashreplace")
         if sys.stdout.isatty():
-            data = b"\r\x1b[K" + data  # over the status line
-        # Unbuffered, so that a blocked pipe holds no lock that the exit would wait for.
-        self._append(sys.stdout.fileno(), report.id, data, Path("/dev/stdout"))
+            over_the_status = CLEAR_LINE if takes_escapes(sys.stdout) else ""
+            if sys.platform == "win32":  # a console takes no bytes
+                print(over_the_status + text, end="", flush=True)
+                return
+            text = over_the_status + text
+        data = text.encode(sys.stdout.encoding if format == "text" else "utf-8", "backslashreplace")
+        try:
+            # Unbuffered, so that a blocked pipe holds no lock that the exit would wait for.
+            self._append(sys.stdout.fileno(), report.id, data, Path("/dev/stdout"))
+        except BrokenPipeError:
+            _reader_has_left.set()
+            raise
 
     def _append(self, descriptor: int, report_id: str, data: bytes, path: Path) -> None:
         before = os.fstat(descriptor)
@@ -86,11 +96,14 @@ def when_reader_leaves(action: Callable[[], None]) -> None:
     """Calls the action, from another thread, once standard output is a pipe that nobody reads."""
 
     def wait() -> None:
-        poll = select.poll()
-        poll.register(sys.stdout.fileno(), 0)  # an error is reported without being asked for
-        poll.poll()
+        if sys.platform == "win32":
+            _reader_has_left.wait()  # there, only a write shows it
+        else:
+            poll = select.poll()
+            poll.register(sys.stdout.fileno(), 0)  # an error is reported without being asked for
+            poll.poll()
         log.info("Nothing reads standard output any more.")
         action()
 
-    if stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode):
+    if sys.platform == "win32" or stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode):
         threading.Thread(target=wait, name="standard output", daemon=True).start()
