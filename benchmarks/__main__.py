@@ -21,9 +21,11 @@ from benchmarks import generate, inputs
 from benchmarks import soak as model
 from benchmarks.endurance import endure
 from benchmarks.measure import DIFFER, Run, at_most, best, faster, in_process, process, row
+from benchmarks.server import SiteServer
 from differ.config.daemon import WatchSettings
+from differ.config.web import WebSettings
 from differ.model.graph import Coverage, File, Graph, Include, by_target
-from differ.watch.tracker import Tracker
+from differ.watch.folder_tracker import FolderTracker
 
 _stores = count()
 
@@ -90,7 +92,7 @@ def pages(scratch: Path) -> None:
 def incremental(scratch: Path) -> None:
     site = _armnn(scratch) / "21.05"
     settings = WatchSettings(settle=0)
-    tracker = Tracker(site, settings)
+    tracker = FolderTracker(site, settings)
     page = site / "_abs_8hpp.xhtml"
 
     def look():
@@ -108,7 +110,7 @@ def incremental(scratch: Path) -> None:
 
     look()
     tracker.accept()
-    cold, again, idle = best(lambda: in_process(Tracker(site, settings).look), rebuilt, look)
+    cold, again, idle = best(lambda: in_process(FolderTracker(site, settings).look), rebuilt, look)
     at_most("In the daemon: a rebuilt site, one page parsed, against a cold read", again, cold, 0.5)
     at_most("In the daemon: a rescan of an untouched site, against the same", idle, cold, 0.1)
 
@@ -221,6 +223,25 @@ def endurance(scratch: Path) -> None:
     row("One daemon through 500 builds", measured, result, "no mistake", not outcome.mistakes)
 
 
+def address(scratch: Path) -> None:
+    with SiteServer(_armnn(scratch)) as server:
+        server.delay = 0.05
+
+        def read(connections: int) -> float:
+            (scratch / "differ.toml").write_text(
+                f"[web]\nconnections = {connections}\ncache_mib = 0"
+            )
+            started = time.monotonic()
+            process(DIFFER, "show", f"{server.url}/21.05/", cwd=scratch)
+            return time.monotonic() - started
+
+        os.environ["NO_PROXY"] = os.environ["no_proxy"] = "127.0.0.1"
+        usual, serial = read(WebSettings().connections), read(1)
+    what = "Arm NN 21.05 by address, 50 ms a reply, against one request after another"
+    measured = f"{usual:.1f} s; baseline {serial:.1f} s; {len(server.requests) // 2:,} requests"
+    row(what, measured, f"{usual / serial:.2f}x as long", "at most 0.2", usual <= serial / 5)
+
+
 def soak(scratch: Path) -> None:
     def run(case: tuple[str, bool]):
         (folder := scratch / "-".join(map(str, case))).mkdir()
@@ -236,7 +257,7 @@ def soak(scratch: Path) -> None:
 
 GROUPS = {
     group.__name__: group
-    for group in (xml, breaks, pages, incremental, scale, history, daemon, endurance, soak)
+    for group in (xml, breaks, pages, incremental, scale, history, address, daemon, endurance, soak)
 }
 
 # A run of all groups leaves out those on real input, unless its variable is set.
@@ -244,6 +265,7 @@ SWITCHES = {
     "xml": "DIFFER_TEST_PACKAGES",
     "breaks": "DIFFER_TEST_PACKAGES",
     "pages": "DIFFER_TEST_DATA",
+    "address": "DIFFER_TEST_DATA",
     "incremental": "DIFFER_TEST_DATA",
 }
 

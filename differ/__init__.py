@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from differ.model.graph import Coverage, Graph
     from differ.model.nodes import Edge
     from differ.rules.finding import CheckResult, Finding
-    from differ.sources import read_source
+    from differ.sources.load import read_source
     from differ.store.store import Store
 
 __all__ = [
@@ -67,7 +67,7 @@ _MODULES = {
     "model.graph": "Coverage Graph",
     "model.nodes": "Edge",
     "rules.finding": "CheckResult Finding",
-    "sources": "read_source",
+    "sources.load": "read_source",
     "store.store": "Store",
 }
 

@@ -13,7 +13,7 @@ from differ.config.settings import Config
 from differ.doxygen.progress import ProgressCallback
 from differ.errors import GateError
 from differ.model.graph import Graph
-from differ.sources import Source, load_pair
+from differ.sources.load import Source, load_pair
 
 Path = str | os.PathLike[str]
 

@@ -11,7 +11,8 @@ from differ.compare.comparison import compare
 from differ.config.settings import Config
 from differ.doxygen.progress import ProgressCallback
 from differ.model.graph import Graph
-from differ.sources import Source, load_pair, require_names
+from differ.sources.files import require_names
+from differ.sources.load import Source, load_pair
 
 
 def diff(

@@ -17,7 +17,7 @@ from differ.report.outline.fixes import fix
 from differ.rules.finding import CheckResult, Finding
 from differ.rules.gate import Policy, Ruling, run_gate
 from differ.rules.kinds import rules_to_run
-from differ.sources import Source
+from differ.sources.load import Source
 
 
 def check(

@@ -1,11 +1,12 @@
 """Reading the one graph that a command describes or asks."""
 
 from differ.config.settings import Config
+from differ.config.web import Address
 from differ.doxygen.progress import ProgressCallback
 from differ.errors import SourceError
 from differ.model.graph import Graph
 from differ.model.prefix import without_prefix
-from differ.sources import Source, read_source
+from differ.sources.load import Source, read_source
 from differ.store.store import Store
 
 
@@ -35,7 +36,8 @@ def show(
 
 def default_source(config: Config) -> str | None:
     """Returns the configured output if it is there, and otherwise the latest snapshot."""
-    if config.source.path is not None and config.source.path.exists():
+    place = config.source.path
+    if isinstance(place, Address) or (place is not None and place.exists()):
         return None
     if not Store(config.store.path).snapshots():
         raise SourceError(

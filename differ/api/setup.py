@@ -10,6 +10,8 @@ from typing import NamedTuple
 from differ.analysis.spelling import Spellings
 from differ.api.guessing import GuessedInterface, beside_the_library, guess_interface
 from differ.api.installed import installed_interface
+from differ.config.settings import Config
+from differ.config.web import Address
 from differ.doxygen import charset
 from differ.doxygen.locate import locate, outputs_in
 from differ.encoding import toml
@@ -18,8 +20,8 @@ from differ.model.globs import Globs
 from differ.model.graph import Graph
 from differ.model.paths import common_folder, is_absolute, is_header
 from differ.model.prefix import strip
-from differ.sources import read_source
-from differ.store.subfolders import subfolders
+from differ.sources.load import read_source
+from differ.sources.releases import has_output, subfolders_of
 from differ.tree.disk import relative_to
 from differ.tree.folder import FolderTree
 from differ.wording import count, some
@@ -37,7 +39,7 @@ class WrittenConfig(NamedTuple):
 
 def write_config(
     file: Path,
-    folder: Path | None = None,
+    folder: Path | Address | None = None,
     store: Path | None = None,
     *,
     force: bool = False,
@@ -75,7 +77,7 @@ def write_config(
 
     template = files("differ.config").joinpath("template.toml").read_text("utf-8")
     text = Template(template).substitute(
-        path=relative(folder),
+        path=toml(str(folder)) if isinstance(folder, Address) else relative(folder),
         layout=toml("releases" if releases else "single"),
         strip=f"strip = {toml(prefixes)}" if prefixes else '# strip = ["/builds/*/"]',
         public=f"public = {_toml_list(public)}" if public else '# public = ["include/**"]',
@@ -167,18 +169,13 @@ def _declared_output() -> Path | None:
     return Path(charset.on_disk(folder) or ("xml" if has_xml else "html"))
 
 
-def _releases(folder: Path) -> list[str]:
+def _releases(folder: Path | Address) -> list[str]:
     """Returns the subfolders that hold an output, if several are named like versions."""
-    names = subfolders(folder).releases
-    return [name for name in names if _holds_output(folder / name)] if names[1:] else []
-
-
-def _holds_output(folder: Path) -> bool:
     try:
-        locate(FolderTree(folder))
+        names = subfolders_of(folder, Config()).releases
     except SourceError:
-        return False
-    return True
+        return []  # an address need not have a page of its own
+    return [name for name in names if has_output(folder / name, Config())] if names[1:] else []
 
 
 def _builder_prefix(graph: Graph) -> list[str]:

@@ -7,7 +7,7 @@ from differ.config.settings import Config
 from differ.doxygen.progress import ProgressCallback, ReadCounts
 from differ.errors import SourceError, StoreError
 from differ.model.graph import Notice
-from differ.sources import Source, read_source
+from differ.sources.load import Source, read_source
 from differ.store.snapshot import StoredSnapshots, check_name, is_valid_name
 from differ.store.store import Store
 

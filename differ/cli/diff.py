@@ -12,7 +12,7 @@ from differ.cli.project import accept_scope_option, everything_option, with_conf
 from differ.config.settings import Config
 from differ.report.formats.diff import DIFF_FORMATS
 from differ.report.options import options_for
-from differ.sources import load_pair
+from differ.sources.load import load_pair
 
 
 @click.command("diff")

@@ -7,11 +7,12 @@ import click
 from differ.api.setup import write_config
 from differ.cli.output import print_result
 from differ.cli.project import project_options
+from differ.config.web import path_or_address
 from differ.wording import printable
 
 
 @click.command("init")
-@click.argument("folder", required=False, type=click.Path(path_type=Path))
+@click.argument("folder", required=False, type=click.Path())
 @click.option(
     "--installed",
     type=click.Path(path_type=Path),
@@ -21,7 +22,7 @@ from differ.wording import printable
 @click.option("--force", is_flag=True, help="Overwrite an existing configuration.")
 @project_options
 def command(
-    folder: Path | None,
+    folder: str | None,
     installed: Path | None,
     force: bool,
     config_file: Path | None,
@@ -34,8 +35,9 @@ def command(
       differ init
       differ init build/docs --installed /usr/local/include
     """
+    place = None if folder is None else path_or_address(folder)
     setup = write_config(
-        config_file or Path("differ.toml"), folder, store_folder, force=force, installed=installed
+        config_file or Path("differ.toml"), place, store_folder, force=force, installed=installed
     )
     lines = [f"Wrote {setup.file}.", *setup.remarks, "", "Next:"]
     lines += [

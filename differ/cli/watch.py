@@ -14,8 +14,9 @@ from differ.cli.output import Destination, destination_options
 from differ.cli.project import configure, project_options
 from differ.config.daemon import FilesSink, TerminalSink
 from differ.config.settings import Config
+from differ.config.web import path_or_address
 from differ.report.options import ReportOptions
-from differ.sources import configured_source
+from differ.sources.load import configured_source
 from differ.watch.daemon import Daemon, DaemonSetup
 from differ.watch.logs import DaemonLog
 from differ.watch.sinks.base import Sink
@@ -24,7 +25,7 @@ from differ.watch.sinks.stream import StreamSink, when_reader_leaves
 
 
 @click.command("watch")
-@click.argument("folder", required=False, type=click.Path(path_type=Path))
+@click.argument("folder", required=False, type=click.Path())
 @click.option("--layout", type=click.Choice(["single", "releases"]), help="[default: single]")
 @click.option("--once", is_flag=True, help="Take what is there, report, and exit. For cron.")
 @click.option("--poll", is_flag=True, help="Do not rely on file events. For network mounts.")
@@ -36,7 +37,7 @@ from differ.watch.sinks.stream import StreamSink, when_reader_leaves
 @destination_options(["text", "json", "markdown"])
 @project_options
 def command(
-    folder: Path | None,
+    folder: str | None,
     layout: str | None,
     once: bool,
     poll: bool,
@@ -55,6 +56,7 @@ def command(
     \b
     Examples:
       differ watch build/docs
+      differ watch https://example.org/docs/
       differ watch /srv/docs --layout releases --reports reports
     """
 
@@ -69,7 +71,8 @@ def command(
             else config.sinks,
         )
         sinks = [*_streams(destinations, config), *configured_sinks(config)]
-        return DaemonSetup(folder or configured_source(config), config, sinks)
+        place = configured_source(config) if folder is None else path_or_address(folder)
+        return DaemonSetup(place, config, sinks)
 
     daemon = Daemon(load, DaemonLog(log_format == "json", verbose).show_status)
     signals: list[int] = []

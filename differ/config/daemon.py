@@ -9,6 +9,11 @@ from msgspec import Meta, field
 from differ.tables import Mistake, Name, RawTable, Table, text_at
 
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
+_ADDRESS_INTERVAL = 300.0
+
+
+class _Unstated(float):
+    """A default, which an address has a longer one for."""
 
 
 class StoreSettings(Table, frozen=True):
@@ -26,8 +31,15 @@ class WatchSettings(Table, frozen=True):
     marker: Name | None = None
     rescan: Seconds = 5.0
     poll: bool = False
-    poll_interval: Seconds = 1.0
+    poll_interval: Seconds = field(default_factory=lambda: _Unstated(1))
     stall: Annotated[float, Meta(ge=0, le=86_400)] = 600.0
+
+    @property
+    def address_interval(self) -> float:
+        """The seconds between two looks at an address."""
+        return (
+            _ADDRESS_INTERVAL if isinstance(self.poll_interval, _Unstated) else self.poll_interval
+        )
 
     @classmethod
     def problems(cls, table: RawTable) -> Iterator[Mistake]:

@@ -1,7 +1,6 @@
 """The configuration of one project."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Literal
 
 from msgspec import field
@@ -9,6 +8,7 @@ from msgspec import field
 from differ.analysis.spelling import Conventions, spelling_problem
 from differ.config.configurations import ConfigurationSettings
 from differ.config.daemon import SinkSettings, StoreSettings, WatchSettings
+from differ.config.web import PathOrAddress, WebSettings
 from differ.errors import ConfigError
 from differ.model.nodes import is_external
 from differ.model.selection import Configuration
@@ -21,7 +21,7 @@ from differ.wording import suggest
 class SourceSettings(Table, frozen=True):
     """Where the Doxygen output is, and how to read its paths."""
 
-    path: Path | None = None
+    path: PathOrAddress | None = None
     layout: Literal["single", "releases"] = "single"
     strip: tuple[Name, ...] = ()
     public: tuple[Glob, ...] = ()
@@ -80,6 +80,7 @@ class Config(Table, frozen=True):
     sinks: tuple[SinkSettings, ...] = field(default=(), name="sink")
     configurations: tuple[ConfigurationSettings, ...] = field(default=(), name="configuration")
     interface: InterfaceSettings = field(default_factory=InterfaceSettings)
+    web: WebSettings = WebSettings()
 
     def read_configurations(self) -> list[Configuration]:
         return [settings.read() for settings in self.configurations]

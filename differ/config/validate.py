@@ -8,7 +8,8 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
-from differ.errors import ConfigError
+from differ.config.web import Address, is_address
+from differ.errors import ConfigError, SourceError
 from differ.model.globs import Globs
 from differ.tables import Table
 from differ.wording import suggest
@@ -60,7 +61,11 @@ class Validator:
     def _path(self, value: Any, key: str) -> object:
         text = self._scalar(value, inspect.StrType(min_length=1), key)
         try:
+            if key == "source.path" and text is not _INVALID and is_address(text):
+                return Address(text)
             return text if text is _INVALID else self.folder / Path(text).expanduser()
+        except SourceError:
+            return self._fail(key, "the address has no valid host and port")
         except RuntimeError:
             return self._fail(key, f"there is no home folder for {_as_toml(text)}")
 

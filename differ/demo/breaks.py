@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from differ.api.breaks import find_breaks
 from differ.breaks.finding import Breaks
-from differ.sources import read_source
+from differ.sources.load import read_source
 
 
 def demo_breaks() -> Breaks:

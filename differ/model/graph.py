@@ -159,6 +159,7 @@ class Graph(Struct, frozen=True):
     path_form: PathForm = PathForm.WRITTEN
     configuration: str | None = None  # the one that its edges hold in, if it is not Doxygen's
     names: dict[str, FileNames] | None = None  # by path, if they were asked for
+    site: str | None = None  # the address of its pages, if it was read from there
 
     def edges(self) -> Iterator[Edge]:
         """Returns the proven edges."""

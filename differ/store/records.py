@@ -43,11 +43,17 @@ class GraphFacts(Struct, frozen=True, omit_defaults=True):
     warnings: tuple[Notice, ...]
     path_form: PathForm = PathForm.WRITTEN
     configuration: str | None = None
+    site: str | None = None
 
     @classmethod
     def of(cls, graph: Graph) -> Self:
         return cls(
-            graph.inventory, graph.provenance, graph.warnings, graph.path_form, graph.configuration
+            graph.inventory,
+            graph.provenance,
+            graph.warnings,
+            graph.path_form,
+            graph.configuration,
+            graph.site,
         )
 
     def encoded(self) -> bytes:
@@ -63,6 +69,7 @@ class GraphFacts(Struct, frozen=True, omit_defaults=True):
             name,
             self.path_form,
             self.configuration,
+            site=self.site,
         )
 
 

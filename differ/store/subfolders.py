@@ -1,7 +1,7 @@
 """The subfolders that count in the `releases` layout."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,12 +25,7 @@ def subfolders(parent: Path, release_globs: Sequence[str] = ()) -> Subfolders:
             folders = [entry for entry in listing if os.path.isdir(entry.path)]
     except (FileNotFoundError, NotADirectoryError):
         return Subfolders([], [])
-    folders = [
-        folder
-        for folder in folders
-        if not folder.name.startswith((".", "@")) and not folder.name.endswith(_UNFINISHED)
-        if not LATEST.fullmatch(folder.name) and folder.name.isprintable()
-    ]
+    folders = [folder for folder in folders if _counts(folder.name)]
     releases = {folder.name for folder in folders if is_release(folder.name, release_globs)}
     # A stranger's folder, such as lost+found, is no branch.
     folders = [f for f in folders if f.name in releases or os.access(f.path, os.R_OK | os.X_OK)]
@@ -42,5 +37,15 @@ def subfolders(parent: Path, release_globs: Sequence[str] = ()) -> Subfolders:
         place = os.path.realpath(folder.path)
         if not any((place + os.sep).startswith(other + os.sep) for other in places):
             places[place] = folder.name
-    names = set(places.values())
-    return Subfolders(sorted(names & releases, key=version_key), sorted(names - releases))
+    return classified(places.values(), release_globs)
+
+
+def classified(names: Iterable[str], release_globs: Sequence[str]) -> Subfolders:
+    counted = set(filter(_counts, names))
+    releases = {name for name in counted if is_release(name, release_globs)}
+    return Subfolders(sorted(releases, key=version_key), sorted(counted - releases))
+
+
+def _counts(name: str) -> bool:
+    is_set_apart = name.startswith((".", "@")) or name.endswith(_UNFINISHED)
+    return name.isprintable() and not is_set_apart and not LATEST.fullmatch(name)

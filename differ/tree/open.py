@@ -14,6 +14,7 @@ from differ.tree.folder import FolderTree, unreadable
 from differ.tree.lfs import refuse_lfs_pointer
 
 _ARCHIVE = re.compile(r"\.(?:zip|tar|tar\.\w+|tgz|tbz2?|txz)$", re.I)
+_ARCHIVE_MARKS = b"PK\3\4", b"\x1f\x8b", b"\xfd7zXZ", b"BZh"
 
 
 def names_files(source: str | Path) -> bool:
@@ -26,21 +27,34 @@ def open_tree(source: str | Path) -> Iterator[tuple[Tree, str]]:
     """Yields a tree, and the path in it that SOURCE names: `""`, or the name of one file."""
     with ExitStack() as stack:
         tree, start = _outermost(os.fspath(source), stack)
-        depth = int(not start and _ARCHIVE.search(tree.label) is not None)
-        if depth:
-            start = _only_archive(tree)
-        while _ARCHIVE.search(start):
-            depth += 1
-            if depth > limits.NESTING:
-                raise LimitError(f"{source} nests archives more than {limits.NESTING} deep.")
-            from differ.tree.archives import open_archive
+        yield unpacked(tree, start)
 
-            data = tree.read(start)
-            tree = open_archive(io.BytesIO(data), len(data), tree.describe(start))
-            start = _only_archive(tree)
-        if start and tree.stamp(start) is not None:
-            refuse_lfs_pointer(tree.ends(start, 64, 0).head, tree.describe(start))
-        yield tree, start
+
+def unpacked(tree: Tree, start: str) -> tuple[Tree, str]:
+    """Returns the tree of the archive that `start` names, or else the same tree."""
+    source = tree.describe(start)
+    depth = int(not start and _ARCHIVE.search(tree.label) is not None)
+    if depth:
+        start = _only_archive(tree)
+    while start and _is_archive(tree, start):
+        depth += 1
+        if depth > limits.NESTING:
+            raise LimitError(f"{source} nests archives more than {limits.NESTING} deep.")
+        from differ.tree.archives import open_archive
+
+        data = tree.read(start)
+        tree = open_archive(io.BytesIO(data), len(data), tree.describe(start))
+        start = _only_archive(tree)
+    return tree, start
+
+
+def _is_archive(tree: Tree, name: str) -> bool:
+    if tree.stamp(name) is None:
+        return False
+    head = tree.ends(name, 64, 0).head
+    refuse_lfs_pointer(head, tree.describe(name))
+    is_unnamed = "." not in name and head.startswith(_ARCHIVE_MARKS)  # as a download may be
+    return is_unnamed or _ARCHIVE.search(name) is not None
 
 
 def _outermost(source: str, stack: ExitStack) -> tuple[Tree, str]:

@@ -6,22 +6,24 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from differ.config.settings import Config
+from differ.config.web import Address
 from differ.errors import ConfigError, DifferError, NoOutputError
 from differ.store.health import HEARTBEAT, DaemonState, sole_daemon, write_state
 from differ.store.store import Store
 from differ.watch import systemd
 from differ.watch.delivery import Couriers
 from differ.watch.events import EventHints
+from differ.watch.folder_tracker import folder_and_index
 from differ.watch.journal import Journal
-from differ.watch.layout import FolderLayout
+from differ.watch.layout import FolderLayout, Layout
 from differ.watch.recorder import Recorder
 from differ.watch.sinks.base import Sink
 from differ.watch.sinks.folder import FolderSink
-from differ.watch.tracker import folder_and_index
 
 log = logging.getLogger(__name__)
 _RETRY = 2.0  # seconds before a store that failed is tried again
@@ -32,10 +34,14 @@ _PATIENCE_AT_STOP = 3.0  # seconds for the deliveries that are under way
 _LONGEST_ONCE = 120.0  # seconds that --once waits for a folder to hold still
 
 
+class _Stopping(BaseException):
+    """Ends a read that is under way. It is no error of that read."""
+
+
 class DaemonSetup(NamedTuple):
     """What a daemon watches, by which settings, and where its reports go."""
 
-    folder: Path
+    folder: Path | Address
     config: Config
     sinks: Sequence[Sink]
 
@@ -81,9 +87,10 @@ class Daemon:
             log.info("Watching %s, by %s.", self._setup.folder, self._state.mode)
             systemd.notify("READY=1")
             try:
-                while not self._is_stopping:
-                    self._step()
-                    self._sleep()
+                with suppress(_Stopping):
+                    while not self._is_stopping:
+                        self._step()
+                        self._sleep()
             finally:
                 systemd.notify("STOPPING=1")
                 if self._hints:
@@ -102,7 +109,8 @@ class Daemon:
             started = time.time()
             self._start(self._setup, with_events=False)
             try:
-                self._take_what_is_there()
+                with suppress(_Stopping):
+                    self._take_what_is_there()
             finally:
                 self._finish_delivering(_LONGEST_ONCE)
             if self._is_stopping:
@@ -154,29 +162,38 @@ class Daemon:
         return not waiting and all(each.time < since for each in outbox.set_aside())
 
     def _start(self, setup: DaemonSetup, with_events: bool) -> None:
-        folder, index = folder_and_index(setup.folder)
-        if folder.is_file() or (index and setup.config.source.layout == "releases"):
-            raise ConfigError(f"{setup.folder} is a file.", "Watch the folder that it is in.")
+        place, config, sinks = setup
+        recorder = Recorder(place, config, self.store, sinks, self._journal)
+        hints = None
+        if isinstance(place, Address):
+            from differ.watch.address_layout import AddressLayout
+
+            self._layout: Layout = AddressLayout(place, config, recorder, self._while_waiting)
+        else:
+            folder, index = folder_and_index(place)
+            if folder.is_file() or (index and config.source.layout == "releases"):
+                raise ConfigError(f"{place} is a file.", "Watch the folder that it is in.")
+            own = [self.store.folder, *(s.path for s in sinks if isinstance(s, FolderSink))]
+            self._layout = FolderLayout(place, config, recorder, own)
+            if with_events and not config.watch.poll:
+                hints = EventHints(folder, own, self._wake)
         self._setup = setup
-        own = [
-            self.store.folder,
-            *(sink.path for sink in setup.sinks if isinstance(sink, FolderSink)),
-        ]
-        recorder = Recorder(setup.folder, setup.config, self.store, setup.sinks, self._journal)
-        self._layout = FolderLayout(setup.folder, setup.config, recorder, own)
         if self._hints:
             self._hints.stop()
-        self._hints = (
-            EventHints(folder, own, self._wake)
-            if with_events and not setup.config.watch.poll
-            else None
-        )
+        self._hints = hints
         if self._hints:
             self._hints.arm()
         self._state.folder = str(setup.folder)
         self._state.sinks = [sink.name for sink in setup.sinks]
         self._couriers.serve(setup.sinks)
         self._next_rescan = 0.0
+
+    def _while_waiting(self) -> None:
+        """Keeps the daemon answerable during a long read of an address."""
+        if self._is_stopping:
+            raise _Stopping
+        if systemd.ping_interval():
+            systemd.notify("WATCHDOG=1")
 
     def _reload(self) -> None:
         self._is_reloading = False
@@ -222,6 +239,8 @@ class Daemon:
     def _rescan_interval(self, spent: float, started: float) -> float:
         """Returns the seconds until the next rescan, given the CPU time that the last one took."""
         watch = self._setup.config.watch
+        if isinstance(self._setup.folder, Address):
+            return watch.address_interval
         if not (self._hints and self._hints.is_working):
             return watch.poll_interval
         was_idle = all(

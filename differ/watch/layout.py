@@ -3,12 +3,14 @@
 import logging
 import os
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from differ.config.settings import Config
 from differ.errors import DifferError, NoOutputError, SourceError
 from differ.store.subfolders import subfolders
+from differ.watch.folder_tracker import FolderTracker
 from differ.watch.recorder import Recorder
 from differ.watch.stalls import StalledCopyError
 from differ.watch.tracker import Tracker
@@ -17,21 +19,23 @@ log = logging.getLogger(__name__)
 _LONGEST_HOLD = 30.0  # seconds that a release waits for an earlier one which is still arriving
 
 
-class FolderLayout:
-    """Keeps one tracker for the folder itself, named "", or one for each release and branch."""
+class Layout(ABC):
+    """Keeps one tracker for the place itself, named "", or one for each release and branch."""
 
-    def __init__(
-        self, folder: Path, config: Config, recorder: Recorder, own: Collection[Path]
-    ) -> None:
-        self.folder = folder
+    def __init__(self, config: Config, recorder: Recorder) -> None:
         self.recorder = recorder
         self.trackers: dict[str, Tracker] = {}
+        self._config = config
         self._settings = config.watch
-        self._has_releases = config.source.layout == "releases"
-        self._release_globs = config.source.releases
-        self._own = {os.path.realpath(path) for path in own}
         self._held_since: float | None = None
         self._has_had_output: set[str] = set()
+
+    @abstractmethod
+    def _subfolders(self) -> list[str]:
+        """Returns the releases, in order, and then the branches."""
+
+    @abstractmethod
+    def _tracker(self, name: str) -> Tracker: ...
 
     def look(self, touched: Collection[str] | None) -> None:
         """Looks at the subfolders that were touched or are due. With None, it looks at all."""
@@ -45,21 +49,11 @@ class FolderLayout:
                 tracker.look()
 
     def _list(self) -> None:
-        names: list[str] = [""]
-        if self._has_releases:
-            try:
-                found = subfolders(self.folder, self._release_globs)
-            except OSError as error:
-                raise SourceError(f"Cannot read {self.folder}: {error.strerror}.") from error
-            names = [
-                name
-                for name in (*found.releases, *found.branches)
-                if os.path.realpath(self.folder / name) not in self._own
-            ]
+        names = self._subfolders() if self._config.source.layout == "releases" else [""]
         self.trackers = {name: self.trackers.get(name) or self._new_tracker(name) for name in names}
 
     def _new_tracker(self, name: str) -> Tracker:
-        tracker = Tracker(self.folder / name, self._settings, self.recorder.marks(name))
+        tracker = self._tracker(name)
         tracker.allow_empty = self.recorder.has_builds()
         if not name and tracker.allow_empty:
             self._has_had_output.add(name)
@@ -119,3 +113,23 @@ class FolderLayout:
             if tracker.problem and (at_once or now - tracker.changed_at >= self._patience)
             if name in self._has_had_output or not isinstance(tracker.problem, NoOutputError)
         ]
+
+
+class FolderLayout(Layout):
+    def __init__(
+        self, folder: Path, config: Config, recorder: Recorder, own: Collection[Path]
+    ) -> None:
+        super().__init__(config, recorder)
+        self._folder = folder
+        self._own = {os.path.realpath(path) for path in own}
+
+    def _subfolders(self) -> list[str]:
+        try:
+            releases, branches = subfolders(self._folder, self._config.source.releases)
+        except OSError as error:
+            raise SourceError(f"Cannot read {self._folder}: {error.strerror}.") from error
+        names = releases + branches
+        return [name for name in names if os.path.realpath(self._folder / name) not in self._own]
+
+    def _tracker(self, name: str) -> Tracker:
+        return FolderTracker(self._folder / name, self._settings, self.recorder.marks(name))

@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from differ.config.web import Address, is_address
 from differ.store.builds import UNRECORDED, BuildRow, Place
 from differ.store.store import Store
 from differ.store.timelines import Build
 from differ.store.versions import is_release
 from differ.tree.disk import relative_to
-from differ.watch.tracker import folder_and_index
+from differ.watch.folder_tracker import folder_and_index
 
 _PARTS_OF_AN_OUTPUT = ("html", "xml")
 
@@ -17,11 +18,13 @@ _PARTS_OF_AN_OUTPUT = ("html", "xml")
 class WatchedPlaces:
     """The watched folder, and its subfolders."""
 
-    def __init__(self, store: Store, folder: Path, release_globs: Sequence[str]) -> None:
+    def __init__(self, store: Store, folder: Path | Address, release_globs: Sequence[str]) -> None:
         self._store = store
         self._globs = release_globs
-        folder, _ = folder_and_index(folder)
-        self.watched = relative_to(folder, store.folder)
+        if isinstance(folder, Address):
+            self.watched = str(folder).rstrip("/")
+        else:
+            self.watched = relative_to(folder_and_index(folder)[0], store.folder)
 
     def row(self, subfolder: str) -> BuildRow:
         """Returns how the store describes a build from that subfolder."""
@@ -58,8 +61,10 @@ class WatchedPlaces:
         for name in names:
             if name != UNRECORDED and self._output_at(name) == here:
                 return name
-        is_gone = names and (names[0] == UNRECORDED or not os.path.exists(self._path(names[0])))
-        return names[0] if is_gone else None
+        return names[0] if names and self._is_gone(names[0]) else None
+
+    def _is_gone(self, name: str) -> bool:
+        return name == UNRECORDED or not (is_address(name) or os.path.exists(self._path(name)))
 
     def _path(self, name: str) -> str:
         return os.path.abspath(self._store.folder / name)

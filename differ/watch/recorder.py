@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from differ.api.baseline import compare_builds, proves_change
 from differ.api.recording import PlannedSnapshot, RecordedBuild, Submission, record
 from differ.config.settings import Config
+from differ.config.web import Address
 from differ.store.memos import decode_memo, encode_memo
 from differ.store.outbox import Delivery
 from differ.store.store import Store
@@ -32,7 +33,12 @@ class Recorder:
     """The daemon's way into the store. A subfolder is "" in the `single` layout."""
 
     def __init__(
-        self, folder: Path, config: Config, store: Store, sinks: Sequence[Sink], journal: Journal
+        self,
+        folder: Path | Address,
+        config: Config,
+        store: Store,
+        sinks: Sequence[Sink],
+        journal: Journal,
     ) -> None:
         self._config = config
         self._store = store
@@ -57,16 +63,16 @@ class Recorder:
 
     def record(self, build: SettledBuild, subfolder: str) -> None:
         """Stores the build and queues its reports, unless it only repeats the last one."""
-        if pages := build.old_pages:
+        if pages := build.candidate.old_pages:
             which = f"{count(len(pages), 'page is', 'pages are')} still the last build's"
             build.hold_for(Stall(f"{which} ({some(sorted(pages), 2)})"))
         self.catch_up()
         self._places.take_over(partial(self._own_among, build))
         row = self._places.row(subfolder)
-        memos = {self._marks_key(subfolder): encode_memo(build.marks)}
-        if build.maps:
-            memos["snapshot/{id}/missing"] = encode_memo(sorted(build.maps.missing))
-        submission = Submission(build.graph, build=row, memos=memos)
+        memos = {self._marks_key(subfolder): encode_memo(build.candidate.marks)}
+        if build.candidate.maps:
+            memos["snapshot/{id}/missing"] = encode_memo(sorted(build.candidate.maps.missing))
+        submission = Submission(build.candidate.graph, build=row, memos=memos)
         recorded = record(submission, self._store, self._config, partial(self._reports, build))
         if recorded:
             taken = TakenBuild(recorded.snapshot, submission)
@@ -76,9 +82,9 @@ class Recorder:
         if last := self._store.ledger().precedents(row).last:
             self._journal.note_build(row.place, TakenBuild(last, submission), ())
             log.info("%s is as in the snapshot %s.", subfolder or "The build", last.name)
-        if build.marks != self.marks(subfolder):
+        if build.candidate.marks != self.marks(subfolder):
             with self._store.change() as transaction:
-                transaction.remember(self._marks_key(subfolder), encode_memo(build.marks))
+                transaction.remember(self._marks_key(subfolder), encode_memo(build.candidate.marks))
 
     def catch_up(self) -> None:
         """Mends the queues, and puts back what the store has lost, as one from a backup has."""
@@ -109,22 +115,24 @@ class Recorder:
         elif plan.comparison:
             memo = self._store.memos(f"snapshot/{baseline.id}/").get("missing")
             missing = None if memo is None else decode_memo(self._store, memo, list[str])
-            build.hold_for(find_stall(plan.comparison, build.maps, missing))
+            build.hold_for(find_stall(plan.comparison, build.candidate.maps, missing))
         return self._reporter.reports(plan)
 
     def _own_among(self, build: SettledBuild, unnamed: list[Build]) -> list[Build]:
         """Leaves out the last snapshots, if the folder is untouched and shows an earlier one."""
-        if (build.marks and replace(build.marks, ended_ns=0)) == self._marks_under("marks/"):
+        if (
+            build.candidate.marks and replace(build.candidate.marks, ended_ns=0)
+        ) == self._marks_under("marks/"):
             for end in range(len(unnamed), max(len(unnamed) - _MOST_DOUBTED, 0), -1):
                 stored = self._store.load(unnamed[end - 1].snapshot)
-                comparison = compare_builds(stored, build.graph, self._config)
+                comparison = compare_builds(stored, build.candidate.graph, self._config)
                 if not comparison.collapse and not proves_change(comparison):
                     return unnamed[:end]
         return unnamed
 
 
 def _log_stored(build: SettledBuild, recorded: RecordedBuild) -> None:
-    graph = build.graph
+    graph = build.candidate.graph
     size = f"{count(len(graph.files), 'file')}, {count(graph.edge_count, 'edge')}"
     carrier = graph.provenance.carrier.words
     log.info("Stored %s: %s, read from %s.", recorded.snapshot.name, size, carrier)

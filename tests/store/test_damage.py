@@ -281,6 +281,7 @@ def test_each_stored_field_comes_back_and_counts_in_the_digest(store):
         "warnings": (Notice("code", "Message."),),
         "path_form": PathForm.GUESSED,
         "configuration": "windows",
+        "site": "https://example.org/",
     }
     listed = replace(file, unrecorded=())
     of_listing = {

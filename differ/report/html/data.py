@@ -104,7 +104,8 @@ def _consequence(impact: Impact, edge: Edge, mark: Mark) -> str:
 
 def _page(impact: Impact, node: str, site_url: str | None) -> str | None:
     for graph in (impact.diff.new, impact.diff.old):
-        if site_url and (file := graph.files.get(node)) and file.page:
-            name = PurePath(graph.name).name
-            return f"{site_url.replace('{name}', quote(name)).rstrip('/')}/{quote(file.page)}"
+        name = quote(PurePath(graph.name).name)
+        site = site_url.replace("{name}", name) if site_url else graph.site
+        if site and (file := graph.files.get(node)) and file.page:
+            return f"{site.rstrip('/')}/{quote(file.page)}"
     return None

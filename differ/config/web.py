@@ -1,0 +1,79 @@
+"""Addresses, and the table that says how to fetch them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+from urllib.parse import quote, unquote, urlsplit
+
+from msgspec import Meta
+
+from differ.errors import SourceError
+from differ.tables import Mistake, Name, RawTable, Table, text_at
+
+
+class Address:
+    """An http or https address. Its text leaves out the password and the query, as secrets."""
+
+    def __init__(self, text: str) -> None:
+        try:
+            parts = urlsplit(text.strip())
+            is_whole = parts.hostname and parts.port != 0
+        except ValueError:
+            is_whole = False
+        if not is_whole:
+            raise SourceError(
+                "The address has no valid host and port.", "Write it as https://example.org/docs/."
+            )
+        self.origin = f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
+        self.path = quote(parts.path or "/", safe="/%:@!$&'()*+,;=", errors="surrogateescape")
+        self.query = parts.query
+        self.login = (
+            (unquote(parts.username), unquote(parts.password or "")) if parts.username else None
+        )
+
+    def __str__(self) -> str:
+        return self.origin + self.path
+
+    __repr__ = __str__
+
+    def at(self, path: str) -> "Address":
+        """Returns another path on the same server, which is quoted already."""
+        other = Address(self.origin + path)
+        other.query, other.login = self.query, self.login
+        return other
+
+    def __truediv__(self, folder: str) -> "Address":
+        return self.at(f"{self.path.rstrip('/')}/{quote(folder)}/") if folder else self
+
+
+def is_address(text: str) -> bool:
+    return text.lstrip().lower().startswith(("http://", "https://"))
+
+
+def path_or_address(text: str) -> Path | Address:
+    return Address(text) if is_address(text) else Path(text)
+
+
+if TYPE_CHECKING:
+    PathOrAddress = Path | Address
+else:
+    PathOrAddress = Path  # msgspec allows one such type in a union
+
+
+class WebSettings(Table, frozen=True):
+    """`token_env` names the variable with a token. If there are `token_hosts`, only they get it."""
+
+    token_env: Name = "DIFFER_TOKEN"
+    token_hosts: tuple[Name, ...] = ()
+    ca_file: Path | None = None
+    connections: Annotated[int, Meta(ge=1, le=32)] = 8
+    timeout: Annotated[float, Meta(gt=0, le=3600)] = 30.0
+    retries: Annotated[int, Meta(ge=0, le=10)] = 3
+    cache_mib: Annotated[float, Meta(ge=0)] = 512.0
+
+    @classmethod
+    def problems(cls, table: RawTable) -> Iterator[Mistake]:
+        name = text_at(table, "token_env")
+        if name.strip() and not name.isidentifier():
+            message = "must be the name of an environment variable, not the token itself"
+            yield Mistake("token_env", message)

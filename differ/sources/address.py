@@ -1,0 +1,56 @@
+"""Reads the graph at an address, which may be deployed anew at any moment."""
+
+from collections.abc import Callable
+from contextlib import closing
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from differ.config.web import Address, WebSettings
+from differ.doxygen.readers.pages import FOREIGN_PAGE
+from differ.errors import UnfinishedBuildError
+from differ.model.graph import same_content
+from differ.sources.files import LoadedSource, ReadOptions, read_tree
+from differ.tree.open import unpacked
+from differ.tree.web.open import open_address
+from differ.tree.web.tree import WebTree
+
+_READS = 3
+
+
+class Visit(NamedTuple):
+    loaded: LoadedSource
+    tree: WebTree  # closed; it can still tell whether the site has changed
+
+
+def read_address(
+    address: Address,
+    settings: WebSettings,
+    options: ReadOptions,
+    on_wait: Callable[[], None] | None = None,
+) -> Visit:
+    """Reads until nothing changed during a read, or two reads agree.
+
+    Some servers change each page with each request, so a change alone is no reason to refuse.
+    """
+    earlier = None
+    for _ in range(_READS):
+        site, start = open_address(address, settings, on_wait)
+        with closing(site):
+            tree, start = unpacked(site, start)
+            loaded = read_tree(tree, start, str(address), options)
+            graph = loaded.graph
+            if tree is site and (foreign := [w for w in graph.warnings if w.code == FOREIGN_PAGE]):
+                raise UnfinishedBuildError(
+                    f"{address} gave other pages for some files, such as an error or login page.",
+                    details=[foreign[0].message],
+                )
+            if tree is site and loaded.html_folder is not None:
+                graph = replace(graph, site=site.describe(loaded.html_folder))
+            if (earlier and same_content(earlier, graph)) or not site.changed_during_read():
+                return Visit(loaded._replace(graph=graph), site)
+        earlier = graph
+    raise UnfinishedBuildError(
+        f"The build is unfinished: {address} keeps changing while it is read.",
+        "Try again when it has been deployed.",
+    )

@@ -1,0 +1,99 @@
+"""Reads the graph in a tree of files: Doxygen output, or graph JSON."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec.structs import replace
+
+from differ.decoding import decode
+from differ.doxygen.progress import ProgressCallback, ReadCounts
+from differ.errors import NoNamesError
+from differ.model.boxes import PlacedBox
+from differ.model.carriers import Carrier
+from differ.model.graph import Graph
+from differ.model.paths import is_header
+from differ.tree.base import Tree
+
+if TYPE_CHECKING:
+    from differ.doxygen.contents.reading import Contents
+    from differ.doxygen.draft import MapSet
+    from differ.doxygen.loader import ReadCache
+
+
+class LoadedSource(NamedTuple):
+    graph: Graph
+    boxes: Sequence[PlacedBox] = ()  # of a source that is one map, the root first
+    html_folder: str | None = None  # in its tree
+    maps: "MapSet | None" = None
+
+
+class ReadOptions(NamedTuple):
+    allow_empty: bool = False
+    carrier: Carrier | None = None
+    progress: ProgressCallback | None = None
+    cache: "ReadCache | None" = None
+    on_counts: Callable[[ReadCounts], None] | None = None
+    names: bool = False
+
+
+def read_tree(tree: Tree, start: str, name: str, options: ReadOptions) -> LoadedSource:
+    """Reads what the tree holds, or the one file of it that `start` names."""
+    if _is_graph_json(tree, start):
+        from differ.store.graph_json import decode_graph
+
+        graph = decode_graph(tree.read(start), tree.describe(start), options.names)
+        graph = replace(graph, name=name)
+        cure = "differ show SOURCE --names --format json"
+        return LoadedSource(require_names(graph, cure) if options.names else graph)
+    from differ.doxygen.output import read_output
+
+    reading = read_output(
+        tree,
+        start,
+        cache=options.cache,
+        progress=options.progress,
+        allow_empty=options.allow_empty,
+        carrier=options.carrier,
+        contents_of=_headers if options.names else None,
+    )
+    if options.on_counts:
+        options.on_counts(reading.counts)
+    graph = replace(reading.graph, name=name)
+    if reading.contents:
+        graph = _with_extracted_names(graph, reading.contents, options.progress)
+    return LoadedSource(graph, reading.boxes, reading.output.html_folder, reading.maps)
+
+
+def _headers(graph: Graph) -> list[str]:
+    """Returns the files that could give names to a user's code."""
+    included = {line.target for file in graph.files.values() for line in file.lines}
+    return [path for path in graph.files if is_header(path) or path in included]
+
+
+def _with_extracted_names(
+    graph: Graph, contents: "Contents", progress: ProgressCallback | None
+) -> Graph:
+    from differ.breaks.extract import release_names
+
+    if not contents.texts and not any(contents.recorded.values()):
+        raise NoNamesError(
+            f"The Doxygen output in {graph.name} has no names: no listing, and no member.",
+            "Use all of its HTML or XML, built with VERBATIM_HEADERS = YES or XML_PROGRAMLISTING = "
+            "YES, as they are by default.",
+        )
+    return replace(graph, names=release_names(graph, *contents, progress))
+
+
+def require_names(graph: Graph, cure: str) -> Graph:
+    if not graph.names:
+        raise NoNamesError(
+            f"{graph.name or 'The graph'} was made without the names that its files declare.",
+            f"Give the Doxygen output itself, or keep them with `{cure}`.",
+        )
+    return graph
+
+
+def _is_graph_json(tree: Tree, start: str) -> bool:
+    if not start or start.lower().endswith(".json"):
+        return bool(start)
+    return decode(tree.ends(start, 256, 1).head, "replace").lstrip().startswith("{")

@@ -1,0 +1,137 @@
+"""Opens a SOURCE, as commands and the API take it, and reads its graph."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from differ.config.settings import Config
+from differ.config.web import Address, is_address
+from differ.doxygen.progress import ProgressCallback, ReadCounts
+from differ.errors import SourceError
+from differ.model.carriers import Carrier
+from differ.model.graph import Graph
+from differ.sources.files import LoadedSource, ReadOptions, read_tree, require_names
+from differ.store.store import Store, UnknownSnapshotError
+from differ.tree.open import names_files, open_tree
+
+if TYPE_CHECKING:
+    from differ.doxygen.loader import ReadCache
+
+Source = str | os.PathLike[str] | Address
+
+
+def configured_source(config: Config) -> Path | Address:
+    """Returns the place that an omitted SOURCE stands for."""
+    if config.source.path is None:
+        raise SourceError(
+            "No source was given, and no configuration sets source.path.",
+            "Name the Doxygen output folder, or run `differ init`.",
+        )
+    return config.source.path
+
+
+def read_source(
+    source: Source | None = None,
+    config: Config | None = None,
+    *,
+    allow_empty: bool = False,
+    carrier: Carrier | None = None,
+    progress: ProgressCallback | None = None,
+    cache: "ReadCache | None" = None,
+    on_counts: Callable[[ReadCounts], None] | None = None,
+    names: bool = False,
+) -> Graph:
+    """Reads Doxygen output, an archive, an address, `git:REV:PATH`, graph JSON or a snapshot.
+
+    Paths are as Doxygen wrote them. Output without any edge is refused, unless `allow_empty`.
+    With `names`, the graph has the names that its files declare, or the source is refused.
+    """
+    return load_source(
+        source,
+        config,
+        allow_empty=allow_empty,
+        carrier=carrier,
+        progress=progress,
+        cache=cache,
+        on_counts=on_counts,
+        names=names,
+    ).graph
+
+
+def load_source(
+    source: Graph | Source | None = None,
+    config: Config | None = None,
+    *,
+    allow_empty: bool = False,
+    carrier: Carrier | None = None,
+    progress: ProgressCallback | None = None,
+    cache: "ReadCache | None" = None,
+    on_counts: Callable[[ReadCounts], None] | None = None,
+    store: Store | None = None,
+    names: bool = False,
+) -> LoadedSource:
+    """Reads a source as `read_source` does. A graph stands for itself."""
+    if isinstance(source, Graph):
+        return LoadedSource(
+            require_names(source, "differ.read_source(SOURCE, names=True)") if names else source
+        )
+    config = config or Config()
+    place = _place_or_name(source, config)
+    if not isinstance(place, Address) and _names_snapshot(place):
+        graph = _load_snapshot(str(place), store or Store(config.store.path), names)
+        cure = f"differ snapshot SOURCE --names --name {graph.name} --replace"
+        return LoadedSource(require_names(graph, cure) if names else graph)
+    options = ReadOptions(allow_empty, carrier, progress, cache, on_counts, names)
+    if isinstance(place, Address):
+        from differ.sources.address import read_address
+
+        return read_address(place, config.web, options).loaded
+    # A path that is not UTF-8 would not go into the database.
+    name = os.fspath(place).encode(errors="backslashreplace").decode()
+    with open_tree(place) as (tree, start):
+        return read_tree(tree, start, name, options)
+
+
+def load_pair(
+    old: Graph | Source,
+    new: Graph | Source | None,
+    config: Config,
+    progress: ProgressCallback | None = None,
+    names: bool = False,
+) -> tuple[LoadedSource, LoadedSource]:
+    """Reads the two sides of a comparison."""
+    store = Store(config.store.path)  # one for both, since it reuses the files that it read last
+    before = load_source(old, config, progress=progress, store=store, names=names)
+    had_edges = before.graph.edge_count > 0  # then a side without any is a collapse
+    return before, load_source(
+        new, config, progress=progress, store=store, allow_empty=had_edges, names=names
+    )
+
+
+def _place_or_name(source: Source | None, config: Config) -> str | Path | Address:
+    if isinstance(source, str):
+        return Address(source) if is_address(source) else source
+    if source is not None:
+        return source if isinstance(source, Address) else Path(source)
+    if config.source.layout == "releases":
+        from differ.sources.releases import newest_release
+
+        return newest_release(configured_source(config), config)
+    return configured_source(config)
+
+
+def _names_snapshot(place: str | Path) -> bool:
+    return (isinstance(place, str) and place.startswith("@")) or not names_files(place)
+
+
+def _load_snapshot(name: str, store: Store, names: bool) -> Graph:
+    try:
+        return store.load(name, names=names)
+    except UnknownSnapshotError as error:
+        if name.startswith(("@", "latest")):
+            raise
+        raise SourceError(
+            f"{name} does not exist as a file or folder. {error.message}",
+            "Check the path, or store a snapshot with `differ snapshot SOURCE --name NAME`.",
+        ) from None

@@ -1,0 +1,57 @@
+"""The releases and branches in a folder or at an address."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from differ.config.settings import Config
+from differ.config.web import Address
+from differ.errors import NoOutputError, SourceError
+from differ.store.subfolders import Subfolders, classified, subfolders
+from differ.wording import some
+
+
+def subfolders_of(
+    parent: Path | Address, config: Config, on_wait: Callable[[], None] | None = None
+) -> Subfolders:
+    """At an address, they are what `source.releases` names, or else what its page links to."""
+    globs = config.source.releases
+    if isinstance(parent, Path):
+        return subfolders(parent, globs)
+    from differ.tree.web.open import linked_folders
+
+    names = [glob for glob in globs if not re.search(r"^!|[*?\[]", glob)]
+    if not names or len(names) < len(globs):
+        names += linked_folders(parent, config.web, on_wait)
+    return classified(names, globs)
+
+
+def newest_release(parent: Path | Address, config: Config) -> Path | Address:
+    """Returns the newest release that has any output, or else the parent itself."""
+    releases, branches = subfolders_of(parent, config)
+    for name in reversed(releases):
+        if has_output(parent / name, config):
+            return parent / name
+    if branches := [name for name in branches if has_output(parent / name, config)]:
+        raise SourceError(
+            f"There is no release in {parent}, only branches: {some(branches, 5)}.",
+            "Name the folder to read, or say which are releases with source.releases.",
+        )
+    return parent
+
+
+def has_output(place: Path | Address, config: Config) -> bool:
+    """Tells whether a place has any Doxygen output, even one that cannot be read."""
+    try:
+        if isinstance(place, Path):
+            from differ.doxygen.locate import locate
+            from differ.tree.folder import FolderTree
+
+            locate(FolderTree(place))
+        else:
+            from differ.tree.web.open import open_address
+
+            open_address(place, config.web)[0].close()
+    except SourceError as error:
+        return not isinstance(error, NoOutputError)
+    return True

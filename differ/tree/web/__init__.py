@@ -1,0 +1,1 @@
+"""Files at an address. Only these modules import the HTTP library."""

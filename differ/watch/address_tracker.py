@@ -1,0 +1,77 @@
+"""Follows the docs at one address, with a few requests for each look."""
+
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+from differ.config.settings import Config
+from differ.config.web import Address
+from differ.sources.address import read_address
+from differ.sources.files import ReadOptions
+from differ.tree.web.tree import WebTree
+from differ.watch.tracker import Candidate, Tracker
+
+_FEWEST_ASKED = 3  # pages at each look, besides the indexes
+_LOOKS_FOR_ALL = 300  # within so many, every page has had its turn
+_SLOWEST = 12  # times the interval, for a place that is unlikely to change
+
+
+class AddressTracker(Tracker):
+    """A new build shows in its index. Where a server hides that, the pages take turns to tell."""
+
+    def __init__(self, address: Address, config: Config, on_wait: Callable[[], None]) -> None:
+        super().__init__(str(address), config.watch)
+        self.is_dormant = False  # as an old release is
+        self._address = address
+        self._web = config.web
+        self._on_wait = on_wait
+        self._site: WebTree | None = None  # as it was last read
+        self._last_fingerprint: int | None = None
+        self._turn = 0
+        self._needless_reads = 0  # in a row
+        self._next_look = 0.0
+
+    @property
+    def due(self) -> float | None:
+        return min(self._next_look, super().due or self._next_look)
+
+    def look(self) -> None:
+        now = time.monotonic()
+        if now < (self.due or 0):
+            return
+        with self._noting_problems():
+            if self._has_changed():
+                self._read()
+            else:
+                self._needless_reads = 0
+            self._is_settled = self._candidate is not None and now >= self._quiet_at
+        if self.problem and not self._held_for and self._accepted != self._last_fingerprint:
+            self._site = None  # the build that it showed has been dropped
+        slowness = _SLOWEST if self.is_dormant else min(max(self._needless_reads, 1), _SLOWEST)
+        self._next_look = time.monotonic() + self.settings.address_interval * slowness
+
+    def _has_changed(self) -> bool:
+        if self._site is None:
+            return True
+        pages = self._site.pages
+        # A new build may be on its way there page by page, so before it is taken, all are asked.
+        if not (self.is_settling and self._accepted is not None and not self._needless_reads):
+            number = min(max(_FEWEST_ASKED, -(-len(pages) // _LOOKS_FOR_ALL)), len(pages))
+            pages = [pages[(self._turn + step) % len(pages)] for step in range(number)]
+            self._turn += number
+        with closing(self._site):
+            return self._site.has_changed(pages)
+
+    def _read(self) -> None:
+        self._site = None
+        options = ReadOptions(self.allow_empty, cache=self._cache)
+        loaded, self._site = read_address(self._address, self._web, options, self._on_wait)
+        fingerprint = hash(tuple(loaded.graph.files.values()))
+        # Some servers change each page with each request.
+        is_needless = fingerprint == self._last_fingerprint
+        self._needless_reads = self._needless_reads + 1 if is_needless else 0
+        self._last_fingerprint = fingerprint
+        now = time.monotonic()
+        if not is_needless:
+            self.changed_at = now
+        self._consider(Candidate(loaded.graph, fingerprint, time.time()), now)
