@@ -5,6 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from differ.config.settings import Config
 from differ.config.web import Address, is_address
 from differ.doxygen.progress import ProgressCallback, ReadCounts
@@ -83,6 +85,17 @@ def load_source(
         cure = f"differ snapshot SOURCE --names --name {graph.name} --replace"
         return LoadedSource(require_names(graph, cure) if names else graph)
     options = ReadOptions(allow_empty, carrier, progress, cache, on_counts, names)
+    if source is None and config.source.layout == "releases":
+        from differ.sources.releases import newest_release
+
+        place, doubts = newest_release(configured_source(config), config)
+        loaded = _read_place(place, config, options)
+        warnings = (*doubts, *loaded.graph.warnings)
+        return loaded._replace(graph=replace(loaded.graph, warnings=warnings))
+    return _read_place(place, config, options)
+
+
+def _read_place(place: str | Path | Address, config: Config, options: ReadOptions) -> LoadedSource:
     if isinstance(place, Address):
         from differ.sources.address import read_address
 
@@ -114,10 +127,6 @@ def _place_or_name(source: Source | None, config: Config) -> str | Path | Addres
         return Address(source) if is_address(source) else source
     if source is not None:
         return source if isinstance(source, Address) else Path(source)
-    if config.source.layout == "releases":
-        from differ.sources.releases import newest_release
-
-        return newest_release(configured_source(config), config)
     return configured_source(config)
 
 

@@ -7,7 +7,9 @@ from pathlib import Path
 from differ.config.settings import Config
 from differ.config.web import Address
 from differ.errors import NoOutputError, SourceError
+from differ.model.graph import Notice
 from differ.store.subfolders import Subfolders, classified, subfolders
+from differ.store.versions import are_named_alike
 from differ.wording import some
 
 
@@ -26,18 +28,26 @@ def subfolders_of(
     return classified(names, globs)
 
 
-def newest_release(parent: Path | Address, config: Config) -> Path | Address:
-    """Returns the newest release that has any output, or else the parent itself."""
+def newest_release(parent: Path | Address, config: Config) -> tuple[Path | Address, list[Notice]]:
+    """Returns the newest release that has any output, or else the parent, and any doubts."""
     releases, branches = subfolders_of(parent, config)
-    for name in reversed(releases):
-        if has_output(parent / name, config):
-            return parent / name
+    doubts = []
+    while releases:
+        if not has_output(parent / (name := releases.pop()), config):
+            doubts.append(f"Passed over {name}, which has no Doxygen output.")
+            continue
+        if releases and not config.source.releases and not are_named_alike(name, releases[-1]):
+            doubts.append(
+                f"Took {name} for the newest release, though it is not named like {releases[-1]}. "
+                "Say which are releases with source.releases."
+            )
+        return parent / name, [Notice("other-output", doubt) for doubt in doubts]
     if branches := [name for name in branches if has_output(parent / name, config)]:
         raise SourceError(
             f"There is no release in {parent}, only branches: {some(branches, 5)}.",
             "Name the folder to read, or say which are releases with source.releases.",
         )
-    return parent
+    return parent, []
 
 
 def has_output(place: Path | Address, config: Config) -> bool:

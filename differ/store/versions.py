@@ -9,8 +9,18 @@ from typing import NamedTuple
 _NUMBERS = [re.compile(rf"[0-9]+(?:{mark}[0-9]+)+") for mark in (r"\.", "_", "-")]
 _NUMBERS.append(re.compile("[0-9]+"))
 _PARTS = re.compile(r"[0-9]+|[^\W\d_]+")
-_STAGES = ["dev snapshot nightly", "alpha a", "beta b", "milestone m", "pre preview", "rc cr"]
+_STAGES = [
+    "dev develop snapshot nightly",
+    "",
+    "alpha a",
+    "beta b",
+    "milestone m",
+    "pre preview",
+    "rc cr",
+]
 _PRE_RELEASE = {word: rank for rank, words in enumerate(_STAGES) for word in words.split()}
+_UNKNOWN_STAGE = _STAGES.index("")
+_SAYS_LATER = frozenset("p patch pl post sp u update rev fix hotfix".split())
 _SAYS_RELEASE = frozenset("v ver version r rel release stable final ga lts".split())
 _SAYS_BRANCH = frozenset(
     """backup bak branch bugfix copy dependabot feat feature fix issue main maint master merge mr
@@ -25,6 +35,8 @@ class _Version(NamedTuple):
     before: list[str]
     numbers: list[int]
     after: list[str]
+    separator: str  # between the numbers
+    is_hyphenated: bool  # what follows them
 
 
 def _parse(name: str) -> _Version | None:
@@ -33,7 +45,9 @@ def _parse(name: str) -> _Version | None:
     if found is None:
         return None
     before, after = (_PARTS.findall(text) for text in (name[: found.start()], name[found.end() :]))
-    return _Version(before, list(map(int, _PARTS.findall(found[0]))), after)
+    numbers = list(map(int, _PARTS.findall(found[0])))
+    separator = found[0].lstrip("0123456789")[:1]
+    return _Version(before, numbers, after, separator, name.startswith(("-", "~"), found.end()))
 
 
 def is_release(name: str, globs: Sequence[str] = ()) -> bool:
@@ -44,9 +58,11 @@ def is_release(name: str, globs: Sequence[str] = ()) -> bool:
     version = _parse(name)
     if version is None:
         return False
-    before, numbers, after = version
+    before, numbers, after, separator, _ = version
     if _SAYS_BRANCH_IN_FRONT.intersection(before) or _SAYS_BRANCH.intersection(before):
         return False
+    if separator == "-" and numbers[1] > 99:
+        return False  # neither a date nor a version, but such as CVE-2015-7995
     if len(numbers) > 1:
         # 1.2.x is a branch, and 1.1.1x a patch.
         return not _SAYS_BRANCH.intersection(after) or bool(re.search(r"\.\d+\.\d+x$", name))
@@ -57,16 +73,28 @@ def is_release(name: str, globs: Sequence[str] = ()) -> bool:
     return is_plain and _SAYS_RELEASE.issuperset(before) and not is_hash
 
 
+def are_named_alike(one: str, other: str) -> bool:
+    """Tells whether two names follow one scheme, as those of one project's releases mostly do."""
+
+    def scheme(name: str) -> object:
+        version = _parse(name)
+        return version and (set(version.before) - _SAYS_RELEASE, len(version.numbers) > 1)
+
+    return scheme(one) == scheme(other)
+
+
 def version_key(name: str) -> tuple[bool, list[int], list[_SuffixPart], str]:
     """Returns a key by which 1.9 < v1.10, and 2.0.0-rc1 < 2.0 < 2.0a < 2.0.1 < other names."""
     version = _parse(name)
     if version is None:
         return True, [], [], name
-    _, numbers, after = version
+    _, numbers, after, _, is_hyphenated = version
     while numbers and not numbers[-1]:
         numbers.pop()
     after = [part for part in after if part not in _SAYS_RELEASE or len(part) == 1]
     suffix = [_rank(part, position == len(after)) for position, part in enumerate(after, 1)]
+    if is_hyphenated and after and suffix[0][0] == 1 and after[0] not in _SAYS_LATER:
+        suffix[0] = 0, _UNKNOWN_STAGE, after[0]  # as semantic versioning has it
     return False, numbers, [*suffix, _END], name
 
 

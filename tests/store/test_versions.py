@@ -17,6 +17,7 @@ ORDERS = [
     "1.0.0-alpha 1.0.0-alpha.1 1.0.0-beta 1.0.0-beta.2 1.0.0-beta.11 1.0.0-rc.1 1.0.0",
     "OpenSSL_1_0_2u OpenSSL_1_1_1 OpenSSL_1_1_1a openssl-3.0.0",
     "sdl2-2.0.9 sdl2-2.0.10 sdl2-2.24.0",
+    "v1.9 v2.0.0-develop.1 v2.0.0-develop.6 v2.0.0 v5.4-w2 v5.4-alpha v5.4.0 v5.4.0-hotfix1",
     "2023-12-31 2024-02-01 2024-10-01",
     "5.0.0-rc1 5.0.0.Final 5.0.0-1 5.0.1",
 ]
@@ -24,7 +25,7 @@ RELEASES = """1 12 v3 r25 v2-rc1 release-7 21.02 v1.10 2.0.0-rc1 1.1.1a 1.1.1x k
 llvmorg-16.0.0 2024-05-01 5.0.0-pre 1.2+build5 1.2-ubuntu 1.2-hotfix1 log4cpp-1.1""".split()
 BRANCHES = """main master develop stable pr-12 PR12 mr_45 feature-123 1234-fix-crash 4.x 1.2.x
 3f2a9c1 1234a56 fix-1.2-crash dependabot-zlib-1.3.1 nightly-2024-05-01 1.0.old 1.2-backup images
-d0 qt6 pr-12-1""".split()
+d0 qt6 CVE-2015-7995 pr-12-1""".split()
 
 
 @pytest.mark.parametrize("order", ORDERS)
@@ -62,10 +63,13 @@ def test_check_gates_the_newest_release_whatever_lies_beside_it(differ, tmp_path
     def check(code, more=""):
         settings = f'[source]\npath = "site"\nlayout = "releases"\n{more}'
         (tmp_path / "differ.toml").write_text(settings)
-        return differ("check", "--against", "site/v1.9", code=code).stderr
+        return differ("check", "--against", "site/v1.9", code=code)
 
-    check(1)
+    assert "Passed over v1.11" in check(1).stdout
+    shutil.copytree(site / "v1.9", site / "123")
+    assert "123 for the newest release" in check(0).stdout
+    shutil.rmtree(site / "123")
     check(0, 'releases = ["pr-*"]')
-    assert "only branches" in check(2, 'releases = ["none"]')
+    assert "only branches" in check(2, 'releases = ["none"]').stderr
     shutil.copy(site / "v1.9" / "html" / "a_8h.html", site / "v1.11")
-    assert "v1.11" in check(2)
+    assert "v1.11" in check(2).stderr
