@@ -176,10 +176,23 @@ class Side(Struct, frozen=True, eq=False, dict=True):
         target = witness.include.target
         if is_lost(target) and not file.names_externals:
             return Doubt.SCOPE_COLLAPSED
+        if is_external(target):
+            namesakes = self._lost_by_name.get(_name(target), ())
+            if any(may_name_one_file(target, path) for path in namesakes):
+                return Doubt.SCOPE_COLLAPSED
         for rival in witness.unmatched:
             if (is_lost(target) or is_lost(rival.target)) and _name(rival.target) == _name(target):
                 return Doubt.SCOPE_COLLAPSED  # it may have moved, where no docs show it
         return None
+
+    @cached_property
+    def _lost_by_name(self) -> dict[str, list[str]]:
+        """Its own files that the other side has lost in a collapse."""
+        lost: dict[str, list[str]] = {}
+        for path, doubt in self.unpaired.items():
+            if doubt is Doubt.SCOPE_COLLAPSED:
+                lost.setdefault(basename(path), []).append(path)
+        return lost
 
     def _namesake_doubt(self, file: File, witness: Witness) -> Doubt | None:
         """Returns the doubt that arises when the file may have the line under another name."""
