@@ -45,15 +45,6 @@ def compare_with_last_known(
     return _filled_in(comparison, graph, earlier, store, config)
 
 
-def compare_within_scope(
-    narrow: Graph, with_whole: Comparison, graph: Graph, config: Config
-) -> Comparison | None:
-    """Compares a collapsed release with the collapsed one below it, if they cover the same."""
-    comparison = compare_builds(narrow, graph, config)
-    came_back = comparison.before.lacked & with_whole.before.graph.files.keys()
-    return None if comparison.collapse or comparison.after.lacked or came_back else comparison
-
-
 def _left_open(comparison: Comparison) -> int:
     """Returns how many of the new side's files and edges the old side cannot answer for."""
     edges = comparison.all_lines.edges.undecided

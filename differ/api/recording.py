@@ -37,6 +37,7 @@ class Submission(Struct, frozen=True):
     previous_commit: Graph | None = None
     # One of the daemon's builds is not stored if it repeats the last one from its place.
     build: BuildRow | None = None
+    is_hidden: bool = False  # it serves the daemon alone
     memos: Mapping[str, bytes] = {}  # committed with it; `{id}` in a key is its snapshot's
 
 
@@ -46,9 +47,10 @@ class PlannedSnapshot(NamedTuple):
     graph: Graph  # under the snapshot's name
     precedents: Precedents
     comparison: "Comparison | None" = None  # with its baseline, if it has one
-    collapse: Notice | None = (
-        None  # the warning, if its scope is far less than the last whole one's
-    )
+
+    @property
+    def collapse(self) -> Notice | None:
+        return self.comparison.collapse if self.comparison else None
 
 
 class RecordedBuild(NamedTuple):
@@ -94,6 +96,7 @@ def record(
                 build=submission.build,
                 collapsed=plan.collapse is not None,
                 created=created,
+                is_hidden=submission.is_hidden,
             )
             for build in accepted:
                 transaction.describe_build(build.snapshot.id, build.row._replace(is_accepted=True))
@@ -137,7 +140,7 @@ def _plan(
     graph = replace(submission.graph, name=name)
     if precedents.baseline is None or submission.accept_scope:
         return PlannedSnapshot(graph, precedents)
-    from differ.api.baseline import compare_with_last_known, compare_within_scope
+    from differ.api.baseline import compare_with_last_known
 
     def as_reported(snapshot: Snapshot) -> Snapshot:
         is_superseded = submission.build and snapshot.name == name
@@ -148,19 +151,15 @@ def _plan(
         )
 
     whole = list(map(as_reported, precedents.whole or [precedents.baseline]))
-    comparison = compare_with_last_known(whole, graph, store, config)
-    collapse = comparison.collapse
-    if collapse and precedents.collapsed and precedents.last is None:
-        narrow = store.load(precedents.collapsed)
-        comparison = compare_within_scope(narrow, comparison, graph, config) or comparison
-    return PlannedSnapshot(graph, precedents, comparison, collapse)
+    return PlannedSnapshot(graph, precedents, compare_with_last_known(whole, graph, store, config))
 
 
 def _accepted(
     submission: Submission, ledger: Ledger, store: Store, config: Config
 ) -> Iterator[Build]:
     """Yields the daemon's collapsed builds whose scope is the one that a command accepts."""
-    for *_, last in ledger.timelines.by_place.values() if submission.accept_scope else ():
+    is_asked = submission.accept_scope and submission.build is None
+    for *_, last in ledger.timelines.by_place.values() if is_asked else ():
         if not last.is_whole:
             from differ.api.baseline import compare_builds
 

@@ -151,6 +151,5 @@ def health_of(store: Store) -> DaemonHealth:
     if set_aside:
         more = f" So were {len(set_aside) - 1:,} more." if set_aside[1:] else ""
         problems.append(f"{set_aside[-1].summary}{more} See `differ undelivered`.")
-    built = [build.snapshot for build in ledger.timelines.builds] or ledger.snapshots
-    last = max(built, key=lambda snapshot: snapshot.id, default=None)
+    last = max(ledger.snapshots, key=lambda snapshot: snapshot.id, default=None)
     return DaemonHealth(alive, state, last, waiting, problems, set_aside)

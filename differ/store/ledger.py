@@ -102,12 +102,13 @@ def _dated(name: str, snapshot: Snapshot) -> str:
 def _snapshot(row: _Row, build: BuildRow | None, home: str) -> Snapshot:
     """`home` is the first folder that was watched, whose timelines have the short names."""
     number, name, created, kind, release, collapsed, files, edges = row
-    timeline = MANUAL if release is None else RELEASES
+    timeline = MANUAL
     if build:
         watched, subfolder = build.place
         timeline = RELEASES if subfolder else BUILDS
         if build.is_branch:
             kind, release, timeline = SnapshotKind.BRANCH, None, subfolder
+            timeline += "/" * (subfolder in (BUILDS, MANUAL, RELEASES))
         if watched != home:
             timeline = f"{watched.removeprefix('../')}:{timeline}"
     return Snapshot(number, name, created, kind, release, bool(collapsed), files, edges, timeline)

@@ -20,7 +20,7 @@ from differ.store.names import read_names
 from differ.store.outbox import Outbox
 from differ.store.reader import GraphReader
 from differ.store.seals import SealedTables, TableGroup
-from differ.store.snapshot import LATEST, Snapshot, SnapshotKind
+from differ.store.snapshot import LATEST, RELEASES, Snapshot, SnapshotKind
 from differ.store.transaction import Transaction
 from differ.store.versions import version_key
 from differ.wording import count, some
@@ -61,7 +61,8 @@ class Store:
 
     def _along(self, timeline: str, snapshots: list[Snapshot]) -> list[Snapshot]:
         """Returns the snapshots of a timeline. A release's own builds count as one."""
-        if found := [s for s in snapshots if timeline in (s.timeline, s.release)]:
+        own = [s for s in snapshots if (s.release, s.timeline) == (timeline, RELEASES)]
+        if found := [s for s in snapshots if s.timeline == timeline] or own:
             return found
         names = sorted({snapshot.timeline for snapshot in snapshots})
         has = f"has {some(names, 8)}" if names else "is empty"

@@ -40,6 +40,7 @@ class Transaction:
         build: BuildRow | None = None,
         collapsed: bool = False,
         created: float | None = None,
+        is_hidden: bool = False,
     ) -> Snapshot:
         """Stores a graph under a name, or else under the time, and returns its snapshot.
 
@@ -49,7 +50,8 @@ class Transaction:
         created = time.time() if created is None else created
         if build and build.place.subfolder:
             kind, name = SnapshotKind.RELEASE, build.place.subfolder
-            self._supersede(ledger, name, build.is_branch)
+            if not is_hidden:
+                self._supersede(ledger, name, build.is_branch)
         elif name is None:
             kind, name = SnapshotKind.BUILD, ledger.name_for_build(created)
         else:
@@ -57,19 +59,16 @@ class Transaction:
         check_name(name)
         release = name if kind is SnapshotKind.RELEASE else None
         size = len(graph.files), graph.edge_count
-        self._write(Snapshot(ledger.next_id, name, created, kind, release, collapsed, *size), graph)
+        snapshot = Snapshot(ledger.next_id, name, created, kind, release, collapsed, *size)
+        self._write(snapshot._replace(name=hidden_name(snapshot)) if is_hidden else snapshot, graph)
         if build:
             self.describe_build(ledger.next_id, build)
         self._drop_forgotten()
-        return next(s for s in self.ledger().snapshots if s.id == ledger.next_id)
+        return next((s for s in self.ledger().snapshots if s.id == snapshot.id), snapshot)
 
-    def describe_build(self, snapshot_id: int, build: BuildRow | None) -> None:
-        """Says where the daemon took a snapshot from, or with None, that it is not the daemon's."""
-        connection = self._tables.edit(TableGroup.SNAPSHOTS)
-        if build:
-            write_build(connection, snapshot_id, build)
-        else:
-            connection.execute("DELETE FROM builds WHERE snapshot = ?", (snapshot_id,))
+    def describe_build(self, snapshot_id: int, build: BuildRow) -> None:
+        """Says where the daemon took a snapshot from."""
+        write_build(self._tables.edit(TableGroup.SNAPSHOTS), snapshot_id, build)
 
     def _supersede(self, ledger: Ledger, name: str, is_branch: bool) -> None:
         if holder := ledger.named(name):

@@ -1,6 +1,8 @@
 """What the running daemon has done lately, so that a store from a backup can catch up."""
 
+import pickle
 import threading
+import zlib
 from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
@@ -10,7 +12,7 @@ from differ.store.ledger import Ledger
 from differ.store.outbox import Delivery
 from differ.store.snapshot import Snapshot
 
-_MOST_BUILDS = 8  # places, each with its last graph
+_MOST_BUILDS = 1000  # places, each with its last graph
 _MOST_WAITING = 100
 _MOST_SETTLED = 1000
 _Key = TypeVar("_Key")
@@ -27,12 +29,16 @@ class Journal:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._builds: dict[Place, TakenBuild] = {}
+        self._builds: dict[Place, tuple[Snapshot, Submission | bytes]] = {}
         self._waiting: dict[tuple[str, str], Delivery] = {}
         self._delivered: dict[tuple[str, str], None] = {}
 
     def note_build(self, place: Place, build: TakenBuild, reports: Iterable[Delivery]) -> None:
         with self._lock:
+            # Only the newest stays as it is, since a site may have hundreds of releases.
+            for other, (snapshot, kept) in self._builds.items():
+                if other != place and isinstance(kept, Submission):
+                    self._builds[other] = snapshot, zlib.compress(pickle.dumps(kept), 1)
             _put(self._builds, place, build, _MOST_BUILDS)
             for delivery in reports:
                 if _key(delivery) not in self._delivered:
@@ -55,8 +61,14 @@ class Journal:
         """Returns the last build of each place, if the ledger no longer has it."""
         stored = {(b.snapshot.id, b.snapshot.created) for b in ledger.timelines.builds}
         with self._lock:
-            builds = self._builds.values()
-            return [b for b in builds if (b.snapshot.id, b.snapshot.created) not in stored]
+            return [
+                TakenBuild(
+                    snapshot,
+                    pickle.loads(zlib.decompress(kept)) if isinstance(kept, bytes) else kept,
+                )
+                for snapshot, kept in self._builds.values()
+                if (snapshot.id, snapshot.created) not in stored
+            ]
 
 
 def _key(delivery: Delivery) -> tuple[str, str]:

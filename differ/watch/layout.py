@@ -50,6 +50,8 @@ class Layout(ABC):
 
     def _list(self) -> None:
         names = self._subfolders() if self._config.source.layout == "releases" else [""]
+        if len(new := set(names) - self.trackers.keys()) > 2:
+            log.info("Reading %d subfolders.", len(new))
         self.trackers = {name: self.trackers.get(name) or self._new_tracker(name) for name in names}
 
     def _new_tracker(self, name: str) -> Tracker:

@@ -1,13 +1,12 @@
 """Finds the watched folder among the places that the store has builds from."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from differ.config.web import Address, is_address
 from differ.store.builds import UNRECORDED, BuildRow, Place
 from differ.store.store import Store
-from differ.store.timelines import Build
 from differ.store.versions import is_release
 from differ.tree.disk import relative_to
 from differ.watch.folder_tracker import folder_and_index
@@ -31,22 +30,16 @@ class WatchedPlaces:
         is_branch = bool(subfolder) and not is_release(subfolder, self._globs)
         return BuildRow(Place(self.watched, subfolder), is_branch)
 
-    def take_over(self, own_among: Callable[[list[Build]], list[Build]]) -> None:
-        """Brings the store up to date with this folder's path, and with which are its releases.
-
-        An older format cannot tell the daemon's unnamed snapshots from others; `own_among` can.
-        """
+    def take_over(self) -> None:
+        """Brings the store up to date with this folder's path, and with which are its releases."""
         builds = self._store.ledger().timelines.builds
         former = self._former_name([build.row.place.watched for build in reversed(builds)])
-        inherited = [build for build in builds if build.row.place.watched == former]
-        rows: dict[int, BuildRow | None] = {
+        rows = {
             snapshot.id: now
-            for snapshot, row in inherited
+            for snapshot, row in builds
+            if row.place.watched == former
             if (now := self.row(row.place.subfolder)._replace(is_accepted=row.is_accepted)) != row
         }
-        if unsure := [build for build in inherited if build.row.place == Place(UNRECORDED)]:
-            own = own_among(unsure)
-            rows |= {build.snapshot.id: None for build in unsure if build not in own}
         if rows:
             with self._store.change() as transaction:
                 for snapshot_id, row in rows.items():

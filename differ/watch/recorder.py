@@ -11,10 +11,11 @@ from differ.api.baseline import compare_builds, proves_change
 from differ.api.recording import PlannedSnapshot, RecordedBuild, Submission, record
 from differ.config.settings import Config
 from differ.config.web import Address
+from differ.store.builds import BuildRow
 from differ.store.memos import decode_memo, encode_memo
 from differ.store.outbox import Delivery
+from differ.store.snapshot import Snapshot
 from differ.store.store import Store
-from differ.store.timelines import Build
 from differ.watch.delivery import mend_queues
 from differ.watch.journal import Journal, TakenBuild
 from differ.watch.places import WatchedPlaces
@@ -22,11 +23,10 @@ from differ.watch.readiness import BuildMarks
 from differ.watch.reporter import Reporter
 from differ.watch.sinks.base import Sink
 from differ.watch.stalls import Stall, find_stall
-from differ.watch.tracker import SettledBuild
+from differ.watch.tracker import Candidate, SettledBuild
 from differ.wording import count, some
 
 log = logging.getLogger(__name__)
-_MOST_DOUBTED = 5  # unnamed snapshots at the end of an older store
 
 
 class Recorder:
@@ -48,14 +48,11 @@ class Recorder:
 
     def marks(self, subfolder: str) -> BuildMarks | None:
         """Returns the marks of the last good build from there."""
-        return self._marks_under(self._marks_key(subfolder))
+        memo = self._store.memos(self._marks_key(subfolder)).get("")
+        return None if memo is None else decode_memo(self._store, memo, BuildMarks)
 
     def _marks_key(self, subfolder: str) -> str:
         return f"marks/{self._places.watched!a}/{subfolder}"
-
-    def _marks_under(self, key: str) -> BuildMarks | None:
-        memo = self._store.memos(key).get("")
-        return None if memo is None else decode_memo(self._store, memo, BuildMarks)
 
     def has_builds(self) -> bool:
         """Returns whether the daemon has ever stored a build here."""
@@ -67,24 +64,41 @@ class Recorder:
             which = f"{count(len(pages), 'page is', 'pages are')} still the last build's"
             build.hold_for(Stall(f"{which} ({some(sorted(pages), 2)})"))
         self.catch_up()
-        self._places.take_over(partial(self._own_among, build))
+        self._places.take_over()
         row = self._places.row(subfolder)
-        memos = {self._marks_key(subfolder): encode_memo(build.candidate.marks)}
-        if build.candidate.maps:
-            memos["snapshot/{id}/missing"] = encode_memo(sorted(build.candidate.maps.missing))
-        submission = Submission(build.candidate.graph, build=row, memos=memos)
-        recorded = record(submission, self._store, self._config, partial(self._reports, build))
-        if recorded:
-            taken = TakenBuild(recorded.snapshot, submission)
-            self._journal.note_build(row.place, taken, recorded.reports)
+        submission = self._submission(build.candidate, row)
+        reporter = None if submission.is_hidden else partial(self._reports, build)
+        recorded = record(submission, self._store, self._config, reporter)
+        last = self._store.ledger().precedents(row).last
+        if last:
+            reports = recorded.reports if recorded else ()
+            self._journal.note_build(row.place, TakenBuild(last, submission), reports)
+        if recorded and not submission.is_hidden:
             _log_stored(build, recorded)
-            return
-        if last := self._store.ledger().precedents(row).last:
-            self._journal.note_build(row.place, TakenBuild(last, submission), ())
-            log.info("%s is as in the snapshot %s.", subfolder or "The build", last.name)
-        if build.candidate.marks != self.marks(subfolder):
+        elif last:
+            is_listed = self._store.ledger().named(last.name)
+            removed = "" if is_listed else ", which was removed"
+            log.info("%s is as in the snapshot %s%s.", subfolder or "The build", last.name, removed)
+        marks = encode_memo(build.candidate.marks)
+        if not recorded and self._store.memos(self._marks_key(subfolder)).get("") != marks:
             with self._store.change() as transaction:
-                transaction.remember(self._marks_key(subfolder), encode_memo(build.candidate.marks))
+                transaction.remember(self._marks_key(subfolder), marks)
+
+    def _submission(self, build: Candidate, row: BuildRow) -> Submission:
+        memos = {self._marks_key(row.place.subfolder): encode_memo(build.marks)}
+        if build.maps:
+            memos["snapshot/{id}/missing"] = encode_memo(sorted(build.maps.missing))
+        submission = Submission(build.graph, build=row, memos=memos)
+        last = self._store.ledger().precedents(row).last
+        if not self._was_seen_before_upgrade(build, row.place.subfolder, last):
+            return submission
+        is_whole = not (last and last.collapsed)
+        return replace(
+            submission,
+            is_hidden=True,
+            accept_scope=is_whole,
+            created=last.created if last else None,
+        )
 
     def catch_up(self) -> None:
         """Mends the queues, and puts back what the store has lost, as one from a backup has."""
@@ -96,7 +110,7 @@ class Recorder:
         for snapshot, submission in lost:
             assert submission.build
             log.warning("The store has lost %s, so it is stored again.", snapshot.name)
-            self._places.take_over(list)
+            self._places.take_over()
             record(replace(submission, created=snapshot.created), self._store, self._config)
             last = self._store.ledger().precedents(submission.build).last
             taken = TakenBuild(last or snapshot, submission)
@@ -118,17 +132,23 @@ class Recorder:
             build.hold_for(find_stall(plan.comparison, build.candidate.maps, missing))
         return self._reporter.reports(plan)
 
-    def _own_among(self, build: SettledBuild, unnamed: list[Build]) -> list[Build]:
-        """Leaves out the last snapshots, if the folder is untouched and shows an earlier one."""
-        if (
-            build.candidate.marks and replace(build.candidate.marks, ended_ns=0)
-        ) == self._marks_under("marks/"):
-            for end in range(len(unnamed), max(len(unnamed) - _MOST_DOUBTED, 0), -1):
-                stored = self._store.load(unnamed[end - 1].snapshot)
-                comparison = compare_builds(stored, build.candidate.graph, self._config)
-                if not comparison.collapse and not proves_change(comparison):
-                    return unnamed[:end]
-        return unnamed
+    def _was_seen_before_upgrade(
+        self, build: Candidate, subfolder: str, last: Snapshot | None
+    ) -> bool:
+        """Tells whether the daemon of an older format has dealt with this build.
+
+        Its snapshot may show less, or have been replaced or removed by hand.
+        """
+        memos = self._store.memos("marks/")
+        if subfolder not in memos or self._marks_key(subfolder).removeprefix("marks/") in memos:
+            return False
+        marks = decode_memo(self._store, memos[subfolder], BuildMarks)
+        if (build.marks and replace(build.marks, ended_ns=0)) == marks and (
+            build.written < last.created if last else marks
+        ):
+            return True
+        comparison = last and compare_builds(self._store.load(last), build.graph, self._config)
+        return bool(comparison and not comparison.collapse and not proves_change(comparison))
 
 
 def _log_stored(build: SettledBuild, recorded: RecordedBuild) -> None:

@@ -1,7 +1,7 @@
 """Decides whether a build is worth a report, and renders one for each sink that wants it."""
 
+import hashlib
 import logging
-import uuid
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -14,6 +14,7 @@ from differ.config.settings import Config
 from differ.errors import GateError
 from differ.model.graph import Notice
 from differ.report.build import BuildReport, render_build
+from differ.store.digests import sum_of_files
 from differ.store.outbox import Delivery, QueuedReport
 from differ.store.store import Store
 from differ.watch.sinks.base import Sink
@@ -33,12 +34,11 @@ class Reporter:
         if plan.comparison is None:
             return []
         changes = diff_of(plan.comparison, configurations=self._configurations)
-        return self._rendered(changes, plan.graph.name) if self._is_news(changes, plan) else []
+        return self._rendered(changes, plan) if self._is_news(changes, plan) else []
 
     def _is_news(self, changes: Diff, plan: PlannedSnapshot) -> bool:
         """Returns whether the build is worth a report."""
-        last = plan.precedents.last
-        if last and last == plan.precedents.collapsed:
+        if last := plan.precedents.collapsed:
             if changes.collapsed:
                 # The collapse has been reported, so only what changed since then counts.
                 changes = compare.diff(self._store.load(last), plan.graph, self._config)
@@ -54,7 +54,9 @@ class Reporter:
         is_unsettled = changes.edges.retargeted or changes.edges.undecided or changes.reach
         return bool(changes.changed or is_unsettled or new_codes or is_unlike)
 
-    def _rendered(self, changes: Diff, name: str) -> list[Delivery]:
+    def _rendered(self, changes: Diff, plan: PlannedSnapshot) -> list[Delivery]:
+        name = plan.graph.name
+        changes = replace(changes, warnings=list(map(_for_the_daemon, changes.warnings)))
         result = None
         try:
             result = None if changes.collapsed else judge(changes, self._config)
@@ -62,7 +64,7 @@ class Reporter:
             unchecked = Notice("unchecked", f"{error.message} {error.hint or ''}".strip())
             changes = replace(changes, warnings=[*changes.warnings, unchecked])
         impact = compare.impact(changes, self._config)
-        report = BuildReport(uuid.uuid4().hex, impact, result, bool(self._config.rules))
+        report = BuildReport(_report_id(plan), impact, result, bool(self._config.rules))
         is_wanted = {
             "all": True,
             "changes": changes.changed or changes.collapsed,
@@ -74,3 +76,18 @@ class Reporter:
             return QueuedReport(report.id, report.title, name, 0, texts, report.verdict)
 
         return [Delivery(s.name, rendered_for(s)) for s in self._sinks if is_wanted[s.on]]
+
+
+def _for_the_daemon(warning: Notice) -> Notice:
+    """Names the command that has the flag, since `watch` has none such."""
+    cure = "run `differ snapshot --accept-scope` on this build"
+    return replace(warning, message=warning.message.replace("pass --accept-scope", cure))
+
+
+def _report_id(plan: PlannedSnapshot) -> str:
+    """Returns an id that is the same if a store from a backup leads to the same report."""
+    last, baseline = plan.precedents.last, plan.precedents.baseline
+    subfolder = plan.graph.name if last is None else ""
+    times = [snapshot.created for snapshot in (last, baseline) if snapshot]
+    facts = subfolder, times, sum_of_files(plan.graph.files.values()), plan.graph.provenance
+    return hashlib.blake2b(ascii(facts).encode(), digest_size=16).hexdigest()

@@ -208,3 +208,15 @@ def test_the_daemon_ends_when_its_reader_leaves(builds, tmp_path):
             assert daemon.wait(30) == 0
         finally:
             daemon.kill()
+
+
+def test_a_store_that_is_lost_gets_each_release_back_without_a_report(watch, builds, tmp_path):
+    for number in (1, 2, 3):
+        shutil.copytree(builds(number), tmp_path / "site" / f"1.{number}")
+    watcher = watch("site", "--layout", "releases", config="rescan = 0.2")
+    watcher.until(lambda: len(watcher.reports) == 2 and not watcher.store.outbox.backlogs())
+    watcher.store.database.path.unlink()
+    watcher.stored(3)
+    watcher.stop()
+    watcher.start().linger()
+    assert watcher.changes == [step(1, 2), step(2, 3)]

@@ -166,7 +166,8 @@ def test_a_collapsed_release_and_its_recovery_show_no_false_change(once, differ,
     assert release("1.1", 0, "<y>") == [(("1.1", "1.1"), [])]
     assert release("1.1", 15, "<y>") == []
     assert release("1.2", 0, "<y>") == [(("1.1", "1.2"), [])]
-    assert release("1.3", 0, "<y> <z>") == [(("1.2", "1.3"), ["+a.h z"])]
+    assert release("1.2.1", 0, "<y>") == []
+    assert release("1.3", 0, "<y> <z> f1.h") == [(("1.1", "1.3"), ["+a.h z"])]
     assert release("1.4", 15, "<y> <z>") == [(("1.1", "1.4"), ["+a.h z"])]
 
 
@@ -185,14 +186,16 @@ def test_a_store_of_an_older_format_carries_on(once, publish, differ, tmp_path, 
 
 
 def downgrade_to_format_1(store):
-    (marks,) = store.memos("marks/").values()
-    marks = {key: value for key, value in json.loads(marks).items() if key != "ended_ns"}
+    memos = {key.rpartition("/")[2]: json.loads(m) for key, m in store.memos("marks/").items()}
     with closing(sqlite3.connect(store.database.path)) as connection, connection:
         for table in ("builds", "set_aside", "names", "seals"):
             connection.execute(f"DROP TABLE {table}")
-        connection.execute(
-            "UPDATE memos SET key = 'marks/', value = ?", [json.dumps(marks).encode()]
-        )
+        connection.execute("DELETE FROM snapshots WHERE name LIKE '@%'")
+        connection.execute("DELETE FROM memos")
+        for key, marks in memos.items():
+            del marks["ended_ns"]
+            row = f"marks/{key}", json.dumps(marks).encode()
+            connection.execute("INSERT INTO memos VALUES (?, ?)", row)
         connection.execute("PRAGMA user_version = 1")
 
 
@@ -203,6 +206,38 @@ def test_the_releases_of_the_first_format_are_not_reported_again(once, tmp_path)
     site = shutil.copytree(ROOT / "differ" / "demo" / "builds", tmp_path / "site")
     shutil.copytree(site / "1.0", site / "1.2")
     assert pairs(once("site", "--layout", "releases")) == [("1.1", "1.2")]
+
+
+@pytest.mark.parametrize("by_hand", ["", "remove 1.2", "snapshot old --name 1.2 --replace"])
+def test_an_upgrade_neither_reports_nor_lists_a_release_again(
+    once, publish, differ, tmp_path, by_hand
+):
+    for number, place in enumerate(["old", "site/1.1", "site/1.2"]):
+        publish(number, place)
+    once("site", "--layout", "releases")
+    store = Store(tmp_path / "snapshots")
+    if by_hand:
+        differ(*by_hand.split())
+    else:  # as the first release read it, without its listings
+        store.add(graph("a.h: b.h <v2>; b.h: <w2>"), "1.2", replace=True)
+    downgrade_to_format_1(store)
+    listed = names(differ)
+    assert once("site", "--layout", "releases") == [] and names(differ) == listed
+    publish(3, "site/1.3")
+    assert list(map(edges_of, once("site", "--layout", "releases"))) == [step(2, 3)]
+
+
+def test_a_report_that_a_backup_brings_about_again_has_the_same_id(once, publish, tmp_path):
+    publish(1)
+    once("docs")
+    database = tmp_path / "snapshots" / "differ.db"
+    backup = database.read_bytes()
+    ids = []
+    for number in (2, 1, 2):
+        publish(number)
+        ids += [report["id"] for report in once("docs")]
+    database.write_bytes(backup)
+    assert len(set(ids)) == 3 and [report["id"] for report in once("docs")] == ids[:1]
 
 
 @pytest.mark.parametrize("layout", ["single", "releases"])

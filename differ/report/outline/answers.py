@@ -118,7 +118,9 @@ def _set_aside(each: "SetAside") -> Item:
 def undelivered(answer: "Undelivered", options: ReportOptions) -> Outline:
     reports, fate = answer
     verdict = f"{count(len(reports), 'report')} {fate}"
-    if fate != "set aside" or not reports:
+    if fate == "queued again":
+        return Outline("", verdict, lead=["A damaged one cannot be, and stays until --drop."])
+    if fate == "dropped" or not reports:
         return Outline("", verdict)
     lead = ["--retry queues them again, and --drop forgets them."]
     return Outline("", verdict, lead=lead, sections=[Section("", list(map(_set_aside, reports)))])
