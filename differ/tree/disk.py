@@ -13,26 +13,26 @@ if sys.platform == "win32":
         r"|(?:^|/)(?:con|prn|aux|nul|com\d|lpt\d|conin\$|conout\$) *(?:[./]|$)",
         re.I,
     )
-    _STANDS_FOR_A_NAME = 0x2000_0000  # in the tag of a link or a junction, not of a cloud's file
 
     def is_plain_path(path: str) -> bool:
         """Tells whether a path with `/` means to the system what it seems to."""
         return _UNSAFE.search(path) is None
 
-    def is_link(status: os.stat_result) -> bool:
-        return bool(status.st_reparse_tag & _STANDS_FOR_A_NAME) or stat.S_ISLNK(status.st_mode)
+    def is_link(path: str, status: os.stat_result) -> bool:
+        """Takes a path whose folder is real. Links are of many kinds here, and not all say so."""
+        is_elsewhere = os.path.normcase(os.path.realpath(path)) != os.path.normcase(path)
+        return is_elsewhere or stat.S_ISLNK(status.st_mode)
 
     def is_plain_folder(entry: os.DirEntry[str]) -> bool:
-        return entry.is_dir(follow_symlinks=False) and not is_link(
-            entry.stat(follow_symlinks=False)
-        )
+        is_folder = entry.is_dir(follow_symlinks=False)
+        return is_folder and not is_link(entry.path, entry.stat(follow_symlinks=False))
 
     def change_time(status: os.stat_result) -> int:
         """Returns when a file was last written or made. Windows does not give its change time."""
         return max(status.st_mtime_ns, status.st_ctime_ns)
 
     def open_unless_link(path: str) -> int:
-        if is_link(status := os.lstat(path)) or stat.S_ISDIR(status.st_mode):
+        if is_link(path, status := os.lstat(path)) or stat.S_ISDIR(status.st_mode):
             raise FileNotFoundError(2, "it is no plain file")
         return os.open(path, os.O_RDONLY | os.O_BINARY)
 
@@ -45,7 +45,7 @@ else:
     def is_plain_path(path: str) -> bool:
         return True
 
-    def is_link(status: os.stat_result) -> bool:
+    def is_link(path: str, status: os.stat_result) -> bool:
         return stat.S_ISLNK(status.st_mode)
 
     def is_plain_folder(entry: os.DirEntry[str]) -> bool:

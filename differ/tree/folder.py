@@ -81,7 +81,7 @@ class FolderTree(Tree):
             return None
         try:
             status = os.lstat(place)
-            if disk.is_link(status):
+            if disk.is_link(place, status):
                 status = os.lstat(self._follow(place))
         except (OSError, ValueError) as error:
             self._raise_unless_absent(error, path)
@@ -170,7 +170,7 @@ class FolderTree(Tree):
     def _subfolder(self, trail: list[str], name: str) -> str | None:
         place = trail[-1] + name
         status = os.lstat(place)
-        if disk.is_link(status):
+        if disk.is_link(place, status):
             place = self._follow(place)
             if any(passed.startswith(place + os.sep) for passed in trail):
                 return None  # it leads back to where it came from
