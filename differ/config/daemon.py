@@ -9,11 +9,8 @@ from msgspec import Meta, field
 from differ.tables import Mistake, Name, RawTable, Table, text_at
 
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
+_FOLDER_INTERVAL = 1.0  # a 1.0 that the user wrote is another object
 _ADDRESS_INTERVAL = 300.0
-
-
-class _Unstated(float):
-    """A default, which an address has a longer one for."""
 
 
 class StoreSettings(Table, frozen=True):
@@ -31,15 +28,13 @@ class WatchSettings(Table, frozen=True):
     marker: Name | None = None
     rescan: Seconds = 5.0
     poll: bool = False
-    poll_interval: Seconds = field(default_factory=lambda: _Unstated(1))
+    poll_interval: Seconds = _FOLDER_INTERVAL
     stall: Annotated[float, Meta(ge=0, le=86_400)] = 600.0
 
     @property
     def address_interval(self) -> float:
         """The seconds between two looks at an address."""
-        return (
-            _ADDRESS_INTERVAL if isinstance(self.poll_interval, _Unstated) else self.poll_interval
-        )
+        return _ADDRESS_INTERVAL if self.poll_interval is _FOLDER_INTERVAL else self.poll_interval
 
     @classmethod
     def problems(cls, table: RawTable) -> Iterator[Mistake]:
