@@ -32,3 +32,13 @@ def run_differ(*arguments, cwd, code=0, env=None):
         assert "Traceback" not in done.stderr
         assert "a bug in differ" not in done.stderr
     return FinishedRun(command, done.returncode, done.stdout, done.stderr)
+
+
+def without_privileges():
+    """For `preexec_fn`: makes root, too, keep to a file's permissions."""
+    if os.geteuid() == 0:
+        import ctypes
+
+        drop_from_bounding_set, override_permissions, read_anything = 24, 1, 2
+        for capability in (override_permissions, read_anything):
+            ctypes.CDLL(None).prctl(drop_from_bounding_set, capability, 0, 0, 0)

@@ -23,7 +23,7 @@ from differ.store.store import Store
 from differ.watch.daemon import Daemon, DaemonSetup
 from tests.support.daemon import QUICK, eventually
 from tests.support.doxygen import ROOT, build
-from tests.support.process import DIFFER, environment
+from tests.support.process import DIFFER, environment, without_privileges
 
 
 def publish(site, tmp_path):
@@ -120,17 +120,9 @@ def test_it_outlasts_a_disk_that_takes_no_more(watch, builds, tmp_path):
     assert len(watcher.store.snapshots()) == 2 and watcher.status()["well"]
 
 
-def without_roots_privilege():
-    if os.geteuid() == 0:
-        import ctypes
-
-        drop_from_bounding_set, override_permissions = 24, 1
-        ctypes.CDLL(None).prctl(drop_from_bounding_set, override_permissions, 0, 0, 0)
-
-
 def test_it_outlasts_a_read_only_store(watch, builds, tmp_path):
     publish(builds(1), tmp_path)
-    watcher = watch("docs", preexec_fn=without_roots_privilege)
+    watcher = watch("docs", preexec_fn=without_privileges)
     watcher.stored(1)
     watcher.store.database.path.chmod(0o444)
     publish(builds(2), tmp_path)
