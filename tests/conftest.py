@@ -20,6 +20,7 @@ add_stand_ins_to_path()
 
 # The quick tier takes under a minute, and needs no program but Python.
 QUICK = ("tests/core/", "tests/rules/", "tests/report/test_formats.py", "tests/report/test_text.py")
+QUICK += ("tests/store/test_store.py",)
 NOT_QUICK = ("tests/core/test_large.py",)
 
 

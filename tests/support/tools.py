@@ -9,7 +9,7 @@ import pytest
 TOOLS = Path(__file__).parents[2] / ".tools"
 # A test that starts one of these by its name needs no more than that to skip where it is missing.
 PROGRAMS = "apt-get dot doxygen dpkg-deb g++-11 g++-12 git rsync systemd-analyze tar".split()
-PROGRAMS += ["g++", "micromamba"]
+PROGRAMS += ["g++", "micromamba", "wine"]
 # The folders in which scripts/test puts conda-forge's builds of what the system lacks.
 _STAND_INS = ["doxygen-1.9.7", "graphviz", "cmake", "git", "make", "rsync"]
 IS_LONG_RUN = bool(os.environ.get("DIFFER_TEST_LONG"))
