@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import differ as api
-from tests.support.doxygen import ROOT, run_doxygen
+from tests.support.doxygen import ROOT
 from tests.support.process import environment
 from tests.support.tools import program
 
@@ -22,6 +22,9 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
 
 
+SAMPLE = "".join(blocks(ROOT / "docs" / "sample.md", "sh"))  # what the other pages start from
+
+
 def pages_with(language):
     pages = [page for page in PAGES if blocks(page, language)]
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.stem)
@@ -29,16 +32,14 @@ def pages_with(language):
 
 @pytest.fixture
 def shell(tmp_path):
-    """Runs a script in release 1.0 of the example, which has both releases' docs beside it."""
-    shutil.copytree(ROOT / "examples" / "kiln" / "1.0", tmp_path, dirs_exist_ok=True)
-    run_doxygen(tmp_path, tmp_path / "build" / "docs")
-    for version in ("1.0", "1.1"):
-        shutil.copytree(ROOT / "differ" / "demo" / "builds" / version, tmp_path / f"docs-{version}")
+    """Runs a script in a fresh copy of the example's release 1.0."""
+    shutil.copytree(ROOT / "examples" / "kiln", tmp_path, dirs_exist_ok=True)
+    program("doxygen")
 
     def run(script):
         env = environment(PATH=f"{BIN}:{os.environ['PATH']}")
         done = subprocess.run(
-            ["bash", "-exc", script], cwd=tmp_path, env=env, capture_output=True, text=True
+            ["bash", "-exc", script], cwd=tmp_path / "1.0", env=env, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
         return done.stdout
@@ -49,6 +50,8 @@ def shell(tmp_path):
 @pages_with("sh")
 def test_the_commands_work(page, shell):
     script = "".join(blocks(page, "sh"))
+    if page.stem not in ("getting-started", "sample"):
+        script = SAMPLE + script
     for name in re.findall(r"\b(?:git|dot|tar)\b", script):
         program(name)
     assert shell(
@@ -60,7 +63,9 @@ def test_the_commands_work(page, shell):
 
 @pages_with("python")
 def test_the_programs_work(page, shell):
-    assert "closing a cycle" in shell(f"python - <<'END'\n{''.join(blocks(page, 'python'))}END")
+    assert "closing a cycle" in shell(
+        f"{SAMPLE}python - <<'END'\n{''.join(blocks(page, 'python'))}END"
+    )
 
 
 @pages_with("toml")
