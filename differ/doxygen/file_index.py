@@ -81,17 +81,18 @@ def _flat_rows(root: Element) -> Iterator[IndexedFile]:
 
 def _links(cell: Element) -> tuple[str, str | None, str | None]:
     """Returns a row's name, and the links to its page and its listing."""
-    label = ""
+    named = None
     page = listing = None
     for element in cell.iter("a", "b"):
         href = element.get("href")
         if element.tag == "b" or element.get("class") == "el":
-            label = markup.text_of(element).strip()
+            named = element
             page = href
         elif href and without_listing(key_of(href)) != key_of(href):
             listing = href
     if page and page == listing:
         page = None
+    label = "" if named is None else markup.text_of(named).strip()
     return label.replace("\\", "/"), page, listing
 
 

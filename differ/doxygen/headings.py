@@ -2,19 +2,19 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
-from differ.doxygen import charset
+from differ.doxygen import charset, markup
 from differ.model.paths import basename
 
 _HEADING = re.compile(
-    rb"""headertitle["']?\s*>\s*+(?:<div class="title">)?((?>[^<]++|<(?!/div))*+)</div"""
+    rb"""headertitle["']?\s*>\s*+(?:<div class="title">)?((?>[^<]++|<(?!/div))*+)(</div)?"""
 )
-_OLD_HEADING = re.compile(rb"<h1\b[^>]*>(.*?)</h1", re.I | re.S)  # up to Doxygen 1.7.0
+_OLD_HEADING = re.compile(rb"<h1\b[^<>]*+>", re.I), re.compile(rb"</h1", re.I)  # up to 1.7.0
 _TITLE = re.compile(rb"<title\s*>([^<]*)<", re.I)
-_FIRST_LINE = re.compile(rb"""<a\s[^>]*?(?:name|id)=["']?l0\d{4}\b""", re.I)
-_TAG = re.compile(r"<[^>]*>")
+_FIRST_LINE = re.compile(rb"""<a\s[^<>]*?(?:name|id)=["']?l0\d{4}\b""", re.I)
+_TAG_OR_REST = re.compile(r"<[^>]*+>|(<.*)", re.S)
 _PLAIN_NAME = re.compile(r"(?:[A-Za-z0-9_.+]|-(?!-))+")
 _NAME_IN_TEXT = re.compile(r"[A-Za-z0-9_.+-]+")
 _WORD = re.compile(r"[A-Za-z0-9]+")
@@ -28,6 +28,21 @@ class HeadingExcerpt(NamedTuple):
     title: bytes  # without the project, whose version may change with each build
     is_in_header: bool  # the heading stands in the block that Doxygen has for it
     has_numbered_lines: bool
+
+
+class Namesakes:
+    """The whole paths of files that have one name. A project may have thousands."""
+
+    def __init__(self, name: str, paths: Collection[str]) -> None:
+        self._ending = f"/{name}"
+        self._paths = frozenset(paths)
+        self._lengths = set(map(len, paths))
+
+    def within(self, text: str) -> list[str]:
+        """Returns those that have a folder, and that stand in a text."""
+        ends = (match.end() for match in re.finditer(re.escape(self._ending), text))
+        pieces = (text[max(end - length, 0) : end] for end in ends for length in self._lengths)
+        return [piece for piece in pieces if "/" in piece and piece in self._paths]
 
 
 class PageHeading(NamedTuple):
@@ -46,21 +61,23 @@ class PageHeading(NamedTuple):
         text = self.text or self.title
         return text.startswith(name + " ") or has_name(text, name)
 
-    def prefers(self, path: str, namesakes: Sequence[str]) -> bool:
+    def prefers(self, path: str, namesakes: Namesakes) -> bool:
         """Tells whether the title gives the path of a namesake, and not the file's own."""
-        given = [other for other in (path, *namesakes) if "/" in other and other in self.title]
-        return max(given, key=len, default=path) != path
+        own = path if "/" in path and path in self.title else ""
+        return any(len(other) > len(own) for other in namesakes.within(self.title))
 
 
 def heading_excerpt(page: bytes, has_list: bool) -> HeadingExcerpt:
     """Returns the heading from a page, or from as much of its start as holds its includes."""
     match = _HEADING.search(page, max(page.find(b"headertitle"), 0))  # `find` is the faster
-    heading = match[1] if match else b" ".join(_OLD_HEADING.findall(page))
+    in_header = match[1] if match and match[2] else None
+    old_headings = (content for _, content in markup.between(*_OLD_HEADING, page))
+    heading = b" ".join(old_headings) if in_header is None else in_header
     title = _TITLE.search(page)
     return HeadingExcerpt(
         heading[:_LONGEST],
         title[1].rpartition(b": ")[2] if title else b"",
-        match is not None,
+        in_header is not None,
         not has_list and b"l0" in page and _FIRST_LINE.search(page) is not None,
     )
 
@@ -91,4 +108,4 @@ def _text(piece: bytes) -> str:
     if piece.isascii() and b"<" not in piece and b"&" not in piece:
         return piece.decode().strip()
     text = charset.readable(charset.to_text(piece)).replace("<div", " <div")
-    return html.unescape(_TAG.sub("", text)).strip()
+    return html.unescape(markup.without_tags(_TAG_OR_REST, text)).strip()

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from differ.doxygen import charset, endings, file_index
 from differ.doxygen.catalog import Catalog, IndexedFile
 from differ.doxygen.file_index import FileIndex, IndexExcerpt
-from differ.doxygen.headings import PageHeading, has_name, title_of
+from differ.doxygen.headings import Namesakes, PageHeading, has_name, title_of
 from differ.doxygen.loader import FileLoader, join
 from differ.doxygen.mixing import Imprint, Imprints, imprint_of
 from differ.errors import NoIncludeDataError
@@ -77,7 +77,7 @@ class Site:
         return not namesakes or entry.ending or not heading.prefers(entry.path, namesakes)
 
     @cached_property
-    def _namesakes(self) -> dict[str, list[str]]:
+    def _namesakes(self) -> dict[str, Namesakes]:
         return self.loader.derive("namesakes", self.catalog, lambda: _namesakes(self.catalog))
 
     def _folders_above(self, index: FileIndex) -> dict[str, str]:
@@ -105,13 +105,13 @@ def _could_be_title_of(title: str, path: str) -> bool:
     return has_name(title, name) and (path in title or f"/{name}" not in title)
 
 
-def _namesakes(catalog: Catalog) -> dict[str, list[str]]:
+def _namesakes(catalog: Catalog) -> dict[str, Namesakes]:
     """Returns the whole paths of the files that share a name, by that name."""
     paths: dict[str, list[str]] = {}
     for entry in catalog.entries:
         if not entry.ending:
             paths.setdefault(basename(entry.path), []).append(entry.path)
-    return {name: shared for name, shared in paths.items() if len(shared) > 1}
+    return {name: Namesakes(name, shared) for name, shared in paths.items() if len(shared) > 1}
 
 
 def _top_folder(path: str) -> str:

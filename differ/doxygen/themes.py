@@ -22,7 +22,7 @@ _BY_MARK = {
     "hdoc": re.compile(r"hdoc\.io"),
 }
 _GENERATOR = re.compile(
-    r"""<meta\s(?=[^>]*name=["']?generator)[^>]*content=["']?([A-Za-z][\w.]{1,30})""", re.I
+    r"""<meta\s(?=[^<>]*name=["']?generator)[^<>]*content=["']?([A-Za-z][\w.]{1,30})""", re.I
 )
 _MARKDOWN_PAGE = re.compile(r"_8(?:h|hpp|c|cpp)(?:_source)?\.mdx?$")
 

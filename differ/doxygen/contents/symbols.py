@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from differ.model.names import Declaration, Kind, namespace_of
 
-_ANONYMOUS = re.compile(r"anonymous_namespace\{[^}]*\}::|@\d+::")
+_ANONYMOUS = re.compile(r"anonymous_namespace\{[^}]{0,255}+\}::|@\d+::")
 _NAME = re.compile(r"\w+(?:::\w+)*")
 ANY_ARGUMENTS = "0-"
 

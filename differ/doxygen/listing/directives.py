@@ -8,15 +8,16 @@ from differ.doxygen.listing.page import ListingPage, starts_in_string
 
 _DIRECTIVE = re.compile(r"[\s\ufeff]*#\s*([a-z_]+)\s*(.*)", re.S)
 _MODULE_LINE = re.compile(
-    r"""[\s\ufeff]*(export\s+)?(import|module)\b\s*("[^"]+"|<[^>]+>|[\w.:\s]+?)\s*(?:\[\[.*\]\])?;"""
+    r"[\s\ufeff]*+(export\s++)?(import|module)\b\s*+"
+    r"""("[^"]+"|<[^>]+>|[\w.:\s]++)\s*+(?:\[\[.*\]\])?;"""
 )
 # Doxygen does not mark every comment on a directive's line as one.
-_COMMENT = re.compile(r"""("(?:\\.|[^\\"])*+")|//.*|/\*.*?(?:\*/|\Z)""", re.S)
+_COMMENT = re.compile(r"""((?<!\\)"(?:\\.|[^\\"])*+")|//.*|/\*.*?(?:\*/|\Z)""", re.S)
 _OPEN_COMMENT = re.compile(rb"""comment["']?>/\*(?:[^*]|\*(?!/))*+\Z""")
 # It is not in a string, so an even number of quotes follows it.
 _JOINED = re.compile(
     r"""(?<=\S) +(?=#\s*(?:include|(?:el)?if(?:n?def)?|else|endif|define|undef)\b"""
-    r"""(?:[^"]{0,999}+"[^"]{0,999}+")*+[^"]{0,999}+\Z)"""
+    r"""(?:[^"]{0,999}+"[^"]{0,999}+"){0,99}+[^"]{0,999}+\Z)"""
 )
 _PLAIN_XML = re.compile(
     rb'(?:<highlight class="\w++"></highlight>)*+<highlight class="preprocessor">#(?:'
@@ -87,7 +88,9 @@ def _read_line(
 
 
 def _opens_comment(markup: bytes) -> bool:
-    return markup.rfind(b"/*") > markup.rfind(b"*/") and _OPEN_COMMENT.search(markup) is not None
+    last_end = markup.rfind(b"*/")
+    start = max(last_end - len(b'comment">/'), 0)  # `/*/` ends nothing
+    return markup.rfind(b"/*") > last_end and _OPEN_COMMENT.search(markup, start) is not None
 
 
 def _logical_lines(page: ListingPage, start: int) -> tuple[list[str], int]:

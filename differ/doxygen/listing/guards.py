@@ -8,14 +8,14 @@ from msgspec import Struct
 from differ.doxygen.listing.directives import ListedDirective
 from differ.doxygen.listing.page import ListingPage
 
-_UNDEFINED = re.compile(r"!\s*defined\s*\(?\s*(\w+)")
+_UNDEFINED = re.compile(r"!\s*defined\s*+\(?\s*+(\w+)")
 _NAMED_LIKE_A_GUARD = re.compile(r"_HH?$|_H_|HPP|HXX|INCLUDE|GUARD")
 
 
 class _Block(Struct):
     start: int
     end: int = 0
-    defined: list[str] = []  # in its first branch
+    defined: set[str] = set()  # in its first branch
     has_else: bool = False
     includes_otherwise: bool = False
 
@@ -28,6 +28,7 @@ def guards_of(page: ListingPage, directives: Sequence[ListedDirective]) -> dict[
     """
     named = {}
     enclosing = {}
+    pragmas = [n for n, directive in enumerate(directives) if directive[:2] == ("pragma", "once")]
     for block, is_outermost in _blocks(directives):
         if block.includes_otherwise or not block.defined:
             continue
@@ -38,7 +39,12 @@ def guards_of(page: ListingPage, directives: Sequence[ListedDirective]) -> dict[
             continue  # `#ifndef HAVE_ZLIB_H` sets a default
         if lines > 2 and _NAMED_LIKE_A_GUARD.search(macro.upper()):
             named[block.start] = macro
-        elif lines > 2 and macro and is_outermost and _encloses(directives, block, lines):
+        elif (
+            lines > 2
+            and macro
+            and is_outermost
+            and _encloses(block, lines, len(directives), pragmas)
+        ):
             enclosing[block.start] = macro
     return named or enclosing
 
@@ -53,7 +59,7 @@ def _blocks(directives: Sequence[ListedDirective]) -> Iterator[tuple[_Block, boo
         elif name == "include":
             blocks[-1].includes_otherwise = blocks[-1].has_else
         elif name == "define" and not blocks[-1].has_else:
-            blocks[-1].defined.append(argument.partition(" ")[0])
+            blocks[-1].defined.add(argument.partition(" ")[0])
         elif name in ("elif", "else"):
             blocks[-1].has_else = True
         elif name == "endif":
@@ -61,11 +67,12 @@ def _blocks(directives: Sequence[ListedDirective]) -> Iterator[tuple[_Block, boo
             yield blocks.pop(), not blocks
 
 
-def _encloses(directives: Sequence[ListedDirective], block: _Block, lines: int) -> bool:
-    others = [*directives[: block.start], *directives[block.end + 1 :]]
+def _encloses(block: _Block, lines: int, directives: int, pragmas: Sequence[int]) -> bool:
+    """`directives` counts those of the file, and `pragmas` says which are `#pragma once`."""
     inside = block.end - block.start
+    others = directives - inside - 1
     is_mostly_code = lines > 2 * inside
-    if any(other[:2] == ("pragma", "once") for other in others):
+    if pragmas and (pragmas[0] < block.start or pragmas[-1] > block.end):
         return is_mostly_code
     # A short block of directives alone, beside others, sets a default.
-    return not others or is_mostly_code or inside > 2 * len(others) + 3
+    return not others or is_mostly_code or inside > 2 * others + 3

@@ -7,14 +7,16 @@ from collections.abc import Iterable
 
 from differ.doxygen import charset
 from differ.doxygen.listing.page import Line, MarkedListing
+from differ.doxygen.markup import without_tags
 
 # A minifier drops quotes, reorders attributes, and leaves a `>` unescaped where it can.
-_TAG = re.compile(rb"""<[a-zA-Z/!](?:[^>=]++|="[^"]*+"|='[^']*+'|=)*+>""")
-_NUMBER = re.compile(rb"(?:%b|\s|&#160;|&nbsp;|\xc2\xa0)*+(\d{1,9})" % _TAG.pattern)
-_ANCHOR = re.compile(rb"""<a\s[^<>]*?\b(?:name|id)=["']?l(\d{5,9})\b[^<>]*>""", re.I)
-_COMMENT = re.compile(rb"""<span class=["']?comment\b[^>]*>(?:[^<]++|<(?!/span>))*+""", re.I)
+_TAG = rb"""<[a-zA-Z/!](?:[^>=]++|="[^"]*+"|='[^']*+'|=)*+>"""
+_TAG_OR_REST = re.compile(rb"%b|(<[a-zA-Z/!].*)" % _TAG, re.S)
+_NUMBER = re.compile(rb"(?:%b|\s|&#160;|&nbsp;|\xc2\xa0)*+(\d{1,9})" % _TAG)
+_ANCHOR = re.compile(rb"""<a\s(?>[^<>]*?\b(?:name|id)=["']?l(\d{5,9})\b)[^<>]*+>""", re.I)
+_COMMENT = re.compile(rb"""<span class=["']?comment\b[^<>]*+>(?:[^<]++|<(?!/span>))*+""", re.I)
 _BARE_FIRST_NUMBER = re.compile(rb">00001 (?<!</a>00001 )")
-_BARE_NUMBER = re.compile(rb"""(\n|<pre[^>]*>|"fragment">)(\d{5}) """)
+_BARE_NUMBER = re.compile(rb"""(\n|<pre[^<>]*+>|"fragment">)(\d{5}) """)
 _END_OF_LINE = re.compile(rb"</div|</pre|<br", re.I)
 _HASH_SIGN = re.compile(rb"#(?<=[>;\s\xa0\xbf]#)")
 _EMPTY = re.compile(rb"""class=["']?fragment["']?>\s*</(?:div|pre)>""")
@@ -65,7 +67,7 @@ class HtmlListing(MarkedListing):
 
     def last_lines(self, count: int) -> bytes:
         lines = b"\n".join(self.line_at(start)[2] for start in self._starts[-count:])
-        return _TAG.sub(b"", _COMMENT.sub(b"", lines))
+        return without_tags(_TAG_OR_REST, _COMMENT.sub(b"", lines))
 
     def hash_signs(self) -> Iterable[int]:
         return (match.start() for match in _HASH_SIGN.finditer(self.markup))
@@ -86,4 +88,4 @@ class HtmlListing(MarkedListing):
 
 
 def _text(markup: bytes) -> str:
-    return html.unescape(charset.piece_to_text(_TAG.sub(b"", markup)))
+    return html.unescape(charset.piece_to_text(without_tags(_TAG_OR_REST, markup)))

@@ -1,7 +1,7 @@
 """Finds the node that each line of the listings names."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from differ.doxygen.draft import GraphDraft, SourceText, TextInclude, is_settled
 from differ.doxygen.listing.page import link_in
@@ -10,7 +10,7 @@ from differ.doxygen.listing.pruning import steering_directives
 from differ.model.conditions.logic import given_undefined
 from differ.model.graph import Coverage, Directive, File, Include
 from differ.model.nodes import external, is_external
-from differ.model.paths import ends_with, extension, folder, is_c_family
+from differ.model.paths import basename, ends_with, extension, folder, is_c_family
 from differ.model.resolve import names_a_module, spelled_ending
 from differ.model.standard import is_standard
 
@@ -47,6 +47,7 @@ class _Linker:
         self._files = draft.files
         self._catalog = draft.catalog
         self._listings = listings
+        self._targets_by_name = lru_cache(1)(self._find_targets_by_name)
 
     def includes_of(self, file: File) -> list[TextInclude]:
         is_complete = file.coverage is Coverage.COMPLETE
@@ -95,9 +96,16 @@ class _Linker:
     def _as_recorded_elsewhere(self, file: File, spelling: str) -> str | None:
         """Chooses among namesakes as Doxygen did for this file, or else for all the others."""
         ending = spelled_ending(spelling)
-        own = {include.target for include in file.includes if ends_with(include.target, ending)}
+        namesakes = self._targets_by_name(file.path).get(basename(ending), ())
+        own = {target for target in namesakes if ends_with(target, ending)}
         targets = own or self._searched.get(spelling, set())
         return min(targets) if len(targets) == 1 else None
+
+    def _find_targets_by_name(self, path: str) -> dict[str, list[str]]:
+        targets: dict[str, list[str]] = {}
+        for include in self._files[path].includes:
+            targets.setdefault(basename(include.target), []).append(include.target)
+        return targets
 
     def _is_the_platforms(self, file: File, line: ListedInclude, target: str) -> bool:
         """Tells whether a line such as `<time.h>` only happens to fit a file of the project."""

@@ -15,8 +15,11 @@ Line = tuple[int, int, bytes]
 
 _HIGHLIGHT = re.compile(rb"""class=["']?(?:preprocessor|keyword|comment)\w*["']?>""")
 _IN_STRING = re.compile(rb"""class=["']?stringliteral["']?>(?:\s|<sp/>)*+[#a-z]""", re.I)
+_ATTRIBUTES = rb"[^<>]*(?:<(?!a\s)[^<>]*)*"  # a minifier may leave a `<` in a tooltip
 _LINK = re.compile(
-    rb"""<ref refid="([^"]*)"|<a\s(?=[^>]*class=["']?code)[^>]*href=["']?([^"'\s>]*)""", re.I
+    rb"""<ref refid="([^"]*)"|<a\s(?=%bclass=["']?code)%bhref=["']?([^"'\s>]*)"""
+    % (_ATTRIBUTES, _ATTRIBUTES),
+    re.I,
 )
 _ENTITY = re.compile(rb"&#?\w+;?")
 _NOT_LETTERS = bytes(b for b in range(256) if not (bytes([b]).isalpha() or b in b"_\n"))

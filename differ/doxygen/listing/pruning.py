@@ -9,6 +9,23 @@ from differ.model.nodes import is_external
 _DirectivesOf = Callable[[str], Sequence[Directive]]
 
 
+class _Input:
+    """A macro's body or a test, and the test that it stands under, which many may share."""
+
+    def __init__(self, text: str, earlier: "_Input | None") -> None:
+        self._text = text
+        self._earlier = earlier
+        self._is_read = False
+
+    def unread_names(self) -> Iterator[str]:
+        """Yields the names in it and in the tests before it, but reads no text twice."""
+        step: _Input | None = self
+        while step and not step._is_read:
+            step._is_read = True
+            yield from names_in(step._text)
+            step = step._earlier
+
+
 def steering_directives(
     steps: Mapping[str, Sequence[object]],
     conditions: Mapping[str, Set[str]],
@@ -41,42 +58,43 @@ def _with_their_inputs(
     """Returns the macros that a listing defines, of the wanted ones and of those they rest on."""
     macros = {name for name in wanted if name in definers}
     pending = list(macros)
-    inputs: dict[str, dict[str, list[str]]] = {}  # by file and macro
+    inputs: dict[str, dict[str, list[_Input]]] = {}  # by file and macro
     while pending:
         macro = pending.pop()
         for path in definers[macro]:
             if path not in inputs:
                 inputs[path] = {}
-                for name, text in _inputs(directives_of(path)):
-                    inputs[path].setdefault(name, []).append(text)
-            names = (name for text in inputs[path][macro] for name in names_in(text))
+                for name, body in _inputs(directives_of(path)):
+                    inputs[path].setdefault(name, []).append(body)
+            names = (name for body in inputs[path][macro] for name in body.unread_names())
             found = {name for name in names if name in definers} - macros
             macros |= found
             pending += found
     return macros
 
 
-def _inputs(directives: Sequence[Directive]) -> Iterator[tuple[str, str]]:
+def _inputs(directives: Sequence[Directive]) -> Iterator[tuple[str, _Input]]:
     """Yields each macro that a file sets, with its body and with the tests that it stands under."""
-    blocks: list[str] = []  # the tests so far of each, with those of the blocks around it
+    tests: list[_Input | None] = [None]  # the latest of the file, and of each open block
     for directive in directives:
         name, argument = directive
         if name in ("if", "elif"):
-            earlier = blocks.pop() if name == "elif" else "".join(blocks[-1:])
-            blocks.append(" ".join(names_in(earlier) | names_in(argument)))
+            earlier = tests.pop() if name == "elif" else tests[-1]
+            tests.append(_Input(argument, earlier))
         elif name == "endif":
-            blocks.pop()
+            tests.pop()
         elif macro := directive.macro:
-            yield from ((macro, text) for text in (argument, *blocks[-1:]))
+            yield macro, _Input(argument, tests[-1])
 
 
 def _pruned(directives: Sequence[Directive], macros: Set[str]) -> tuple[Directive, ...]:
     kept: list[Directive] = []
     guarding: list[bool] = []  # for each open block, whether its test is always true
+    branching = _with_other_branches(directives)
     for position, directive in enumerate(directives):
         name, argument = directive
         if name == "if":
-            guarding.append(argument == "1" and not _has_other_branch(directives, position))
+            guarding.append(argument == "1" and position not in branching)
             kept += [] if guarding[-1] else [directive]
         elif name == "endif":
             if not guarding.pop():
@@ -88,14 +106,18 @@ def _pruned(directives: Sequence[Directive], macros: Set[str]) -> tuple[Directiv
     return tuple(kept)
 
 
-def _has_other_branch(directives: Sequence[Directive], start: int) -> bool:
-    depth = 0
-    for position in range(start, len(directives)):
-        name = directives[position].name
-        depth += (name == "if") - (name == "endif")
-        if depth == 0 or (depth == 1 and name in ("elif", "else")):
-            break
-    return depth > 0
+def _with_other_branches(directives: Sequence[Directive]) -> set[int]:
+    """Returns the position of each `#if` that has an `#elif` or an `#else`."""
+    found = set()
+    blocks = []
+    for position, (name, _) in enumerate(directives):
+        if name == "if":
+            blocks.append(position)
+        elif name == "endif":
+            blocks.pop()
+        elif name in ("elif", "else"):
+            found.add(blocks[-1])
+    return found
 
 
 def _close_block(kept: list[Directive]) -> None:

@@ -60,13 +60,16 @@ def _annotated(
     includes = []
     disproved = []
     has_outsider = is_strict and any(map(is_external, lines))
+    by_spelling: dict[str | None, list[Include]] = {}
+    for listed in lines.values():
+        by_spelling.setdefault(listed.spelling, []).append(listed)
     for include in known.includes:
         line = lines.get(include.target)
         if line is not None:
             is_same = known.coverage is Coverage.COMPLETE and line.spelling == include.spelling
             includes.append(line if is_same else replace(include, line=line.line, when=line.when))
         elif include.spelling in spellings:  # the listings give it another target
-            includes += (line for line in lines.values() if line.spelling == include.spelling)
+            includes += by_spelling.get(include.spelling, ())
         elif has_outsider and include.spelling and known.coverage is Coverage.COMPLETE:
             disproved.append(include.spelling)
         else:

@@ -5,12 +5,13 @@ import re
 
 from differ.doxygen import charset
 from differ.doxygen.listing.page import Line, MarkedListing
+from differ.doxygen.markup import without_tags
 
 _LINE = b"<codeline"
 _NUMBER = re.compile(rb"""<codeline\s[^>]*?lineno=["'](\d{1,9})""")
 _EMPTY = re.compile(rb"<programlisting[^>]*(?:/>|>\s*</programlisting>)")
-_COMMENT = re.compile(rb'"comment">[^<]*+(?:</?ref[^>]*>[^<]*+)*+<')
-_TAGS = re.compile(rb"<[^>]*+>(?:<[^>]*+>)*+")
+_COMMENT = re.compile(rb'"comment">[^<]*+(?:</?ref[^<>]*+>[^<]*+)*+<?')
+_TAGS_OR_REST = re.compile(rb"<[^>]*+>(?:<[^>]*+>)*+|(<.*)", re.S)
 
 
 class XmlListing(MarkedListing):
@@ -28,7 +29,7 @@ class XmlListing(MarkedListing):
         start = markup.rfind(_LINE, 0, position + len(_LINE))
         if (end := markup.find(_LINE, start + 1)) < 0:
             end = len(markup)
-        return start, end, markup[markup.find(b">", start) + 1 : end]
+        return start, end, markup[start:end].partition(b">")[2]
 
     def number_at(self, start: int) -> int:
         match = _NUMBER.match(self.markup, start)
@@ -46,14 +47,14 @@ class XmlListing(MarkedListing):
             start = markup.rfind(_LINE, first, start) if start > first else first
         lines = markup[start:].replace(b"<sp/>", b"")
         lines = _COMMENT.sub(b"", lines) if b'"comment"' in lines else lines
-        return _TAGS.sub(b"", lines)
+        return without_tags(_TAGS_OR_REST, lines)
 
     def all_text(self) -> str:
         return _text(self.markup[self.start :].replace(b"<sp/>", b" ")).rstrip()
 
 
 def _text(markup: bytes) -> str:
-    code = _TAGS.sub(b"", markup.replace(b"<sp ", b" <sp "))
+    code = without_tags(_TAGS_OR_REST, markup.replace(b"<sp ", b" <sp "))
     # `html.unescape` is slow, and these three are all that most directives have.
     code = code.replace(b"&quot;", b'"').replace(b"&lt;", b"<").replace(b"&gt;", b">")
     return html.unescape(charset.piece_to_text(code))

@@ -21,18 +21,19 @@ from differ.wording import count, some
 FOREIGN_PAGE = "foreign-page"  # the code of the warning
 _HEAD = 12_288
 _BARE_BRACKET = rb"<(?![A-Za-z/!?])"  # a minifier decodes `&lt;` where no tag could start
+_LINK_TAG = rb"</?a\b(?:[^<>]++|<(?!code\s*>))*+>"  # an unclosed one ends at the next entry
 _ENTRY = (
     rb"\s*+<code\s*>\s*(?:#\s*)?(?:include|import)\b"
-    rb"(?>[^<]++|</?a\b[^>]*+>|%b)*+</code\s*>\s*<br\s*/?>" % _BARE_BRACKET
+    rb"(?>[^<]++|%b|%b)*+</code\s*>\s*<br\s*/?>" % (_LINK_TAG, _BARE_BRACKET)
 )
 # Comments can put look-alikes on a page, but only real entries open a text block.
 _LIST = rb"""<div\s+class\s*=\s*["']?textblock["']?\s*>((?>%b)++)(\s*</div)?""" % _ENTRY
 _LIST_AS_WRITTEN = re.compile(_LIST)
 _LIST_IN_ANY_CASE = re.compile(_LIST, re.I)
-_OLD_LIST = re.compile(rb"(?>%b)++" % _ENTRY, re.I)  # the oldest versions have no text blocks
+_OLD_LIST = re.compile(rb"(?=<)(?>%b)++" % _ENTRY, re.I)  # the oldest have no text blocks
 _OLD_BODY = re.compile(rb"""<h1.*?(?=<h2|<a name=["']_details|\Z)""", re.I | re.S)
 _AFTER_HEADING = re.compile(rb"</h2>\s*\Z", re.I)
-_SPELLING = re.compile(r"""\s*(?:#\s*)?(?:include|import)\s*(?:["<](.*)[">]|(.*?));?\s*""", re.S)
+_SPELLING = re.compile(r"""\s*(?:#\s*)?(?:include|import)\s*(?:["<](.*)[">]|(.*?));?""", re.S)
 _DECODED_BRACKET = re.compile(_BARE_BRACKET)
 _CODE = re.compile(rb"<code(?>[^<]++|</?a\b|%b)*+" % _BARE_BRACKET, re.I)
 
@@ -141,7 +142,7 @@ def _list_in(page: bytes) -> bytes:
 
 def _parse_entry(entry: bytes) -> RecordedInclude | None:
     code = markup.parse(_DECODED_BRACKET.sub(b"&lt;", entry)).find("body/code")
-    match = None if code is None else _SPELLING.fullmatch(markup.text_of(code))
+    match = None if code is None else _SPELLING.fullmatch(markup.text_of(code).rstrip())
     if code is None or match is None or not (spelling := match[1] or match[2]):
         return None
     if len(code) == 0:

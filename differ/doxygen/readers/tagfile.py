@@ -19,7 +19,8 @@ from differ.tree import limits
 
 # Members and nested classes come after the includes, and are nearly all of the file.
 _FILE_COMPOUND = re.compile(
-    rb"""<compound\s[^>]*kind\s*=\s*["']file["'][^>]*>(?>[^<]++|<(?!member\b|/?compound\b))*+""",
+    rb"""<compound\s(?>[^<>]*?kind\s*=\s*["']file["'])[^<>]*+>"""
+    rb"(?>[^<]++|<(?!member\b|/?compound\b))*+",
     re.I,
 )
 _VERSION = re.compile(rb"""doxygen_version\s*=\s*["'](\d[\d.]*)""")
@@ -86,6 +87,14 @@ def _excerpt(loader: FileLoader, path: str) -> bytes:
     return b"<version>%b</version>%b" % (version[1] if version else b"", compounds)
 
 
+def _spelling(include: markup.Element) -> str:
+    """One that is not closed holds all the later ones, which are no part of its text."""
+    is_unclosed = len(include) > 0 and include[-1].tag == "includes"
+    return (
+        charset.readable(include.text or "") if is_unclosed else markup.text_of(include)
+    ).strip()
+
+
 def _parse(excerpt: bytes) -> _TagFile:
     root = markup.parse(excerpt)
     entries = []
@@ -103,7 +112,7 @@ def _parse(excerpt: bytes) -> _TagFile:
                 )
             )
             lists[key] = tuple(
-                RecordedInclude(markup.text_of(element).strip(), key_of(element.get("id", "")))
+                RecordedInclude(_spelling(element), key_of(element.get("id", "")))
                 for element in compound.iter("includes")
             )
     return _TagFile(root.findtext(".//version") or None, entries, lists)

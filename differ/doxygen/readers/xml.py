@@ -25,9 +25,9 @@ _HEAD = 3072
 _TAIL = 512
 
 # index.xml can be very large, and a quote or a stray byte in a name leaves it ill-formed.
-_FILE_COMPOUND = re.compile(rb"""<compound\s[^>]*?kind\s*=\s*["']file["'][^>]*>""", re.I)
-_REFID = re.compile(rb"""refid\s*=\s*(["'])(.*?)\1(?=\s*>|\s+\w+\s*=)""", re.I)
-_VERSION = re.compile(rb"""<doxygenindex[^>]*?\sversion\s*=\s*["']([^"']*)""", re.I)
+_FILE_COMPOUND = re.compile(rb"""<compound\s(?>[^<>]*?kind\s*=\s*["']file["'])[^<>]*+>""", re.I)
+_REFID = re.compile(rb"""(?>[^>]*?refid\s*=\s*(["']))(.*?)\1(?=\s*>|\s+\w+\s*=)""", re.I)
+_VERSION = re.compile(rb"""<doxygenindex[^<>]*?\sversion\s*=\s*["']([^"']*)""", re.I)
 _INCLUDES = re.compile(
     rb"</compoundname>((?>\s*<includes\b[^<]*</includes>)*+)\s*<(?!includes\b)[a-z]+[\s>/]"
 )
@@ -37,8 +37,8 @@ _PLAIN_INCLUDE = re.compile(rb'<includes(?: refid="(\w+)")? local="\w+">([\w./+-
 _PLAIN_LOCATION = re.compile(rb'<location file="([\w./+-]+)"/>')
 _LISTING_END = re.compile(rb"</programlisting>\s*<location")
 _HAS_LISTING = b"<!-- listing -->"
-_OPTION = re.compile(rb"<option\s+id=['\"](\w+)['\"][^>]*>(.*?)</option>", re.S)
-_VALUE = re.compile(rb"<value>(?:<!\[CDATA\[)?(.*?)(?:\]\]>)?</value>", re.S)
+_OPTION = re.compile(rb"<option\s+id=['\"](\w+)['\"][^<>]*+>"), re.compile(rb"</option>")
+_VALUE = re.compile(rb"<value>(?:<!\[CDATA\[)?"), re.compile(rb"(?:\]\]>)?</value>")
 
 
 class _FileCompound(NamedTuple):
@@ -107,7 +107,7 @@ def _index_excerpt(loader: FileLoader, path: str) -> tuple[bytes, ...]:
 
 
 def _parse_index(excerpt: tuple[bytes, ...]) -> tuple[str | None, list[str]]:
-    matches = (_REFID.search(tag) for tag in excerpt[1:])
+    matches = (_REFID.match(tag) for tag in excerpt[1:])
     refids = [charset.to_text(match[2]) for match in matches if match]
     return charset.to_text(excerpt[0]).partition(" ")[0] or None, refids
 
@@ -133,7 +133,7 @@ def _whole_excerpt(loader: FileLoader, path: str) -> bytes:
     locations = list(root.iter("location"))
     if not locations:
         raise loader.unfinished(path, "does not give its file's path")
-    kept = (*root.iter("includes"), locations[-1])
+    kept = (*markup.outermost(root, "includes"), locations[-1])
     excerpt = b"".join(etree.tostring(element, with_tail=False) for element in kept)
     return excerpt + _listing_mark(data)
 
@@ -172,10 +172,11 @@ def _settings(loader: FileLoader, folder: str) -> dict[str, str]:
 
 def _parse_settings(data: bytes) -> dict[str, str]:
     settings = {}
-    for name, body in _OPTION.findall(data):
-        option = name.decode()
+    for tag, body in markup.between(*_OPTION, data):
+        option = tag[1].decode()
         if option in (*_EDGE_SETTINGS, *INPUT_SETTINGS, "PROJECT_NAME", PROJECT_NUMBER):
-            values = [charset.readable(charset.to_text(v)).strip('"') for v in _VALUE.findall(body)]
+            written = (value for _, value in markup.between(*_VALUE, body))
+            values = [charset.readable(charset.to_text(value)).strip('"') for value in written]
             if option.endswith("_PATH") or option in ("INPUT", "EXCLUDE"):
                 values = [_without_builder(value) for value in values]
             settings[option] = " ".join(values)

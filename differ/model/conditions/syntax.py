@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _TOKEN = re.compile(
-    r"""(?:u8|[uUL])?'(?:\\.|[^\\'])+'|"(?:\\.|[^\\"])*"|\d(?:'?\w|\.)*|[\w$]+"""
+    r"""(?<!\\)(?:(?:u8|[uUL])?'(?:\\.|[^\\'])++'|"(?:\\.|[^\\"])*+")|\d(?:'?\w|\.)*|[\w$]+"""
     r"|&&|\|\||[<>=!]=|<<|>>|\#\#|\.\.\.|\S"
 )
 _NAME = re.compile(r"(?<![\w$])(?!\d)[\w$]+")

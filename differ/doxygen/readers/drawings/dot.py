@@ -1,6 +1,7 @@
 """Parses the `.dot` files that Doxygen hands to Graphviz."""
 
 import re
+from collections.abc import Iterator
 
 from differ.doxygen import charset
 from differ.doxygen.deduce.drawing import (
@@ -16,10 +17,9 @@ from differ.model.carriers import Carrier
 
 _QUOTED = r'"(?>[^"\\]|\\.)*+"'
 _TITLE = re.compile(rf"digraph\s+({_QUOTED})?")
-_STATEMENT = re.compile(
-    rf'^\s*Node(\d{{1,9}})(?:\s*->\s*Node(\d{{1,9}}))?\s*\[((?>[^"\]]++|{_QUOTED})*+)\]', re.M
-)
-_ATTRIBUTE = re.compile(rf"(\w+)\s*=\s*({_QUOTED}|[^\s,]*)")
+_SUBJECT = re.compile(r"^[^\S\n]*+Node(\d{1,9})(?:\s*+->\s*+Node(\d{1,9}))?\s*+\[", re.M)
+_ATTRIBUTE_LIST = re.compile(rf'((?>[^"\]]++|{_QUOTED})*+)\]')
+_ATTRIBUTE = re.compile(rf"\b(\w++)\s*+=\s*({_QUOTED}|[^\s,]*)")
 _ESCAPE = re.compile(r"\\(.)")
 
 
@@ -31,7 +31,7 @@ def parse_dot(data: bytes) -> Drawing:
     boxes = []
     edges = []
     backward = False
-    for first, second, written in _STATEMENT.findall(text):
+    for first, second, written in _statements(text):
         attributes = {name: _unquoted(value) for name, value in _ATTRIBUTE.findall(written)}
         if second:
             edges.append((int(first), int(second)))
@@ -44,6 +44,15 @@ def parse_dot(data: bytes) -> Drawing:
                 Box(int(first), key_of(link) or None, label, None, is_foreign(link), is_truncated)
             )
     return labelled_drawing(Carrier.DOT, boxes, edges, backward if edges else None)
+
+
+def _statements(text: str) -> Iterator[tuple[str, str | None, str]]:
+    """Yields the nodes and the attributes of each. One that is not closed ends at the next."""
+    subjects = list(_SUBJECT.finditer(text))
+    ends = [*(subject.start() for subject in subjects), len(text)][1:]
+    for subject, end in zip(subjects, ends, strict=True):
+        if written := _ATTRIBUTE_LIST.match(text, subject.end(), end):
+            yield subject[1], subject[2], written[1]
 
 
 def _unquoted(value: str) -> str:

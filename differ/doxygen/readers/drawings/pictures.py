@@ -10,7 +10,9 @@ from differ.doxygen.loader import FileLoader
 from differ.doxygen.site import Site
 
 _PLACEHOLDER = re.compile(rb"<!-- (?:MAP|SVG) \d+ -->")
-_PICTURE = re.compile(rb"<(?:img|iframe|object)\s[^>]*>|<map\s.*?</map\s*>", re.I | re.S)
+_IMAGE = re.compile(rb"<(?:img|iframe|object)\s[^>]*>", re.I)
+_END_OF_MAP = re.compile(rb"</map\s*>", re.I)
+_IMAGE_OR_MAP = re.compile(rb"%b|<map\s.*?%b" % (_IMAGE.pattern, _END_OF_MAP.pattern), re.I | re.S)
 
 
 class PagePicture(NamedTuple):
@@ -27,10 +29,17 @@ def load_pictures(site: Site, entry: IndexedFile) -> list[PagePicture] | None:
         data = site.whole_page(loader, path)
         if _PLACEHOLDER.search(data):
             raise loader.unfinished(path, "still waits for its graph")
-        return heading_excerpt(data, has_list=False), tuple(_PICTURE.findall(data))
+        return heading_excerpt(data, has_list=False), _images_and_maps(data)
 
     heading, pictures = site.loader.load(site.path(entry.page or ""), excerpt, _parse, "graphs")
     return pictures if site.is_page_of(entry, heading, has_list=False) else None
+
+
+def _images_and_maps(page: bytes) -> tuple[bytes, ...]:
+    """Looks for each only as far as one can end, since an unclosed one costs a search to there."""
+    after_maps = max((end.end() for end in _END_OF_MAP.finditer(page)), default=0)
+    later_images = _IMAGE.findall(page, after_maps, page.rfind(b">") + 1)
+    return *_IMAGE_OR_MAP.findall(page, 0, after_maps), *later_images
 
 
 def _parse(

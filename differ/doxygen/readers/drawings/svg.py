@@ -23,13 +23,16 @@ def parse_svg(data: bytes) -> Drawing:
     boxes = []
     edges = []
     # HTML's rules would move <title> out of its group.
-    for group in markup.parse(re.sub(rb"<(/?)title\b", rb"<\1name", data, flags=re.I)).iter("g"):
+    root = markup.parse(re.sub(rb"<(/?)title\b", rb"<\1name", data, flags=re.I))
+    # A box inside another is read first, and emptied, so that nothing is read twice.
+    for group in reversed(list(root.iter("g"))):
         nodes = _NODES.fullmatch(group.findtext("name", ""))
         if nodes and nodes[2]:
             edges.append((int(nodes[1]), int(nodes[2])))
         elif nodes:
             boxes.append(_svg_box(int(nodes[1]), group))
-    return labelled_drawing(Carrier.SVG, boxes, edges, None)
+            group.clear()
+    return labelled_drawing(Carrier.SVG, boxes[::-1], edges[::-1], None)
 
 
 def _svg_box(number: int, group: Element) -> Box:
@@ -38,7 +41,7 @@ def _svg_box(number: int, group: Element) -> Box:
     return Box(
         number,
         key_of(href) or None,
-        "".join(markup.text_of(text) for text in group.iter("text")).replace("\xa0", " "),
+        "".join(map(markup.text_of, markup.outermost(group, "text"))).replace("\xa0", " "),
         is_foreign=is_foreign(href) or (link is not None and bool(link.get("doxygen"))),
         is_truncated=any(
             shape.get("stroke") in ("red", "#ff0000") for shape in group.iter("polygon")
