@@ -1,17 +1,17 @@
 """What a release asks of its users, in the spellings that they know."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from collections import Counter, defaultdict
+from functools import cached_property
+from itertools import filterfalse
 from typing import NamedTuple
 
 from differ.analysis.externals import Origin
 from differ.analysis.losses import including
 from differ.analysis.notes import Notes
 from differ.analysis.reach import marks, positions, reach_of
-from differ.analysis.reach_gap import Cause
+from differ.analysis.reach_gap import Pairs, narrowed, pairs_of, targets_in
 from differ.model.conditions.logic import NEVER
-from differ.model.nodes import Edge, is_external
+from differ.model.nodes import is_external
 from differ.model.platform import still_brought_by
 from differ.model.side import SideLabel
 
@@ -54,7 +54,7 @@ class Advice:
         """The same for headers that only some configurations had, or have lost."""
         notes = self._notes
         said = {row.include for row in self._lost}
-        beyond = self._rows(_pairs(notes.may_break_conditionally), "old")
+        beyond = self._rows(pairs_of(notes.may_break_conditionally), "old")
         others = [row for row in self._lost if not self._is_everywhere(row)]
         return [*others, *(row for row in beyond if row.include not in said)]
 
@@ -62,13 +62,13 @@ class Advice:
     def still_brought(self) -> list[str]:
         """The lost standard headers that libstdc++ and libc++ bring through others anyway."""
         said = {row.include for row in self._lost}
-        pairs = (pair for pair in self._softened if self._notes.is_advisable(pair.source))
-        return sorted({pair.target for pair in pairs} - said)
+        paths = filter(self._notes.is_advisable, self._softened)
+        return sorted({target for path in paths for target in self._softened[path]} - said)
 
     @cached_property
     def requirements(self) -> list[Affected]:
         """The third-party headers that headers which users already have newly need."""
-        return self._rows(_pairs(self._notes.new_third_party), "new")
+        return self._rows(pairs_of(self._notes.new_third_party), "new")
 
     @cached_property
     def new_headers(self) -> list[NewHeader]:
@@ -101,14 +101,17 @@ class Advice:
 
     @cached_property
     def _lost(self) -> list[Affected]:
-        pairs = (pair for pair in _pairs(self._notes.may_break) if pair not in self._softened)
+        pairs = pairs_of(self._notes.may_break)
+        for path, softened in self._softened.items():
+            pairs[path] = tuple(filterfalse(softened.__contains__, pairs[path]))
         return self._rows(pairs, "old")
 
     @cached_property
-    def _softened(self) -> set[Edge]:
-        pairs = [pair for pair in _pairs(self._notes.may_break) if is_external(pair.target)]
-        targets = marks({pair.target for pair in pairs})
-        softened = set(pairs)
+    def _softened(self) -> dict[str, set[str]]:
+        """For each header, the lost externals that it still brings in practice."""
+        pairs = pairs_of(narrowed(self._notes.may_break, is_external))
+        targets = marks(targets_in(pairs))
+        softened = {path: set(some) for path, some in pairs.items()}
         for _, comparison in self._notes.platforms.views() if pairs else ():
             reach = reach_of(comparison.after.proven)
             marked = dict(targets)
@@ -116,29 +119,32 @@ class Advice:
                 for node in nodes:
                     marked[node] = marked.get(node, 0) | targets.get(target, 0)
             brought = reach.gather(marked)
-            softened = {pair for pair in softened if brought[pair.source] & targets[pair.target]}
+            softened = {
+                path: {target for target in some if brought[path] & targets[target]}
+                for path, some in softened.items()
+                if brought[path]
+            }
         return softened
 
-    def _rows(self, pairs: Iterable[Edge], side: SideLabel) -> list[Affected]:
+    def _rows(self, pairs: Pairs, side: SideLabel) -> list[Affected]:
         notes = self._notes
-        by_target: dict[str, set[str]] = {}
-        for path, target in pairs:
-            by_target.setdefault(target, set()).add(path)
-        names = cache(
-            lambda path: (notes.spelling(path) or path) if notes.is_advisable(path) else ""
-        )
+        names = {path: notes.spelling(path) or path for path in filter(notes.is_advisable, pairs)}
+        uses = Counter(edge.target for edge in notes.diff.new.edges()) if names else Counter()
+        by_target: defaultdict[str, list[str]] = defaultdict(list)
+        for path in sorted(names, key=lambda p: (p.count("/"), -uses[p], len(p), p)):
+            for target in pairs[path]:
+                by_target[target].append(path)
         shifts = notes.losing if side == "old" else notes.gaining_third_party
-        uses = Counter(edge.target for edge in notes.diff.new.edges()) if by_target else Counter()
         rows = []
-        for target, paths in by_target.items():
-            include = notes.advised(target) if side == "old" else target
-            ranked = sorted(filter(names, paths), key=lambda p: (p.count("/"), -uses[p], len(p), p))
-            if include and ranked:
+        for target, ranked in sorted(by_target.items()):
+            if include := notes.advised(target) if side == "old" else target:
                 when, unless, configurations = shifts.circumstances(ranked[0], target)
                 if when is None and is_external(target) and notes.platforms.has_conditions:
                     when = self._condition(ranked, target, side)
                 rows.append(
-                    Affected(include, list(map(names, ranked)), when, unless, configurations)
+                    Affected(
+                        include, [names[path] for path in ranked], when, unless, configurations
+                    )
                 )
         return sorted(rows, key=lambda row: (-len(row.headers), row.include))
 
@@ -148,9 +154,3 @@ class Advice:
             return None
         when = conditions.condition(paths[0], target)
         return None if when == NEVER else when
-
-
-def _pairs(causes: Iterable[Cause]) -> Iterator[Edge]:
-    for cause in causes:
-        for path, targets in cause.files.items():
-            yield from (Edge(path, target) for target in targets)

@@ -49,6 +49,7 @@ def compare_cycles(platforms: Platforms) -> CycleChanges:
     """Returns the cycles that some configuration gains, and those that are gone."""
     changes = CycleChanges()
     rows: dict[tuple[str, ...], CycleCondition] = {}
+    gone: dict[tuple[str, ...], list[str]] = {}
 
     def note(cycle: _Closed, name: str | None) -> None:
         if cycle.key not in rows:
@@ -62,7 +63,8 @@ def compare_cycles(platforms: Platforms) -> CycleChanges:
         found = _compare_in(comparison)
         for cycle in _closed(comparison, found):
             note(cycle, name)
-        changes.gone.extend([cycle for cycle in found.gone if cycle not in changes.gone])
+        gone.update((tuple(cycle), cycle) for cycle in found.gone)
+    changes.gone.extend(gone.values())
     known = {path for files in rows for path in files}
     for cycle, _ in platforms.beyond(lambda view: _closed(view, _compare_in(view))):
         if not known.issuperset(cycle.chain):
@@ -74,14 +76,14 @@ def compare_cycles(platforms: Platforms) -> CycleChanges:
 def _closed(comparison: Comparison, changes: CycleChanges) -> Iterator[_Closed]:
     proven = comparison.after.proven.edges
     added = set(comparison.folded.unfolded().added) if changes.new or changes.grown else set()
-    for members in (*changes.new, *changes.grown):
+    for number, members in enumerate((*changes.new, *changes.grown)):
         inside = {path: proven[path] for path in members}
         edges = (
             Edge(path, target) for path in inside for target in inside[path] if target in inside
         )
         source, target = min(edges, key=lambda edge: edge not in added)
         chain = [source, *chain_between(inside, target, source)]
-        yield _Closed(tuple(members), members in changes.new, chain)
+        yield _Closed(tuple(members), number < len(changes.new), chain)
 
 
 def _compare_in(comparison: Comparison) -> CycleChanges:

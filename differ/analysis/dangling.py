@@ -1,6 +1,7 @@
 """Lines that name a file of the project which is no longer there."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
 from differ.compare.comparison import Comparison
@@ -9,7 +10,7 @@ from differ.model.layout import is_vendored
 from differ.model.nodes import bare, is_external
 from differ.model.paths import basename
 from differ.model.platform import is_platform
-from differ.model.resolve import Resolver, may_name_one_file
+from differ.model.resolve import Aliases, Resolver
 
 
 class Dangling(NamedTuple):
@@ -27,6 +28,8 @@ def dangling_includes(comparison: Comparison) -> Iterator[Dangling]:
     if not names:
         return
     resolver = Resolver(old.files)
+    remaining = Aliases(path for path in new.files if basename(path) in names)
+    named_before = cache(partial(_targets_by_spelling, old))
     moved = {move.old: move.new for move in comparison.moves}
     is_same_input = _has_same_input(old, new)
     for path, file in sorted(new.files.items()):
@@ -37,19 +40,18 @@ def dangling_includes(comparison: Comparison) -> Iterator[Dangling]:
                 continue
             earlier = comparison.names_on(comparison.before, path)[-1]
             named = (
-                _named_before(old, earlier, spelling)
-                or resolver.resolve(earlier, spelling, None)[0]
+                named_before(earlier).get(spelling) or resolver.resolve(earlier, spelling, None)[0]
             )
-            namesakes = (p for p in new.files if basename(p) == basename(spelling))
+            namesakes = (p for p in remaining.of(target) if basename(p) == basename(spelling))
             # Doxygen also leaves a line unresolved where several files fit it.
-            if named in left and not any(may_name_one_file(target, p) for p in namesakes):
+            if named in left and not any(namesakes):
                 is_proven = named in moved or (is_same_input and not is_vendored(named))
                 yield Dangling(path, target, named, moved.get(named), is_proven)
 
 
-def _named_before(old: Graph, path: str, spelling: str) -> str | None:
+def _targets_by_spelling(old: Graph, path: str) -> dict[str | None, str]:
     lines = old.files[path].lines if path in old.files else ()
-    return next((line.target for line in lines if line.spelling == spelling), None)
+    return {line.spelling: line.target for line in reversed(lines)}
 
 
 def _has_same_input(old: Graph, new: Graph) -> bool:

@@ -9,7 +9,7 @@ from differ.model.globs import Globs
 from differ.model.graph import Graph
 from differ.model.layout import GENERIC_FOLDERS, folders_of, outside_folder
 from differ.model.nodes import bare, is_external
-from differ.model.paths import basename, ends_with, extension
+from differ.model.paths import PathsByEnding, extension
 from differ.model.platform import is_platform
 from differ.model.resolve import spelled_ending
 from differ.model.standard import is_standard
@@ -66,20 +66,13 @@ class Externals:
     def _fits_a_file(self, node: str) -> bool:
         """Tells whether it names some file that is not just a wrapper around it."""
         ending = spelled_ending(bare(node))
-        namesakes = (
-            f
-            for g in self._graphs
-            for f in map(g.files.get, self._by_name.get(basename(ending), ()))
-        )
-        fitting = [file for file in namesakes if file and ends_with(file.path, ending)]
+        paths = self._by_ending.ending_in(ending)
+        fitting = [graph.files[p] for graph in self._graphs for p in paths if p in graph.files]
         return bool(fitting) and not any(file.line(node) for file in fitting)
 
     @cached_property
-    def _by_name(self) -> dict[str, set[str]]:
-        by_name: dict[str, set[str]] = {}
-        for path in self._paths:
-            by_name.setdefault(basename(path), set()).add(path)
-        return by_name
+    def _by_ending(self) -> PathsByEnding:
+        return PathsByEnding(self._paths)
 
     @cached_property
     def _paths(self) -> set[str]:

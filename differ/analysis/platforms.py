@@ -110,9 +110,10 @@ class Platforms:
             return []
         changes = comparison.all_lines.edges
         edges = [*changes.removed, *(Edge(line.source, line.target) for line in changes.conditions)]
-        pairs: Pairs = {}
+        targets: dict[str, list[str]] = {}
         for source, target in edges:
-            pairs[source] = (*pairs.get(source, ()), target)
+            targets.setdefault(source, []).append(target)
+        pairs: Pairs = {source: tuple(some) for source, some in targets.items()}
         found = set()
         for edge in sorted(self.conditions["new"].conditional(pairs))[: 4 * _MOST_CASES]:
             line = comparison.read.old.line(*edge)

@@ -5,17 +5,19 @@ than a whole diff may take, and its graphs need too much memory for a million ed
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
+from itertools import compress
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-from differ.analysis.chains import shortest_chain
+from differ.analysis.chains import Search
 from differ.model.extent import Extent
 from differ.model.nodes import Adjacency
 
 Item = TypeVar("Item")
 
 BLOCK = 16_384  # bits that flow at once, which bounds the memory for each node
+_SPARSE = 16  # with fewer than one bit set in so many, it is faster to look for each
 
 
 def blocks(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
@@ -32,6 +34,8 @@ def marks(nodes: Iterable[str]) -> dict[str, int]:
 
 def positions(bits: int) -> list[int]:
     """Returns the positions of the bits that are set."""
+    if bits.bit_count() == 1:  # the usual case, which needs no digits
+        return [bits.bit_length() - 1]
     digits = f"{bits:b}"[::-1]
     found = []
     position = digits.find("1")
@@ -39,6 +43,13 @@ def positions(bits: int) -> list[int]:
         found.append(position)
         position = digits.find("1", position + 1)
     return found
+
+
+def selected(items: Sequence[Item], bits: int) -> tuple[Item, ...]:
+    """Returns the items whose bits are set."""
+    if bits.bit_count() * _SPARSE < bits.bit_length():
+        return tuple(items[position] for position in positions(bits))
+    return tuple(compress(items, f"{bits:b}"[::-1].encode().replace(b"0", b"\0")))
 
 
 def strong_components(adjacency: Adjacency) -> list[list[str]]:
@@ -171,9 +182,27 @@ class Reach:
         """Yields each pair's shortest chain. The search enters only nodes that lead there."""
         for block in blocks(pairs):
             leading = self.gather(marks(target for _, target in block))
+            wanted: dict[str, dict[str, int]] = {}
             for position, (source, target) in enumerate(block):
-                leads_there = partial(leading.has, position)
-                yield shortest_chain(self.adjacency, source, target, leads_there)
+                if leading.has(position, source):
+                    wanted.setdefault(source, {})[target] = position
+            found = {s: self._chains_from(s, targets, leading) for s, targets in wanted.items()}
+            yield from (found.get(source, {}).get(target) for source, target in block)
+
+    def _chains_from(
+        self, source: str, targets: Mapping[str, int], leading: Bits
+    ) -> dict[str, list[str]]:
+        """Searches once for all of a source's targets, each of which has a bit in `leading`."""
+        bits = sum(1 << position for position in targets.values())
+        search = Search(self.adjacency, [source], lambda node: bool(leading[node] & bits))
+        chains: dict[str, list[str]] = {}
+        for node in search:
+            for target in self.adjacency.get(node, ()):
+                if target in targets and target not in chains:
+                    chains[target] = [*search.chain_to(node), target]
+            if len(chains) == len(targets):
+                break
+        return chains
 
 
 _reaches: WeakKeyDictionary[Extent, Reach] = WeakKeyDictionary()

@@ -1,14 +1,15 @@
 """What files reach in one extent and not in another, and the edges to blame."""
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import groupby
 from typing import NamedTuple
 
-from differ.analysis.reach import Reach, blocks, marks, positions, reach_of
+from differ.analysis.reach import Reach, blocks, marks, positions, reach_of, selected
 from differ.model.extent import Extent, Wildcard
 from differ.model.nodes import Edge, bare, is_external
 from differ.model.paths import basename
-from differ.model.resolve import may_name_one_file
+from differ.model.resolve import Aliases
 
 Targets = tuple[str, ...]
 Pairs = dict[str, Targets]  # for each file, some of the nodes that it reaches
@@ -22,8 +23,7 @@ class Cause(NamedTuple):
 
     @property
     def targets(self) -> list[str]:
-        distinct = {id(targets): targets for targets in self.files.values()}
-        return sorted({target for targets in distinct.values() for target in targets})
+        return sorted(targets_in(self.files))
 
     @property
     def example(self) -> tuple[str, str]:
@@ -40,12 +40,14 @@ class StandIns:
         self._by_name: dict[str, list[str]] = {}
         for node in nodes:
             self._by_name.setdefault(basename(bare(node)), []).append(node)
+        self._aliases = cache(lambda name: Aliases(self._by_name[name]))
 
     def of(self, target: str) -> list[str]:
         if not is_external(target):
             return []
-        namesakes = self._by_name.get(basename(bare(target).replace("\\", "/")), ())
-        return [node for node in namesakes if node != target and may_name_one_file(node, target)]
+        name = basename(bare(target).replace("\\", "/"))
+        aliases = self._aliases(name).of(target) if name in self._by_name else ()
+        return [node for node in aliases if node != target]
 
 
 class ReachGap:
@@ -89,7 +91,7 @@ class ReachGap:
             for path in files:
                 if bits := had[path] & ~kept_on[path]:
                     if bits not in decoded:
-                        decoded[bits] = tuple(block[n] for n in positions(bits))
+                        decoded[bits] = selected(block, bits)
                     found[path] = found.get(path, ()) + decoded[bits]
             del had, kept_on  # before the next block's are made
         return found
@@ -155,7 +157,8 @@ class ReachGap:
         targets = [edge.target for edge in edges]
         had_source, has_source = self._has.gather(sources), self._lacks.gather(sources)
         has_target = self._lacks.gather(self._lenient_marks(targets))
-        behind = self._has.spread(marks(targets))
+        spread = self._has.spread(marks(targets))
+        behind = {target: spread[target] for target in targets_in(pairs)}
         # Inside a cycle every edge leads everywhere, so one that leaves it is the better cause.
         component = self._has.component
         outward = sum(1 << n for n, (s, t) in enumerate(edges) if component[s] != component[t])
@@ -167,22 +170,43 @@ class ReachGap:
             key = pairs[path], suspects
             if key not in shares:
                 by_edge: dict[int, list[str]] = {}
-                for target in pairs[path]:
-                    leading = behind[target] & suspects
+                for bits, run in groupby(pairs[path], behind.__getitem__):
+                    leading, alike = bits & suspects, list(run)
                     for number in positions(leading & outward or leading):
-                        by_edge.setdefault(number, []).append(target)
+                        by_edge.setdefault(number, []).extend(alike)
                 shares[key] = [(number, tuple(share)) for number, share in by_edge.items()]
             for number, share in shares[key]:
                 causes[number].files[path] = share
         return (cause for cause in causes if cause.files)
 
 
+def _distinct(pairs: Pairs) -> dict[int, Targets]:
+    """Many files share one long tuple, which is slow to hash, so each goes by its identity."""
+    return {id(targets): targets for targets in pairs.values()}
+
+
+def targets_in(pairs: Pairs) -> set[str]:
+    return set().union(*_distinct(pairs).values())
+
+
+def pairs_of(causes: Iterable[Cause]) -> Pairs:
+    """Returns each file's targets through any of the causes, in no order."""
+    shares: dict[str, list[Targets]] = {}
+    for cause in causes:
+        for path, targets in cause.files.items():
+            shares.setdefault(path, []).append(targets)
+    return {
+        path: tuple(set().union(*some)) if some[1:] else some[0] for path, some in shares.items()
+    }
+
+
 def narrowed(causes: Iterable[Cause], keep: Callable[[str], bool]) -> list[Cause]:
     """Returns the causes with only some of their targets, those that touch most files first."""
     kept_causes = []
     for cause in causes:
-        kept = {targets: tuple(filter(keep, targets)) for targets in set(cause.files.values())}
-        if files := {path: kept[targets] for path, targets in cause.files.items() if kept[targets]}:
+        is_kept = set(filter(keep, targets_in(cause.files))).__contains__
+        kept = {key: tuple(filter(is_kept, some)) for key, some in _distinct(cause.files).items()}
+        if files := {path: rest for path, some in cause.files.items() if (rest := kept[id(some)])}:
             kept_causes.append(Cause(cause.edge, files))
     return sorted(kept_causes, key=lambda cause: (-len(cause.files), cause.edge))
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from differ.analysis.chain_conditions import ChainConditions
 from differ.analysis.losses import Losses
 from differ.analysis.platforms import Platforms
-from differ.analysis.reach_gap import Cause, Pairs, merged
+from differ.analysis.reach_gap import Cause, Pairs, Targets, merged, pairs_of
 from differ.compare.comparison import Comparison
 from differ.model.answers import Doubt
 from differ.model.conditions.logic import NEVER
@@ -81,11 +81,19 @@ class Shifts:
         holders = self._holders[pair] if platforms.declared else ()
         return Circumstances(None, None if unless == NEVER else unless, holders)
 
+    def by_circumstances(self, file: str, targets: Targets) -> dict[Circumstances, Targets]:
+        if not self.has_circumstances:
+            return {Circumstances(): targets}
+        alike: dict[Circumstances, list[str]] = {}
+        for target in targets:
+            alike.setdefault(self.circumstances(file, target), []).append(target)
+        return {circumstances: tuple(some) for circumstances, some in alike.items()}
+
     @cached_property
     def _holders(self) -> dict[Edge, tuple[str, ...]]:
         holders: dict[Edge, tuple[str, ...]] = {}
         for name, losses in self._views:
-            for pair in _each(_pairs_of(losses.proven)):
+            for pair in _each(pairs_of(losses.proven)):
                 holders[pair] = (*holders.get(pair, ()), name or "")
         return holders
 
@@ -96,7 +104,7 @@ class Shifts:
         causes = self._losses_in(self._platforms.comparison.all_lines).proven
         causes = _keeping(causes, lambda pair: pair not in self._holders)
         conditions = self._platforms.conditions[self._side]
-        doubtful = sorted(conditions.conditional(_pairs_of(causes)), key=lambda pair: pair.target)
+        doubtful = sorted(conditions.conditional(pairs_of(causes)), key=lambda pair: pair.target)
         never = {pair for pair in doubtful if not conditions.can_reach([pair.source], pair.target)}
         return _keeping(causes, lambda pair: pair not in never) if never else causes
 
@@ -104,10 +112,10 @@ class Shifts:
     def _narrowed(self) -> list[tuple[str, list[Cause]]]:
         """What is lost where a target that still comes in Doxygen's configuration does not."""
         found = []
-        known = {*self._holders, *_each(_pairs_of(self._beyond))} if self._narrowings else set()
+        known = {*self._holders, *_each(pairs_of(self._beyond))} if self._narrowings else set()
         for when, comparison in self._narrowings:
             causes = _keeping(self._losses_in(comparison).proven, lambda pair: pair not in known)
-            known.update(_each(_pairs_of(causes)))
+            known.update(_each(pairs_of(causes)))
             found.append((when, causes))
         return found
 
@@ -117,11 +125,11 @@ class Shifts:
 
     @cached_property
     def _narrowing(self) -> dict[Edge, str]:
-        return {pair: when for when, causes in self._narrowed for pair in _each(_pairs_of(causes))}
+        return {pair: when for when, causes in self._narrowed for pair in _each(pairs_of(causes))}
 
     @cached_property
     def _still_reached(self) -> set[Edge]:
-        return self._other.conditional(_pairs_of(self.proven))
+        return self._other.conditional(pairs_of(self.proven))
 
     @property
     def _other(self) -> ChainConditions:
@@ -130,14 +138,6 @@ class Shifts:
 
 def _each(pairs: Pairs) -> Iterable[Edge]:
     return (Edge(path, target) for path, targets in pairs.items() for target in targets)
-
-
-def _pairs_of(causes: Iterable[Cause]) -> Pairs:
-    pairs: Pairs = {}
-    for cause in causes:
-        for path, targets in cause.files.items():
-            pairs[path] = tuple({*pairs[path], *targets}) if path in pairs else targets
-    return pairs
 
 
 def _keeping(causes: Iterable[Cause], keep: Callable[[Edge], bool]) -> list[Cause]:

@@ -81,13 +81,20 @@ class Spellings:
     def _proven(self, path: str) -> str | None:
         if spellings := self._written.get(path):
             return max(spellings, key=len)
-        fitting = (
-            root
-            for (root, top), _ in self.roots.most_common()
-            if (path.startswith(root + top) if top else folder(path) == root)
-        )
-        root = next(fitting, None)
-        return None if root is None else path.removeprefix(root)
+        if not self.roots:
+            return None
+        places = [(folder(path), False)]
+        places += [(path[: slash.end()], True) for slash in re.finditer("/", path)]
+        fitting = [self._ranked_roots[place] for place in places if place in self._ranked_roots]
+        return path.removeprefix(min(fitting)[1]) if fitting else None
+
+    @cached_property
+    def _ranked_roots(self) -> dict[tuple[str, bool], tuple[int, str]]:
+        """The most used root, with its rank, by its folder and whether subfolders count."""
+        ranked: dict[tuple[str, bool], tuple[int, str]] = {}
+        for rank, ((root, top), _) in enumerate(self.roots.most_common()):
+            ranked.setdefault((root + top, bool(top)), (rank, root))
+        return ranked
 
     def _below_include(self, path: str) -> str | None:
         file = self._graph.files.get(path)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from differ.analysis.chains import chain_between
 from differ.analysis.novelty import Novelty
 from differ.analysis.reach import Bits, Reach, reach_of
 from differ.compare.comparison import Comparison
@@ -37,11 +38,20 @@ class Tangles:
             self.members = self.reach.cycles()
         self.tangle_of = {unit: n for n, units in enumerate(self.members) for unit in units}
         self.joins = {join: joins[join] for join in sorted(joins) if self._is_inside(join)}
-        self.adjacency = _adjacency(self.joins)
+
+    @cached_property
+    def adjacency(self) -> dict[str, list[str]]:
+        return _adjacency(self.joins)
 
     def _is_inside(self, join: Join) -> bool:
         tangle = self.tangle_of.get(join.start)
         return tangle is not None and tangle == self.tangle_of.get(join.end)
+
+    def way_back(self, join: Join) -> list[str]:
+        """Returns the shortest chain from a join's end to its start."""
+        if join.start != join.end and Join(join.end, join.start) in self.joins:
+            return [join.end, join.start]  # without a search through all that a hub includes
+        return chain_between(self.adjacency, join.end, join.start)
 
     def edges(self) -> Iterator[Edge]:
         return (edge for edges in self.joins.values() for edge in edges)
@@ -101,6 +111,8 @@ class KnownTangles:
         comparison = self._comparison
         other = comparison.other(self._side)
         tangles = Tangles(extent, self._component_of)
+        if self._component_of is None and not comparison.moves:
+            return set(tangles.joins)
         edges = comparison.carried_to(other, tangles.edges())
         if self._component_of is None:
             # A forwarder adds a step to a cycle, and no cycle.

@@ -19,8 +19,9 @@ class FileContents:
         such as each backend's own workload, shows no move.
         """
         one, other = self._old.files[before].sketch, self._new.files[after].sketch
-        rare = self.rare_lines(one) & self.rare_lines(other)
-        is_telling = is_named_alike or len(rare) >= sketch.FEWEST
+        is_telling = is_named_alike or (
+            len(self.rare_lines(one) & self.rare_lines(other)) >= sketch.FEWEST
+        )
         return (sketch.resemblance(one, other) or 0.0) if is_telling else 0.0
 
     def keeps_its_code(self, path: str) -> bool:
@@ -34,9 +35,11 @@ class FileContents:
         return is_plenty and sketch.checksums(one).isdisjoint(sketch.checksums(other))
 
     def rare_lines(self, outline: str) -> set[str]:
+        if not outline:
+            return set()
         # In a large project, unlike lines share a checksum by chance.
         most = 1 + sketch.chance_uses(len(self._old.files))
-        uses = self._uses if outline else ()
+        uses = self._uses
         return {line for line in sketch.checksums(outline) if all(u[line] <= most for u in uses)}
 
     @cached_property

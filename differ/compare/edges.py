@@ -8,8 +8,10 @@ from differ.compare.changes import ConditionChange, EdgeChanges, Move, Retarget,
 from differ.model.answers import Doubt
 from differ.model.conditions.logic import are_equivalent
 from differ.model.graph import File, Include
-from differ.model.nodes import Edge
+from differ.model.nodes import Edge, bare
+from differ.model.paths import basename
 from differ.model.rename import rename_file
+from differ.model.resolve import spelled_ending
 from differ.model.side import Side, Witness
 
 
@@ -30,9 +32,9 @@ def compare_edges(before: Side, after: Side, paths: Iterable[str]) -> EdgeChange
                 is_unsure |= _changed_branch(old, new, line)
                 (changes.respelled if is_unsure else changes.retargeted).append(line)
         if old:
-            _ask(after, path, [Witness(old, include, came) for include in gone], changes)
+            _ask(after, path, _witnesses(old, gone, came), changes)
         if new:
-            _ask(before, path, [Witness(new, include, gone) for include in came], changes)
+            _ask(before, path, _witnesses(new, came, gone), changes)
     for found in (changes.added, changes.removed, changes.undecided, changes.retargeted):
         found.sort()
     changes.respelled.sort()
@@ -86,15 +88,38 @@ def _take_unchanged_lines(path: str, gone: list[Include], came: list[Include]) -
     """Takes the lines that are spelled alike on both sides out of `gone` and `came`."""
     by_spelling = {include.spelling: include for include in came}
     lines = []
-    for old in list(gone):
+    taken: set[Include] = set()
+    for old in gone:
         if old.spelling and (new := by_spelling.pop(old.spelling, None)):
-            gone.remove(old)
-            came.remove(new)
+            taken.update((old, new))
             lines.append(Retarget(path, old.spelling, old.target, new.target))
+    for includes in (gone, came):
+        includes[:] = [include for include in includes if include not in taken]
     return lines
 
 
-def _ask(side: Side, path: str, witnesses: list[Witness], changes: EdgeChanges) -> None:
+def _witnesses(file: File, includes: list[Include], unmatched: list[Include]) -> Iterator[Witness]:
+    """Gives each include only the unmatched lines that have a name in common with it.
+
+    No other can be the same line, and an umbrella header has thousands.
+    """
+    by_name: dict[str, list[Include]] = {}
+    for line in unmatched if includes else ():
+        for name in _names(line):
+            by_name.setdefault(name, []).append(line)
+    for include in includes:
+        names = _names(include) if by_name else ()
+        rivals = dict.fromkeys(line for name in names for line in by_name.get(name, ()))
+        yield Witness(file, include, list(rivals))
+
+
+def _names(include: Include) -> list[str]:
+    target = bare(include.target)
+    paths = filter(None, (target, spelled_ending(target), include.spelling))
+    return sorted({basename(path).lower() for path in paths})
+
+
+def _ask(side: Side, path: str, witnesses: Iterable[Witness], changes: EdgeChanges) -> None:
     """Notes what a side says of the edges that only the other side proves."""
     is_old = side.label == "old"
     for witness in witnesses:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -24,6 +24,11 @@ class _Unpaired(NamedTuple):
 
 
 _Neighbour = str | _Unpaired
+
+
+class _Neighbours(NamedTuple):
+    includers: set[_Neighbour]
+    includes: set[_Neighbour]
 
 
 def find_moves(old: Graph, new: Graph, left: Collection[str], came: Collection[str]) -> list[Move]:
@@ -53,7 +58,8 @@ def _clear_winners(scores: dict[tuple[str, str], float]) -> Iterator[tuple[str, 
 
 
 def _overlap(one: set[_Neighbour], other: set[_Neighbour]) -> float:
-    return len(one & other) / len(one | other) if one and other else 0.0
+    common = len(one & other)
+    return common / (len(one) + len(other) - common) if common else 0.0
 
 
 class _Evidence:
@@ -67,6 +73,7 @@ class _Evidence:
         self.moved: dict[str, str] = {}
         self.folder_moves: Counter[tuple[str, str]] = Counter()
         self.forwarded = dict(self._forwarders())
+        self._neighbours = cache(self._find_neighbours)  # a hub is in many candidate pairs
 
     def _forwarders(self) -> Iterator[tuple[str, str]]:
         for path, file in self.new.files.items():
@@ -82,6 +89,7 @@ class _Evidence:
                 yield path, only
 
     def accept(self, pairs: Iterable[tuple[str, str]]) -> None:
+        self._neighbours.cache_clear()
         for before, after in pairs:
             self.moved[before] = after
             self.left.discard(before)
@@ -96,29 +104,37 @@ class _Evidence:
         if not self.left:
             return pairs
         clues: dict[tuple[str, _Neighbour], tuple[list[str], list[str]]] = {}
-        for side, paths in enumerate((self.left, self.came)):
-            for path in paths:
-                includers = self._old_includers(path) if side == 0 else self._new_includers(path)
-                found: list[tuple[str, _Neighbour]] = [("name", basename(path))]
-                found += [("style", name) for name in squeezed(path)]
-                file = (self.new if side else self.old).files[path]
-                found += [("line", line) for line in self.contents.rare_lines(file.sketch)]
-                found += [("ending", "/".join(path.split("/")[-2:]))]
-                found += [("word", word) for word in name_words(path)]
-                found += [("includer", includer) for includer in includers]
-                for clue in found:
-                    clues.setdefault(clue, ([], []))[side].append(path)
+        for path in self.left:
+            for clue in self._clues(path, is_new=False):
+                if clue not in clues:
+                    clues[clue] = [], []
+                clues[clue][0].append(path)
+        for path in self.came:
+            for clue in filter(clues.__contains__, self._clues(path, is_new=True)):
+                clues[clue][1].append(path)
         for left, came in clues.values():
-            if len(left) * len(came) <= _CROWD:
+            if 0 < len(left) * len(came) <= _CROWD:
                 pairs.update(product(left, came))
         return pairs
+
+    def _clues(self, path: str, is_new: bool) -> Iterator[tuple[str, _Neighbour]]:
+        yield "name", basename(path)
+        yield "ending", "/".join(path.split("/")[-2:])
+        for name in squeezed(path):
+            yield "style", name
+        for line in self.contents.rare_lines((self.new if is_new else self.old).files[path].sketch):
+            yield "line", line
+        for word in name_words(path):
+            yield "word", word
+        for includer in self._neighbours(path, is_new).includers:
+            yield "includer", includer
 
     def score(self, before: str, after: str) -> float:
         """Returns how likely the move is, or zero unless two kinds of evidence agree."""
         if is_header(before) != is_header(after):
             return 0.0
-        includers, new_includers = self._old_includers(before), self._new_includers(after)
-        includes, new_includes = self._includes(self.old, before), self._includes(self.new, after)
+        includers, includes = self._neighbours(before, False)
+        new_includers, new_includes = self._neighbours(after, True)
         switched, shared = _overlap(includers, new_includers), _overlap(includes, new_includes)
         followers = len(includers & new_includers)
         is_named_alike = self.names.are_alike(before, after)
@@ -167,6 +183,11 @@ class _Evidence:
     @staticmethod
     def _same_folder_name(before: str, after: str) -> float:
         return 0.5 if before.split("/")[-2:] == after.split("/")[-2:] else 0.0
+
+    def _find_neighbours(self, path: str, is_new: bool) -> _Neighbours:
+        if is_new:
+            return _Neighbours(self._new_includers(path), self._includes(self.new, path))
+        return _Neighbours(self._old_includers(path), self._includes(self.old, path))
 
     def _includes(self, graph: Graph, path: str) -> set[_Neighbour]:
         targets = (include.target for include in graph.files[path].includes)

@@ -9,7 +9,6 @@ from differ.model.graph import Graph
 from differ.model.paths import basename
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\x00-\x7f]+")
-_SEPARATOR = re.compile(r"[-_ .]")
 _ALIKE = 0.5
 
 
@@ -23,9 +22,13 @@ def squeezed(path: str) -> tuple[str, str]:
 
     So `sir_maps.h` has a name in common with `SirMaps.hpp`, and with `sir/maps.h`.
     """
-    *folders, name = path.lower().split("/")
-    stem = name.rpartition(".")[0] or name
-    return _SEPARATOR.sub("", stem), _SEPARATOR.sub("", "".join([*folders[-1:], stem]))
+    above, _, name = path.lower().rpartition("/")
+    stem = _without_separators(name.rpartition(".")[0] or name)
+    return stem, _without_separators(basename(above)) + stem
+
+
+def _without_separators(name: str) -> str:
+    return name.replace("-", "").replace("_", "").replace(" ", "").replace(".", "")
 
 
 class FileNames:
@@ -37,6 +40,8 @@ class FileNames:
 
     def likeness(self, one: str, other: str) -> float:
         """Returns the share of words that two names have in common. Rare words count for more."""
+        if basename(one) == basename(other):
+            return 1.0
         (name, longer), (other_name, other_longer) = squeezed(one), squeezed(other)
         if name in (other_name, other_longer) or other_name == longer:
             return 1.0

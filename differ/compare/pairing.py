@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from differ.model.carriers import Listed
 from differ.model.graph import Graph
-from differ.model.paths import basename, share_ending
+from differ.model.paths import basename, endings_of
 from differ.model.rename import rename
 
 
@@ -20,16 +20,7 @@ class Paired(NamedTuple):
 
 def pair_files(old: Graph, new: Graph) -> Paired:
     """Gives both files of a pair the path that is whole, or else the longer one."""
-    only_new: dict[str, list[str]] = {}
-    for path in new.files.keys() - old.files.keys():
-        only_new.setdefault(basename(path), []).append(path)
-    candidates = [
-        (before, after)
-        for before in old.files.keys() - new.files.keys()
-        for after in only_new.get(basename(before), ())
-        if (old.files[before].ending or new.files[after].ending) and share_ending(before, after)
-    ]
-    candidates = _longest(candidates)
+    candidates = _longest(_sharing_an_ending(old, new))
     pairs = _unrivalled(candidates)
     if contested := [pair for pair in candidates if pair not in pairs]:
         spelled = _spelled_alike(old, new, contested)
@@ -52,6 +43,13 @@ def pair_files(old: Graph, new: Graph) -> Paired:
     if confused:
         ambiguous.update(p for p in (*old.files, *new.files) if basename(p).lower() in confused)
     return Paired(old, new, ambiguous, confused)
+
+
+def _sharing_an_ending(old: Graph, new: Graph) -> list[tuple[str, str]]:
+    left, came = old.files.keys() - new.files.keys(), new.files.keys() - old.files.keys()
+    pairs = [(path, ending) for path in left for ending in endings_of(path) if ending in came]
+    pairs += [(ending, path) for path in came for ending in endings_of(path) if ending in left]
+    return [(a, b) for a, b in pairs if old.files[a].ending or new.files[b].ending]
 
 
 def _longest(candidates: list[tuple[str, str]]) -> list[tuple[str, str]]:

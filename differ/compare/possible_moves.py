@@ -4,13 +4,14 @@ A violation stays known across a move. Where the evidence for a move is among wh
 open, the violation is therefore undecided, and not new.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import cache, cached_property
+from itertools import chain, islice
 from typing import NamedTuple
 
 from differ.compare.names import FileNames
 from differ.model.nodes import is_external
-from differ.model.paths import basename, is_header
+from differ.model.paths import PathsByEnding, basename, is_header
 from differ.model.side import Side
 
 _CROWD = 2_000  # among more candidates than this, only a namesake is tried
@@ -41,18 +42,37 @@ class PossibleMoves:
         """Returns the old paths from which a file may have come."""
         if path not in self._came:
             return []
-        forwarders = {old for old in self._forwarders if self._may_forward(old, path)}
-        return [old for old in _worth_trying(self._left | forwarders, path) if self._fit(old, path)]
+        others = self._worth_trying(
+            path,
+            chain(self._left, (old for old in self._forwarders if self._may_forward(old, path))),
+            lambda old: (
+                old in self._left or (old in self._forwarders and self._may_forward(old, path))
+            ),
+        )
+        return [old for old in others if self._fit(old, path)]
 
     def _destinations(self, path: str) -> list[str]:
         """Returns the new paths to which a file may have gone."""
-        if path in self._left:
-            candidates = self._came
-        elif path in self._forwarders:
-            candidates = {new for new in self._came if self._may_forward(path, new)}
-        else:
+        if path not in self._left and path not in self._forwarders:
             return []
-        return [new for new in _worth_trying(candidates, path) if self._fit(path, new)]
+
+        def is_candidate(new: str) -> bool:
+            return new in self._came and (path in self._left or self._may_forward(path, new))
+
+        others = self._worth_trying(path, filter(is_candidate, self._came), is_candidate)
+        return [new for new in others if self._fit(path, new)]
+
+    def _worth_trying(
+        self, path: str, candidates: Iterable[str], is_candidate: Callable[[str], bool]
+    ) -> list[str]:
+        some = list(islice(candidates, _CROWD + 1))
+        if len(some) > _CROWD:
+            return sorted(filter(is_candidate, self._paths.named(basename(path))))
+        return sorted(some)
+
+    @cached_property
+    def _paths(self) -> PathsByEnding:
+        return PathsByEnding(self._before.graph.files.keys() | self._came)
 
     @cached_property
     def _forwarders(self) -> set[str]:
@@ -101,11 +121,15 @@ class PossibleMoves:
     def _includers(self, old: str, new: str) -> _Overlap:
         before, after = self._before.possible, self._after.possible
         in_old, in_new = self._proven_includers
-        return self._overlap(
-            {*in_old.get(old, ()), *in_new.get(new, ())},
-            self._open_files if is_header(old) else (),
+        proven = {*in_old.get(old, ()), *in_new.get(new, ())}
+        named = {*self._open_includers.get(old, ()), *self._open_includers.get(new, ())}
+        overlap = self._overlap(
+            proven,
+            named if is_header(old) else (),
             lambda source: before.has(source, old) and after.has(source, new),
         )
+        unnamed = len(self._unbounded) - len(self._unbounded & proven) if is_header(old) else 0
+        return _Overlap(overlap.common + unnamed, overlap.total + unnamed)
 
     def _overlap(
         self, proven: set[str], possible: Collection[str], may_be_common: Callable[[str], bool]
@@ -120,6 +144,22 @@ class PossibleMoves:
         return self._before.graph.includers(), self._after.graph.includers()
 
     @cached_property
+    def _unbounded(self) -> set[str]:
+        """The open files that may include anything on both sides, and so count for every pair."""
+        before, after = self._before.possible, self._after.possible
+        return {p for p in self._open_files if before.is_unbounded(p) and after.is_unbounded(p)}
+
+    @cached_property
+    def _open_includers(self) -> dict[str, list[str]]:
+        """For each node, the other open files that name it on either side."""
+        includers: dict[str, list[str]] = {}
+        for path in set(self._open_files) - self._unbounded:
+            for side in (self._before, self._after):
+                for target in side.possible.edges.get(path, ()):
+                    includers.setdefault(target, []).append(path)
+        return includers
+
+    @cached_property
     def _open_files(self) -> list[str]:
         """The files that, on both sides, may include a project file that is not proven."""
 
@@ -129,9 +169,3 @@ class PossibleMoves:
 
         paths = self._before.possible.edges
         return [p for p in paths if is_open(self._before, p) and is_open(self._after, p)]
-
-
-def _worth_trying(candidates: set[str], path: str) -> list[str]:
-    if len(candidates) > _CROWD:
-        return sorted(other for other in candidates if basename(other) == basename(path))
-    return sorted(candidates)

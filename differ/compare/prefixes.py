@@ -53,8 +53,9 @@ def without_prefixes(
     if old.path_form is new.path_form is PathForm.STRIPPED:
         return old, new, None
     paths = whole_paths(old), whole_paths(new)
-    roots = _several_roots(*paths)
-    dropped = _Prefixes(*map(absolute_folder, paths)) if roots else _guess(*paths)
+    votes: Counter[_Prefixes] = Counter() if _agree_mostly(*paths) else _votes(*paths)
+    roots = _several_roots(votes)
+    dropped = _Prefixes(*map(absolute_folder, paths)) if roots else _guess(*paths, votes)
     old, new = without_guessed_folder(old, dropped.old), without_guessed_folder(new, dropped.new)
     if roots:
         old, new = _as_endings(old), _as_endings(new)
@@ -67,11 +68,8 @@ def _fit(graphs: tuple[Graph, Graph]) -> tuple[int, bool]:
     return len(old.files.keys() & new.files.keys()), old.path_form is new.path_form
 
 
-def _several_roots(old: Sequence[str], new: Sequence[str]) -> list[str]:
+def _several_roots(votes: Counter[_Prefixes]) -> list[str]:
     """Returns the folders that STRIP_FROM_PATH took off only one side, if there are several."""
-    if _agree_mostly(old, new):
-        return []
-    votes = _votes(old, new)
     only_in_new = Counter({pair.new: n for pair, n in votes.items() if pair.new and not pair.old})
     only_in_old = Counter({pair.old: n for pair, n in votes.items() if pair.old and not pair.new})
     for roots in (only_in_new, only_in_old):
@@ -89,9 +87,8 @@ def _as_endings(graph: Graph) -> Graph:
     return replace(graph, files={p: replace(file, ending=True) for p, file in graph.files.items()})
 
 
-def _guess(old: Sequence[str], new: Sequence[str]) -> _Prefixes:
+def _guess(old: Sequence[str], new: Sequence[str], votes: Counter[_Prefixes]) -> _Prefixes:
     agreeing = len(set(old).intersection(new))
-    votes: Counter[_Prefixes] = Counter() if _agree_mostly(old, new) else _votes(old, new)
     for guess, number in votes.most_common(1):
         enough = 1 if any(map(is_absolute, guess)) else 2
         is_clear = number >= enough and number > agreeing and number * 2 > votes.total()

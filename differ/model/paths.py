@@ -1,7 +1,7 @@
 """Questions about a path's text. Paths always use `/`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 _DOCUMENTS = "md markdown dox doxy doxygen doc docu txt rst html xml json yml yaml cmake bib"
@@ -48,6 +48,38 @@ def ends_with(path: str, ending: str) -> bool:
 def share_ending(one: str, other: str) -> bool:
     """Tells whether the two could be a longer and a shorter way to write one path."""
     return ends_with(one, other) or ends_with(other, one)
+
+
+class PathsByEnding:
+    """Finds paths by how they end, however many have one name."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._by_name: dict[str, list[str]] = {}
+        for path in paths:
+            self._by_name.setdefault(basename(path), []).append(path)
+        self._by_ending: dict[str, dict[str, list[str]]] = {}  # for the names asked for so far
+
+    def named(self, name: str) -> Sequence[str]:
+        return self._by_name.get(name, ())
+
+    def ending_in(self, ending: str) -> Sequence[str]:
+        """Returns the paths that end in those whole components."""
+        name = basename(ending)
+        if name not in self._by_ending:
+            by_ending: dict[str, list[str]] = {}
+            for path in self.named(name):
+                for own in endings_of(path):
+                    by_ending.setdefault(own, []).append(path)
+            self._by_ending[name] = by_ending
+        return self._by_ending[name].get(ending, ())
+
+
+def endings_of(path: str) -> Iterator[str]:
+    """Yields a path, and then what is left of it without each of its folders in turn."""
+    found = "/"
+    while found:
+        yield path
+        _, found, path = path.partition("/")
 
 
 def common_folder(paths: Iterable[str]) -> str:

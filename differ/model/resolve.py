@@ -2,11 +2,19 @@
 
 import posixpath
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from differ.model.carriers import Listed
 from differ.model.nodes import bare, external, is_external
-from differ.model.paths import basename, ends_with, folder, is_absolute, share_ending
+from differ.model.paths import (
+    PathsByEnding,
+    basename,
+    endings_of,
+    ends_with,
+    folder,
+    is_absolute,
+    share_ending,
+)
 from differ.model.standard import is_standard
 
 _MODULE = re.compile(r"[\w.:]+")
@@ -18,9 +26,7 @@ class Resolver:
     def __init__(self, paths: Collection[str], endings: Collection[str] = ()) -> None:
         self._paths = paths
         self._endings = endings
-        self._by_name: dict[str, list[str]] = {}
-        for path in paths:
-            self._by_name.setdefault(basename(path), []).append(path)
+        self._by_ending = PathsByEnding(paths)
 
     def resolve(self, includer: str, spelling: str, link: str | None) -> tuple[str, bool]:
         """Returns the target, and whether it is a project file that Doxygen's link did not give."""
@@ -30,22 +36,22 @@ class Resolver:
         if link is not None and names_a_module(spelling, link) and ":" not in spelling:
             return link, False
         written = spelling.replace("\\", "/")
-        namesakes = self._by_name.get(basename(written))
-        if namesakes:
+        name = basename(written)
+        if self._by_ending.named(name):
             beside = posixpath.normpath(posixpath.join(folder(includer), written))
             if beside in self._paths and includer not in self._endings:
                 return beside, True
             ending = posixpath.normpath(written)
-            matches = [path for path in namesakes if ends_with(path, ending)]
+            matches = self._by_ending.ending_in(ending) if basename(ending) == name else ()
             if len(matches) == 1:
                 return matches[0], True
         return external(spelling), False
 
     def has_namesake(self, spelling: str) -> bool:
-        return basename(spelling.replace("\\", "/")) in self._by_name
+        return bool(self._by_ending.named(basename(spelling.replace("\\", "/"))))
 
     def is_only_namesake(self, path: str) -> bool:
-        return self._by_name.get(basename(path)) == [path]
+        return self._by_ending.named(basename(path)) == [path]
 
     def _fits(self, link: str, spelling: str) -> bool:
         """Checks a link, since Doxygen ignores folders: `net/x.h` finds `subnet/x.h`."""
@@ -53,6 +59,22 @@ class Resolver:
         tail = spelled_ending(spelling).lower()
         # The path may be the shorter one, since STRIP_FROM_PATH can cut into what is spelled.
         return ends_with(path, tail) or ends_with(tail, path)
+
+
+class Aliases:
+    """Finds, among many nodes, those that may be another way to write some node."""
+
+    def __init__(self, nodes: Iterable[str]) -> None:
+        self._nodes: dict[str, list[str]] = {}
+        for node in nodes:
+            self._nodes.setdefault(spelled_ending(bare(node)), []).append(node)
+        self._endings = PathsByEnding(self._nodes)
+
+    def of(self, node: str) -> list[str]:
+        own = spelled_ending(bare(node))
+        endings = dict.fromkeys((*endings_of(own), *self._endings.ending_in(own)))
+        alike = (other for ending in endings for other in self._nodes.get(ending, ()))
+        return [other for other in alike if may_name_one_file(node, other)]
 
 
 def names_a_module(spelling: str, path: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import field
 from msgspec.structs import replace
 
-from differ.analysis.chains import Search, chain_between
+from differ.analysis.chains import Search
 from differ.analysis.novelty import OpenFile, newly_open
 from differ.analysis.tangles import Join, KnownTangles, Tangles
 from differ.model.extent import Extent
@@ -87,6 +87,8 @@ class _CycleJudge:
         tangles = Tangles(extent, self.component_of)
         waived: dict[Join, Violation] = {}
         cut: set[Edge] = set()
+        if not self.context.waivers.has_any(self.rule.name):
+            return waived, tangles
         for join, edges in tangles.joins.items():
             if named := [edge for edge in edges if self._is_waived(edge) or self._is_waived(join)]:
                 violation = self._violation(tangles, join, named, Status.KNOWN)
@@ -138,7 +140,7 @@ class _CycleJudge:
     def _violation(
         self, tangles: Tangles, join: Join, edges: list[Edge], status: Status
     ) -> Violation:
-        way_back = chain_between(tangles.adjacency, join.end, join.start)
+        way_back = tangles.way_back(join)
         tangle = tangles.members[tangles.tangle_of[join.start]]
         breach = ClosedCycle(self.rule.level, len(way_back), len(tangle))
         edge = min(edges, key=lambda edge: (edge not in self._added, self._has_condition(edge)))

@@ -113,7 +113,10 @@ class Judge(NamedTuple):
         return "old" if self.rule.subject is Subject.OLD_CHAINS else "new"
 
     def _with_condition(self, judged: Judged) -> Judged:
-        if self.rule.subject in (Subject.TOTALS, Subject.PATHS):
+        if (
+            self.rule.subject in (Subject.TOTALS, Subject.PATHS)
+            or not self.platforms.has_conditions
+        ):
             return judged
         return replace(
             judged, when=self.platforms.conditions[self._side].along(judged.edges).condition

@@ -29,6 +29,9 @@ class Waivers:
         }
         self._used: set[Waiver] = set()
 
+    def has_any(self, rule: str) -> bool:
+        return any(waiver.rule == rule for waiver in self._globs)
+
     def excuses(self, rule: str, source: str, target: str) -> bool:
         """Tells whether a waiver that still holds names the pair."""
         return any(map(self._holds, self._naming(rule, source, target)))

@@ -1,5 +1,7 @@
 """Shapes that defeat recursion and quadratic work."""
 
+import json
+
 from benchmarks.generate import write_xml
 
 
@@ -47,3 +49,43 @@ def test_the_notes_of_a_cycle_that_is_broken(differ, tmp_path):
     write_xml(chain(400), tmp_path / "new")
     assert len(differ("notes", "old", "new", "-f", "json").json["lost"]) == 400 * 399 // 2
     assert differ("notes", "old", "new").stdout
+
+
+def write_graph(path, includes, **traits):
+    def record(target):
+        return {"target": target.strip("<>"), "external": target[0] == "<"}
+
+    files = [
+        {"path": file, "coverage": "complete", "includes": list(map(record, targets)), **traits}
+        for file, targets in includes.items()
+    ]
+    path.write_text(json.dumps({"schema": "differ.graph/1", "files": files}))
+
+
+def test_a_folder_moves_under_one_umbrella_header(differ, tmp_path):
+    for side in ("old", "new"):
+        members = {f"{side}/f{n}.h": ["<x>"] for n in range(2_000)}
+        write_graph(tmp_path / f"{side}.json", members | {"all.h": list(members)})
+    report = differ("diff", "old.json", "new.json").stdout
+    assert "2,000 moved" in report and "0 edges added, 0 removed, 0 undecided" in report
+
+
+def test_thousands_of_namesakes_pair_by_their_endings(differ, tmp_path):
+    old, new = ({f"{top}d{n}/x.h": ["<x>"] for n in range(3_000)} for top in ("", "src/"))
+    write_graph(tmp_path / "old.json", old, ending=True)
+    write_graph(tmp_path / "new.json", new)
+    files = differ("diff", "old.json", "new.json", "-f", "json").json["files"]
+    assert not (files["added"] or files["removed"] or files["moved"])
+
+
+def test_thousands_of_small_cycles_are_gone(differ, tmp_path):
+    new = {f"a{n}.h": [f"a{n}.inl"] for n in range(2_000)}
+    write_graph(tmp_path / "old.json", new | {inl: [path] for path, (inl,) in new.items()})
+    write_graph(tmp_path / "new.json", new | {inl: [] for (inl,) in new.values()})
+    assert len(differ("diff", "old.json", "new.json", "-f", "json").json["cycles"]["gone"]) == 2_000
+
+
+def test_the_text_notes_of_a_long_cycle_that_is_broken(differ, tmp_path):
+    write_graph(tmp_path / "old.json", chain(1_000) | {"p/h999.h": ["p/h0.h"]})
+    write_graph(tmp_path / "new.json", chain(1_000))
+    assert "1 cause, 999 public headers" in differ("notes", "old.json", "new.json").stdout

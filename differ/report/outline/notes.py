@@ -180,11 +180,8 @@ def _groups(cause: Cause, notes: Notes) -> list[tuple[tuple[str, ...], Circumsta
     """Returns the files that lose the same targets in the same circumstances, the most first."""
     groups: dict[tuple[tuple[str, ...], Circumstances], list[str]] = {}
     for file, targets in cause.files.items():
-        alike: dict[Circumstances, list[str]] = {}
-        for target in targets:
-            alike.setdefault(notes.losing.circumstances(file, target), []).append(target)
-        for circumstances, some in alike.items():
-            groups.setdefault((tuple(some), circumstances), []).append(file)
+        for circumstances, some in notes.losing.by_circumstances(file, targets).items():
+            groups.setdefault((some, circumstances), []).append(file)
     ranked = sorted(groups.items(), key=lambda group: (-len(group[1]), group[1]))
     return [(*key, files) for key, files in ranked]
 
