@@ -145,7 +145,7 @@ class ReachGap:
         for target, bits in list(marked.items()):
             for node in (*self._stand_ins.of(target), *self._includers.get(target, ())):
                 marked[node] = marked.get(node, 0) | bits
-            for wildcard in covered:
+            for wildcard in covered if self._lacks_extent.wildcards else ():
                 if wildcard.covers(target):
                     covered[wildcard] |= bits
         for path, wildcard in self._lacks_extent.wildcards.items():

@@ -19,6 +19,8 @@ class FileContents:
         such as each backend's own workload, shows no move.
         """
         one, other = self._old.files[before].sketch, self._new.files[after].sketch
+        if not one or not other:
+            return 0.0
         is_telling = is_named_alike or (
             len(self.rare_lines(one) & self.rare_lines(other)) >= sketch.FEWEST
         )

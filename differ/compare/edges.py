@@ -11,7 +11,6 @@ from differ.model.graph import File, Include
 from differ.model.nodes import Edge, bare
 from differ.model.paths import basename
 from differ.model.rename import rename_file
-from differ.model.resolve import spelled_ending
 from differ.model.side import Side, Witness
 
 
@@ -93,7 +92,7 @@ def _take_unchanged_lines(path: str, gone: list[Include], came: list[Include]) -
         if old.spelling and (new := by_spelling.pop(old.spelling, None)):
             taken.update((old, new))
             lines.append(Retarget(path, old.spelling, old.target, new.target))
-    for includes in (gone, came):
+    for includes in (gone, came) if taken else ():
         includes[:] = [include for include in includes if include not in taken]
     return lines
 
@@ -109,14 +108,18 @@ def _witnesses(file: File, includes: list[Include], unmatched: list[Include]) ->
             by_name.setdefault(name, []).append(line)
     for include in includes:
         names = _names(include) if by_name else ()
-        rivals = dict.fromkeys(line for name in names for line in by_name.get(name, ()))
-        yield Witness(file, include, list(rivals))
+        yield Witness(file, include, [line for name in names for line in by_name.get(name, ())])
 
 
-def _names(include: Include) -> list[str]:
-    target = bare(include.target)
-    paths = filter(None, (target, spelled_ending(target), include.spelling))
-    return sorted({basename(path).lower() for path in paths})
+def _names(include: Include) -> tuple[str, ...]:
+    own = _loose_name(bare(include.target))
+    spelled = _loose_name(include.spelling) if include.spelling else own
+    return (own,) if spelled == own else (own, spelled)
+
+
+def _loose_name(path: str) -> str:
+    """Returns a name that all ways to write one file have."""
+    return basename(path.replace("\\", "/").rstrip("/.")).lower()
 
 
 def _ask(side: Side, path: str, witnesses: Iterable[Witness], changes: EdgeChanges) -> None:

@@ -190,20 +190,23 @@ class _Evidence:
         return _Neighbours(self._old_includers(path), self._includes(self.old, path))
 
     def _includes(self, graph: Graph, path: str) -> set[_Neighbour]:
-        targets = (include.target for include in graph.files[path].includes)
-        return {self._provisional(self.moved.get(target, target)) for target in targets}
+        includes = graph.files[path].includes
+        return {self._provisional(self.moved.get(i.target, i.target)) for i in includes}
 
     def _old_includers(self, path: str) -> set[_Neighbour]:
-        includers = (self.moved.get(p, p) for p in self._includers[0].get(path, ()))
-        return self._lasting(includers)
+        return self._lasting([self.moved.get(p, p) for p in self._includers[0].get(path, ())])
 
     def _new_includers(self, path: str) -> set[_Neighbour]:
         return self._lasting(self._includers[1].get(path, ()))
 
     def _lasting(self, includers: Iterable[str]) -> set[_Neighbour]:
         """Returns the includers that could have switched: those that both sides seem to have."""
-        named = ((path, self._provisional(path)) for path in includers)
-        return {name for path, name in named if name == path or name in self._unpaired_names}
+        lasting = set()
+        for path in includers:
+            name = self._provisional(path)
+            if name == path or name in self._unpaired_names:
+                lasting.add(name)
+        return lasting
 
     def _provisional(self, path: str) -> _Neighbour:
         """Returns what a file goes by. Files that move together have only their names so far."""

@@ -38,6 +38,8 @@ class Waivers:
 
     def apply(self, rule: str, violation: Violation) -> tuple[Violation, Waiver | None]:
         """Returns the violation with the status that its longest waiver gives it, if it has one."""
+        if not self.has_any(rule):
+            return violation, None
         pairs = [(violation.source, violation.target), *violation.aliases]
         naming = [waiver for pair in pairs for waiver in self._naming(rule, *pair)]
         if not naming:
