@@ -29,6 +29,8 @@ class Globs:
         return bool(self.patterns)
 
     def __contains__(self, node: str) -> bool:
+        if not self.patterns:
+            return False
         answer = self._answers.get(node)
         if answer is None:
             matches = self._matches_external if is_external(node) else self._matches_file

@@ -106,25 +106,24 @@ class _CycleJudge:
         self, tangles: Tangles, statuses: dict[Join, Status]
     ) -> Iterator[Violation]:
         """Blames an added edge for the cycle that it closes, and for all that this drags in."""
-        ranks = list(Status)
+        ranks = {status: rank for rank, status in enumerate(Status)}
         among_files = self.component_of is None
-
-        def is_added(join: Join) -> bool:
-            return self._added.issuperset(tangles.joins[join])
-
+        added = {join for join in statuses if self._added.issuperset(tangles.joins[join])}
         alike: dict[tuple[int, Status], list[Join]] = {}
         for join, status in statuses.items():
             alike.setdefault((tangles.tangle_of[join.start], status), []).append(join)
         covered: set[tuple[str, str]] = set()
         reported: set[tuple[int, Status]] = set()
-        for join in sorted(statuses, key=lambda j: (ranks.index(statuses[j]), not is_added(j), j)):
+        for join in sorted(statuses, key=lambda j: (ranks[statuses[j]], j not in added, j)):
+            if join in covered:
+                continue
             status = statuses[join]
             tangle = tangles.tangle_of[join.start]
             is_explained = (tangle, status) in reported or (
                 status is Status.UNDECIDED and (tangle, Status.NEW) in reported
             )
             is_aside = among_files and not any(map(self._is_judged, join))
-            if join in covered or ((is_explained or is_aside) and not is_added(join)):
+            if (is_explained or is_aside) and join not in added:
                 continue
             violation = self._violation(tangles, join, tangles.joins[join], status)
             if among_files and not any(map(self._is_judged, violation.chain)):
@@ -143,11 +142,13 @@ class _CycleJudge:
         way_back = tangles.way_back(join)
         tangle = tangles.members[tangles.tangle_of[join.start]]
         breach = ClosedCycle(self.rule.level, len(way_back), len(tangle))
+        if self.component_of is None:
+            return Violation(*join, status, breach, (join.start, *way_back), (join,))
         edge = min(edges, key=lambda edge: (edge not in self._added, self._has_condition(edge)))
         behind = (
             min(tangles.joins[Join(*ends)], key=self._has_condition) for ends in pairwise(way_back)
         )
-        joining = (edge, *behind) if self.component_of else ()
+        joining = (edge, *behind)
         return Violation(*edge, status, breach, (join.start, *way_back), (join,), joining=joining)
 
     def _has_condition(self, edge: Edge) -> bool:
