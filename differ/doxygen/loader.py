@@ -40,6 +40,10 @@ class FileLoader:
         self._progress = progress
         self._beside: dict[str, FileLoader] = {}
 
+    @property
+    def has_cache(self) -> bool:
+        return self._cache is not None
+
     def beside(self, name: str) -> "FileLoader":
         """Returns the loader for another output in the tree. This one's graph does not use it."""
         if name not in self._beside:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from urllib.parse import unquote
 
 from differ.doxygen.charset import readable
@@ -15,7 +16,6 @@ _ESCAPE = re.compile(r"(?:_x[89A-F][0-9A-F]){2,}|_0.|_.")
 _LONGEST = 128
 _HASHED = re.compile(r".{96}[0-9a-f]{32}")
 _NUMBERED = re.compile(r"a\d{5,}")
-_LISTING = re.compile(r"[_-]source$")
 
 FORWARD = "__incl"  # ends the key of a graph of includes
 BACKWARD = "__dep__incl"  # ends the key of a graph of includers
@@ -29,7 +29,7 @@ def key_of(link: str) -> str:
 
 def without_listing(key: str) -> str:
     """Returns the key of a file's page, given that or the key of its listing."""
-    return _LISTING.sub("", key)
+    return key[: -len("_source")] if key.endswith(("_source", "-source")) else key
 
 
 def is_numbered(key: str) -> bool:
@@ -42,6 +42,7 @@ def is_hashed(key: str) -> bool:
     return _HASHED.fullmatch(key) is not None
 
 
+@lru_cache(1 << 16)
 def decode_key(key: str) -> str | None:
     """Returns the end of the file's path, or None if the key does not hold it."""
     if not key or is_numbered(key) or is_hashed(key):

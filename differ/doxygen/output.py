@@ -18,7 +18,7 @@ from differ.doxygen.rivals.choice import read_live
 from differ.errors import NoIncludeDataError, SourceError
 from differ.model.boxes import PlacedBox
 from differ.model.carriers import Carrier
-from differ.model.graph import File, Graph, Inventory
+from differ.model.graph import File, Graph
 from differ.model.paths import is_c_family
 from differ.tree.base import Tree
 
@@ -107,12 +107,6 @@ def _run_readers(output: OpenOutput) -> GraphDraft:
 
 def _finished_graph(draft: GraphDraft) -> Graph:
     files = _source_files(draft.files)
-    if draft.inventory is Inventory.CLOSED:
-        # What a map reaches follows from the edges here, and would only bloat the snapshot.
-        files = {
-            path: replace(file, reaches=(), nameless=0) if file.reaches or file.nameless else file
-            for path, file in files.items()
-        }
     provenance = draft.provenance
     if provenance.project == "My Project":  # Doxygen's default
         provenance = replace(provenance, project=None)

@@ -15,6 +15,7 @@ from differ.model.names import FileNames
 from differ.model.nodes import Edge, is_external
 
 PROJECT_NUMBER = "PROJECT_NUMBER"  # the setting that names a release, and bears on no edge
+EXTRACT_ALL = "EXTRACT_ALL"  # stated only by loose graphs that show an undocumented file
 INPUT_SETTINGS = ("INPUT", "RECURSIVE", "FILE_PATTERNS", "EXCLUDE", "EXCLUDE_PATTERNS")
 _SETTING = frozenset({"define", "undef", "push", "pop"})
 
@@ -90,6 +91,10 @@ class File(Struct, frozen=True, gc=False):
     directives: tuple[Directive, ...] = ()  # those on which the project's conditions depend
     computed: tuple[str, ...] = ()  # the macros whose value it includes, which is unknown
     sketch: str = ""  # of its content
+    # The rest is from its maps.
+    nameless_includes: tuple[int, int] | None = None  # the least and the most that it has
+    # All that may include it and are not proven to; kept where some file is unknown or unlisted.
+    possible_includers: tuple[str, ...] | None = None
 
     @property
     def has_listing(self) -> bool:
@@ -107,6 +112,9 @@ class File(Struct, frozen=True, gc=False):
     def include(self, target: str) -> Include | None:
         """Returns the proven include of a target."""
         return _find(self.includes, target)
+
+    def possible_include(self, target: str) -> Include | None:
+        return _find(self.possible, target) if self.possible else None
 
     @property
     def may_include_anything(self) -> bool:

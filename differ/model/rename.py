@@ -42,5 +42,7 @@ def rename_file(file: File, paths: Mapping[str, str]) -> File:
         with_includes(file, renamed),
         path=paths.get(file.path, file.path),
         directives=file.directives and tuple(map(followed, file.directives)),
+        possible_includers=file.possible_includers
+        and tuple(sorted(paths.get(node, node) for node in file.possible_includers)),
         reaches=file.reaches and tuple(sorted(paths.get(node, node) for node in file.reaches)),
     )

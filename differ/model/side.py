@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 from msgspec import Struct, field
 
 from differ.model.answers import Answer, Certainty, Doubt
+from differ.model.carriers import Listed
 from differ.model.extent import Extent, Wildcard
-from differ.model.graph import Coverage, File, Graph, Include, Inventory
+from differ.model.graph import EXTRACT_ALL, Coverage, File, Graph, Include, Inventory, Provenance
 from differ.model.nodes import Edge, bare, is_external
 from differ.model.paths import basename
 from differ.model.resolve import may_name_one_file
@@ -45,6 +46,8 @@ class Side(Struct, frozen=True, eq=False, dict=True):
             return Certainty.PROVEN
         if self._is_mixed_up(source, target, witness):
             return Doubt.NAME_COLLISION
+        if witness and self._lacks_includer(source, witness):
+            return Certainty.RULED_OUT
         if file is None:
             return self.unplaced.get(source, Certainty.RULED_OUT)
         witness = witness or Witness(file, Include(target))
@@ -128,9 +131,18 @@ class Side(Struct, frozen=True, eq=False, dict=True):
                 return True
         return self._is_confused(target)
 
+    def _lacks_includer(self, source: str, witness: Witness) -> bool:
+        """Tells whether the target's own graph rules out a file of which little else is known."""
+        file = self.graph.files.get(source)
+        if not (
+            file.may_include_anything if file else self.unplaced.get(source) is Doubt.UNLISTED_FILE
+        ):
+            return False
+        return is_ruled_out_by_target(self.graph, witness.file, witness.include)
+
     def _stated_doubt(self, file: File, target: str) -> Doubt | None:
         """Returns the doubt that the file's own coverage states."""
-        if any(include.target == target for include in file.possible):
+        if file.possible_include(target):
             if file.has_listing and self.graph.configuration:
                 return Doubt.OPEN_CONDITION
             return Doubt.CONDITIONAL if file.carrier.sight.shows_source_text else Doubt.POSSIBLE
@@ -224,6 +236,27 @@ class Side(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def _undocumented(self) -> list[str]:
         return sorted(self.graph.files.keys() - self._documented)
+
+
+def is_ruled_out_by_target(graph: Graph, source: File, include: Include) -> bool:
+    """Tells whether a target's included-by graph lacks the source, which another side has drawn."""
+    target = graph.files.get(include.target)
+    if target is None or target.possible_includers is None or target.path == source.path:
+        return False
+    if include.inferred or not source.carrier.sight.is_drawn:
+        return False  # Doxygen may have had no link to draw
+    if source.path not in graph.files and _may_be_undrawn(graph.provenance, source.path):
+        return False
+    return source.path not in target.possible_includers and not graph.include(
+        source.path, target.path
+    )
+
+
+def _may_be_undrawn(provenance: Provenance, path: str) -> bool:
+    """Tells whether a file could be missing only because it has neither a page nor a listing."""
+    if provenance.listed is not Listed.DRAWN:
+        return True  # or the index would have settled it
+    return provenance.settings.get(EXTRACT_ALL) == "NO" and not Listed.HEADERS.surely_has(path)
 
 
 def _name(node: str) -> str:

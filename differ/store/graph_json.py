@@ -29,6 +29,7 @@ from differ.store.records import GraphFacts
 
 SCHEMA = "differ.graph/1"
 _Name = Annotated[str, Meta(min_length=1)]
+_Count = Annotated[int, Meta(ge=0)]
 _DirectiveName = Literal["if", "elif", "else", "endif", "define", "undef", "push", "pop", "include"]
 
 
@@ -55,6 +56,8 @@ class _FileHead(Struct, omit_defaults=True, kw_only=True, gc=False):
     page: str | None = None
     nameless: int = 0
     nameless_direct: bool = False
+    nameless_includes: tuple[_Count, _Count] | None = None
+    possible_includers: tuple[_Name, ...] | None = None
     sketch: str = ""
     disproved: tuple[str, ...] = ()
     computed: tuple[str, ...] = ()
@@ -145,6 +148,8 @@ def _encode_file(file: File, carrier: Carrier, prefix: str, lines: bool) -> str:
         page=file.page if lines else None,
         nameless=file.nameless,
         nameless_direct=file.nameless_direct,
+        nameless_includes=file.nameless_includes,
+        possible_includers=file.possible_includers,
         sketch=file.sketch,
         disproved=file.disproved,
         computed=file.computed,
@@ -224,7 +229,7 @@ def _contradiction(file: File, earlier: dict[str, File]) -> str | None:
         return "is listed twice"
     if file.possible and file.coverage is not Coverage.PARTIAL:
         return 'has "possible" includes, but its coverage is not "partial"'
-    if not are_balanced(directive.name for directive in file.directives):
+    if file.directives and not are_balanced(directive.name for directive in file.directives):
         return 'has "directives" in which an "if" and its "endif" do not pair up'
     return None
 
@@ -243,15 +248,15 @@ def _decode_includes(records: Iterable[IncludeRecord], nodes: dict[str, str]) ->
 
 def _decode_file(record: FileRecord, graph: GraphRecord, nodes: dict[str, str]) -> File:
     proven = _decode_includes(record.includes, nodes)
-    others = _decode_includes(record.unrecorded or (), nodes)
-    unrecorded = tuple(others[node] for node in sorted(others.keys() - proven.keys()))
+    others = _decode_includes(record.unrecorded, nodes) if record.unrecorded else {}
+    unrecorded = tuple([others[node] for node in sorted(others) if node not in proven])
     has_listing = record.unrecorded is not None or any(i.when for i in proven.values())
     possible = sorted({nodes.setdefault(node, node) for node in record.possible} - proven.keys())
     inferred = set(record.possible_inferred)
     return File(
         project_node(record.path),
         record.coverage,
-        includes=tuple(proven[node] for node in sorted(proven)),
+        includes=tuple(map(proven.__getitem__, sorted(proven))),
         possible=tuple(
             others.get(node)
             or Include(node, record.possible_spellings.get(node), inferred=node in inferred)
@@ -265,6 +270,8 @@ def _decode_file(record: FileRecord, graph: GraphRecord, nodes: dict[str, str]) 
         reaches=tuple(sorted({nodes.setdefault(node, node) for node in record.reaches})),
         nameless=record.nameless,
         nameless_direct=record.nameless_direct,
+        nameless_includes=record.nameless_includes,
+        possible_includers=record.possible_includers,
         prefix=graph.prefix if record.prefix is None else record.prefix,
         unrecorded=unrecorded if has_listing else None,
         disproved=record.disproved,

@@ -131,6 +131,8 @@ class FileFacts(Struct, frozen=True, omit_defaults=True, gc=False):
     nameless_direct: bool = False
     prefix: str = ""
     listing: ListingFacts | None = None
+    nameless_includes: tuple[int, int] | None = None
+    possible_includers: tuple[str, ...] | None = None
 
     @classmethod
     def of(cls, file: File) -> Self:
@@ -145,6 +147,8 @@ class FileFacts(Struct, frozen=True, omit_defaults=True, gc=False):
             file.nameless_direct,
             file.prefix,
             ListingFacts.of(file) if file.has_listing else None,
+            file.nameless_includes,
+            file.possible_includers,
         )
 
     def file(
@@ -168,5 +172,7 @@ class FileFacts(Struct, frozen=True, omit_defaults=True, gc=False):
             self.nameless,
             self.nameless_direct,
             self.prefix,
+            nameless_includes=self.nameless_includes,
+            possible_includers=self.possible_includers,
         )
         return self.listing.added_to(file) if self.listing else file

@@ -1,15 +1,17 @@
 """Turns what the drawings prove into files."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from differ.doxygen.catalog import Catalog, IndexedFile
+from differ.doxygen.deduce.bits import FileBits
 from differ.doxygen.deduce.drawing import Box
 from differ.doxygen.deduce.matched import MatchedDrawing
-from differ.doxygen.deduce.solve import deduce
+from differ.doxygen.deduce.solve import Deduction, deduce
 from differ.model.carriers import Carrier
 from differ.model.graph import Coverage, File, Include, Notice, by_target
 from differ.model.nodes import external
@@ -32,18 +34,30 @@ def drawn_files(
     known: Mapping[str, File],
     *,
     is_whole: bool,
+    keeps_reach: bool = False,
+    bits: FileBits | None = None,
 ) -> DrawnFiles:
     """Returns the catalog's files that are not `known`, with what the drawings prove of them.
 
-    `is_whole` says that these are the graphs of a whole build, or very nearly.
+    `is_whole` says that these are the graphs of a whole build, or very nearly. What a map
+    reaches is kept with `keeps_reach`; in a closed inventory it follows from the edges. A caller
+    who will deduce from some of the same matched drawings again passes the same `bits` each time.
     """
-    builder = _FileBuilder(catalog, matched_drawings, known, is_whole)
+    deduction = deduce(matched_drawings, known, bits or FileBits(catalog.by_path), bits is not None)
+    builder = _FileBuilder(catalog, matched_drawings, deduction, bool(known), is_whole, keeps_reach)
     files = {e.path: builder.file(e) for e in catalog.entries if e.path not in known}
-    believed, stale = (
-        {file for matched in group for file in (matched.owner, *matched.files) if file}
-        for group in (builder.deduction.believed, builder.deduction.stale)
-    )
-    return DrawnFiles(files, stale - believed, builder.carrier, list(builder.notices()))
+    if keeps_reach or any(file.may_include_anything for file in files.values()):
+        files |= {file.path: file for file in builder.with_possible_includers(files)}
+    stale = _shown(deduction.stale) - _shown(deduction.believed) if deduction.stale else set()
+    return DrawnFiles(files, stale, builder.carrier, list(builder.notices()))
+
+
+def _shown(drawings: Sequence[MatchedDrawing]) -> set[str]:
+    return _boxes(drawings).union(matched.owner for matched in drawings)
+
+
+def _boxes(drawings: Iterable[MatchedDrawing]) -> set[str]:
+    return set(chain.from_iterable(matched.named for matched in drawings))
 
 
 class _FileBuilder:
@@ -51,13 +65,17 @@ class _FileBuilder:
         self,
         catalog: Catalog,
         matched_drawings: Sequence[MatchedDrawing],
-        known: Mapping[str, File],
+        deduction: Deduction,
+        has_lists: bool,
         is_whole: bool,
+        keeps_reach: bool,
     ) -> None:
+        self.keeps_reach = keeps_reach
         self.catalog = catalog
-        self.has_lists = bool(known)
-        self.deduction = deduce(matched_drawings, known)
-        self.facts = self.deduction.facts
+        self.has_lists = has_lists
+        self.deduction = deduction
+        self.edges = deduction.edges
+        self.facts = deduction.edges.facts
         believed = self.deduction.believed
         self.carrier = Counter(matched.drawing.carrier for matched in matched_drawings).most_common(
             1
@@ -68,8 +86,8 @@ class _FileBuilder:
             matched.owner for matched in believed if matched.backward
         }
         self.is_whole = is_whole and bool(with_includers) and bool(self.own)
-        self.included = {f for s in self.own.values() for f in s.files if f}
-        self.including = {f for s in believed if s.backward for f in s.files if f}
+        self.included = _boxes(self.own.values())
+        self.including = _boxes(matched for matched in believed if matched.backward)
         self.without_includers = [e.path for e in catalog.entries if e.path not in with_includers]
         self.has_gaps = not self.included <= with_includers or not self.including <= self.own.keys()
         self.inner: dict[str, list[Include]] = {}  # what other files' drawings show of a file
@@ -79,7 +97,7 @@ class _FileBuilder:
                 self._note_inner_boxes(matched)
 
     def _note_inner_boxes(self, matched: MatchedDrawing) -> None:
-        for box, file in zip(matched.boxes, matched.files, strict=True):
+        for box, file in zip(matched.drawing.boxes, matched.files, strict=True):
             if file and file not in self.own and file not in self.expanded:
                 self.inner.setdefault(file, []).extend(self._unlinked_includes(matched, box, file))
                 if not box.is_truncated:
@@ -92,7 +110,7 @@ class _FileBuilder:
     ) -> Iterator[Include]:
         """Yields a box's unresolved includes, which are drawn with their spelling as the label."""
         ends = {end for number, end in matched.drawing.edges or () if number == start.number}
-        for box, file in zip(matched.boxes, matched.files, strict=True):
+        for box, file in zip(matched.drawing.boxes, matched.files, strict=True):
             if file is None and box.number in ends and box.label:
                 if box.is_foreign:
                     yield Include(external(box.label))
@@ -120,7 +138,7 @@ class _FileBuilder:
     def _with_own_drawing(self, file: File, matched: MatchedDrawing, proven: list[Include]) -> File:
         drawing = matched.drawing
         path = file.path
-        possible = self.facts.undecided(path) - {path}
+        possible = self.edges.undecided(path) - {path}
         has_labels = drawing.carrier.sight.labels_externals and drawing.root is not None
         if has_labels and drawing.root:
             proven += self._unlinked_includes(matched, drawing.root, path)
@@ -131,10 +149,32 @@ class _FileBuilder:
             includes=by_target(proven),
             possible=by_target(map(Include, possible)),
             carrier=drawing.carrier,
-            reaches=tuple(sorted(f for f in matched.files if f and f not in direct)),
-            nameless=0 if has_labels else matched.files.count(None),
+            reaches=tuple(sorted(set(matched.named) - direct)) if self.keeps_reach else (),
+            nameless=len(matched.files) - len(matched.named)
+            if self.keeps_reach and not has_labels
+            else 0,
             nameless_direct=not has_labels and self.facts.nameless_allowed[path],
+            nameless_includes=None if has_labels else self._nameless_children(matched),
         )
+
+    def _nameless_children(self, matched: MatchedDrawing) -> tuple[int, int] | None:
+        """Returns the least and the most that the root has, if the drawing shows them all."""
+        if matched.drawing.root is None or matched.collided:
+            return None
+        if matched.drawing.edges is not None:
+            ends = [end for start, end in matched.stated_edges() if start == matched.owner]
+            return ends.count(None), ends.count(None)
+        least, most = self.deduction.children.get(matched, (matched.min_direct, matched.max_direct))
+        return matched.files[:least].count(None), matched.files[:most].count(None)
+
+    def with_possible_includers(self, files: Mapping[str, File]) -> Iterator[File]:
+        """Yields the files whose included-by graph leaves room for no includer but those named."""
+        for matched in self.deduction.believed if self.deduction.is_consistent else ():
+            path = matched.owner
+            is_open = matched.drawing.root and self.facts.opposite.nameless_allowed.get(path)
+            if matched.backward and path in files and not (is_open or matched.collided):
+                others = self.edges.opposite.undecided(path) - {path}
+                yield replace(files[path], possible_includers=tuple(sorted(others)))
 
     def _without_own_drawing(self, file: File) -> File:
         """Bounds the includes of a file that has no graph, because it has none or too many.
@@ -151,7 +191,7 @@ class _FileBuilder:
         if has_includes:
             targets |= {t for t, sources in self.facts.opposite.allowed.items() if path in sources}
         targets -= {path, *(include.target for include in file.includes)}
-        possible = [Include(target) for target in targets if self.facts.may(path, target)]
+        possible = [Include(target) for target in targets if self.edges.may(path, target)]
         return replace(
             file,
             coverage=Coverage.PARTIAL if possible else Coverage.PROJECT,

@@ -1,5 +1,6 @@
 """One picture of a file's includes, or of its includers."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from differ.model.carriers import Carrier
@@ -24,20 +25,43 @@ class Box(NamedTuple):
 
 
 class Drawing(NamedTuple):
-    """What a map, a `.dot` file or an SVG says, before its boxes are matched to files."""
+    """What a map, a `.dot` file or an SVG says, before its boxes are matched to files.
+
+    The boxes, but for the root, are in the order written. What deduction needs is in columns.
+    """
 
     carrier: Carrier
     title: str | None  # the root's path
     root: Box | None  # old maps have linked boxes only
-    boxes: tuple[Box, ...]  # the others, in the order written
+    links: Sequence[str | None]  # the key of one of the project's own pages
+    numbers: Sequence[int] | None  # unless some box has none
+    tops: Sequence[int] | None  # likewise
+    bottoms: Sequence[int] | None
+    pages: frozenset[str]  # all of `links`
+    boxes: tuple[Box, ...] = ()  # left out of a map whose columns are all that counts
     edges: tuple[tuple[int, int], ...] | None = None  # by number, away from the root
     backward: bool | None = None  # whether it shows includers, where the file itself says
     direct: int | None = None  # how many of the first boxes the root's arrows lead to
 
-    @property
-    def links(self) -> set[str]:
-        """The keys of the project's own pages that the boxes link to."""
-        return {box.link for box in self.boxes if box.link and not box.is_foreign}
+
+def drawing_of(
+    carrier: Carrier, title: str | None, root: Box | None, boxes: Sequence[Box]
+) -> Drawing:
+    links = [None if box.is_foreign else box.link or None for box in boxes]
+    numbers = [box.number for box in boxes if box.number is not None]
+    rects = [box.rect for box in boxes if box.rect]
+    has_rects = len(rects) == len(boxes)
+    return Drawing(
+        carrier,
+        title,
+        root,
+        links,
+        numbers if len(numbers) == len(boxes) else None,
+        [rect.top for rect in rects] if has_rects else None,
+        [rect.bottom for rect in rects] if has_rects else None,
+        frozenset(filter(None, links)),
+        tuple(boxes),
+    )
 
 
 def is_foreign(href: str) -> bool:
@@ -61,4 +85,6 @@ def labelled_drawing(
         raise NotADrawingError
     root, *others = sorted(boxes, key=lambda box: box.number or 0)
     title = (root.label or "").replace("\\", "/")
-    return Drawing(carrier, title or None, root, tuple(others), tuple(edges), backward)
+    return drawing_of(carrier, title or None, root, others)._replace(
+        edges=tuple(edges), backward=backward
+    )

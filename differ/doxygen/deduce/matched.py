@@ -5,10 +5,14 @@ children by number, then for each further box, by number, its children that are 
 """
 
 from collections import Counter
-from itertools import pairwise
+from collections.abc import Iterable, Mapping
+from itertools import compress, count
+from operator import gt
 
 from differ.doxygen.catalog import Catalog
-from differ.doxygen.deduce.drawing import Box, Drawing
+from differ.doxygen.deduce.bits import FileBits
+from differ.doxygen.deduce.drawing import Drawing
+from differ.doxygen.deduce.rules import Finding
 
 # With no root box to measure from: the second row of a map always starts lower than this.
 _SECOND_ROW = 130
@@ -17,58 +21,67 @@ _SECOND_ROW = 130
 class MatchedDrawing:
     """A drawing with the file of each box, or None for a box that is nameless."""
 
-    def __init__(self, owner: str, backward: bool, drawing: Drawing, catalog: Catalog) -> None:
+    def __init__(
+        self, owner: str, backward: bool, drawing: Drawing, paths: Mapping[str | None, str | None]
+    ) -> None:
         self.owner = owner  # the path of the root's file
         self.backward = backward  # it shows the includers
         self.drawing = drawing
-        self.boxes = drawing.boxes
-        files = [None if box.is_foreign else catalog.path_of(box.link) for box in self.boxes]
-        uses = Counter([owner, *files])
+        self.files = list(map(paths.get, drawing.links))
+        self.named = list(filter(None, self.files))
+        self.collided: set[str] = set()
         # A file has one box. Two that link to one page are files whose names collided.
-        self.files = [file if uses[file] == 1 else None for file in files]
-        self.collided = {file for file in files if file and uses[file] > 1}
-        self.is_numbered = all(box.number is not None for box in self.boxes)
+        if len({owner, *self.named}) <= len(self.named):
+            self.collided = {
+                file for file, uses in Counter([owner, *self.named]).items() if uses > 1
+            }
+            self.files = [None if file in self.collided else file for file in self.files]
+            self.named = list(filter(None, self.files))
         # The two oldest dialects have neither numbers nor a root, and their order means nothing.
-        self.is_ordered = self.is_numbered or drawing.root is not None
+        self.is_ordered = drawing.numbers is not None or drawing.root is not None
         self.has_rows = self.is_ordered and self._runs_downward()
         self.min_direct, self.max_direct = self._direct_bounds()
+        self.findings: dict[bytes, list[Finding]] = {}  # by a digest of the facts that gave them
+        self._bits: int | None = None
+
+    def bits_of_files(self, bits: FileBits) -> int:
+        if self._bits is None:
+            self._bits = bits.of(self.named)
+        return self._bits
 
     def _runs_downward(self) -> bool:
-        root = self.drawing.root
-        if any(box.rect is None for box in self.boxes):
-            return False
-        return root is None or all(self.is_above(root, box) for box in self.boxes)
-
-    @staticmethod
-    def is_above(one: Box, other: Box) -> bool:
-        return one.rect is not None and other.rect is not None and one.rect.bottom < other.rect.top
+        root, tops = self.drawing.root, self.drawing.tops
+        if tops is None or root is None or not tops:
+            return tops is not None
+        return root.rect is not None and root.rect.bottom < min(tops)
 
     def _direct_bounds(self) -> tuple[int, int]:
-        """Returns the least and the greatest `n` for which the first `n` boxes may be direct."""
-        boxes = self.boxes
-        direct = self.drawing.direct
-        if direct is not None:
-            return direct, direct
-        if not self.is_ordered or not boxes or self.drawing.edges is not None:
-            return 0, len(boxes)
-        numbers = [box.number or 0 for box in boxes]
-        descents = (n for n, (a, b) in enumerate(pairwise(numbers), 1) if b < a)
-        max_direct = next(descents, len(boxes))
-        return max((n + 1 for n in self._first_row() if n < max_direct), default=1), max_direct
+        """Returns the least and the greatest `n` for which the first `n` boxes may be direct.
 
-    def _first_row(self) -> list[int]:
-        """Returns the positions in the top row. Only the root can lead to those boxes."""
-        if not self.has_rows:
-            return []
-        rects = [box.rect for box in self.boxes if box.rect]
-        edge = min(rect.bottom for rect in rects) if self.drawing.root else _SECOND_ROW
-        return [position for position, rect in enumerate(rects) if rect.top < edge]
+        The children are among the first rising run of numbers. Only the root leads to the top row.
+        """
+        drawing = self.drawing
+        size = len(self.files)
+        if drawing.direct is not None:
+            return drawing.direct, drawing.direct
+        if not self.is_ordered or not size or drawing.edges is not None:
+            return 0, size
+        numbers = drawing.numbers or ()
+        most = next(compress(count(1), map(gt, numbers, numbers[1:])), size)
+        if not (self.has_rows and drawing.tops and drawing.bottoms):
+            return 1, most
+        edge = min(drawing.bottoms) if drawing.root else _SECOND_ROW
+        return max(
+            (n for n, top in enumerate(drawing.tops[:most], 1) if top < edge), default=1
+        ), most
 
     def stated_edges(self) -> list[tuple[str | None, str | None]]:
         """Returns the edges of a drawing that states them, away from the root."""
-        files = {box.number: file for box, file in zip(self.boxes, self.files, strict=True)}
+        if not self.drawing.edges:
+            return []
+        files = {box.number: file for box, file in zip(self.drawing.boxes, self.files, strict=True)}
         files[self.drawing.root.number if self.drawing.root else 1] = self.owner
-        return [(files.get(start), files.get(end)) for start, end in self.drawing.edges or ()]
+        return [(files.get(start), files.get(end)) for start, end in self.drawing.edges]
 
     def root_neighbours(self) -> tuple[set[str], set[str], bool]:
         """Returns the root's proven and its possible neighbours, and if one may be nameless."""
@@ -84,3 +97,7 @@ class MatchedDrawing:
             *(file for file in self.files[: self.max_direct] if file),
         }
         return proven, allowed, self.drawing.root is None or None in self.files[: self.max_direct]
+
+
+def paths_by_link(catalog: Catalog, links: Iterable[str]) -> dict[str | None, str | None]:
+    return {link: catalog.path_of(link) for link in links}

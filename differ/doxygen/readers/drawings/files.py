@@ -7,7 +7,7 @@ from differ.doxygen import charset
 from differ.doxygen.deduce.drawing import CutOffError, Drawing, NotADrawingError
 from differ.doxygen.loader import FileLoader
 from differ.doxygen.readers.drawings.dot import parse_dot
-from differ.doxygen.readers.drawings.maps import parse_map
+from differ.doxygen.readers.drawings.maps import parse_map, parse_map_columns
 from differ.doxygen.readers.drawings.svg import parse_svg
 from differ.errors import SourceError
 from differ.model.carriers import Carrier
@@ -32,9 +32,13 @@ def load_best(
             continue
         drawing = load_drawing(loader, stem + suffix)
         has_rival = suffix == ".svg" and ".map" in present
-        if not has_rival or drawing.links == load_drawing(loader, stem + ".map").links:
+        if not has_rival or drawing.pages == load_drawing(loader, stem + ".map").pages:
             return drawing
     return None
+
+
+def forms_not_among(paths: Sequence[str]) -> list[str]:
+    return [suffix for suffix in _SUFFIXES[None] if not any(p.endswith(suffix) for p in paths)]
 
 
 def files_of_drawings(tree: Tree, stems: Sequence[str], only: Carrier | None) -> list[str]:
@@ -60,10 +64,10 @@ def _checksums(data: bytes) -> tuple[bytes, ...]:
     return tuple(md5(form, usedforsecurity=False).hexdigest().encode() for form in forms)
 
 
-def load_drawing(loader: FileLoader, path: str) -> Drawing:
+def load_drawing(loader: FileLoader, path: str, is_alone: bool = False) -> Drawing:
     """Loads one file, and raises an error that names it if it is no whole drawing."""
     try:
-        return loader.load(path, FileLoader.whole, _parser_for(path))
+        return loader.load(path, FileLoader.whole, _parser_for(path, is_alone))
     except CutOffError:
         raise loader.unfinished(path, "is cut off") from None
     except NotADrawingError:
@@ -74,8 +78,12 @@ def load_drawing(loader: FileLoader, path: str) -> Drawing:
         ) from None
 
 
-def _parser_for(path: str) -> Callable[[bytes], Drawing]:
-    by_suffix = {"dot": parse_dot, "svg": parse_svg, "map": parse_map}
+def _parser_for(path: str, is_alone: bool) -> Callable[[bytes], Drawing]:
+    by_suffix = {
+        "dot": parse_dot,
+        "svg": parse_svg,
+        "map": parse_map if is_alone else parse_map_columns,
+    }
     return by_suffix.get(path.rpartition(".")[2].lower(), _parse_any)
 
 

@@ -20,7 +20,7 @@ def survey(
     links: dict[bool, set[str]] = {False: set(), True: set()}
     for matched in drawings:
         owners[matched.backward].add(matched.owner)
-        links[matched.backward].update(matched.drawing.links)
+        links[matched.backward].update(matched.drawing.pages)
     neighbours = {
         False: Counter({path: len(file.includes) for path, file in files.items()}),
         True: Counter(include.target for file in files.values() for include in file.includes),

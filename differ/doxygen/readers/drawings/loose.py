@@ -2,22 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from differ.doxygen import charset, names
 from differ.doxygen.catalog import Catalog, IndexedFile
 from differ.doxygen.deduce.assemble import drawn_files
+from differ.doxygen.deduce.bits import FileBits
 from differ.doxygen.deduce.drawing import Drawing
-from differ.doxygen.deduce.matched import MatchedDrawing
+from differ.doxygen.deduce.matched import MatchedDrawing, paths_by_link
 from differ.doxygen.draft import GraphDraft
 from differ.doxygen.loader import FileLoader
-from differ.doxygen.readers.drawings.files import load_best, load_drawing
+from differ.doxygen.readers.drawings.files import forms_not_among, load_best, load_drawing
 from differ.doxygen.readers.drawings.gaps import survey
 from differ.errors import NoIncludeDataError
 from differ.model.boxes import PlacedBox
 from differ.model.carriers import Carrier, Listed
-from differ.model.graph import Inventory, Notice, Provenance
+from differ.model.graph import EXTRACT_ALL, Inventory, Notice, Provenance
 from differ.model.paths import basename, ends_with
 from differ.model.resolve import spelled_ending
 from differ.wording import count
@@ -51,18 +52,33 @@ def read_loose_drawings(
     loader: FileLoader, paths: Sequence[str], only: Carrier | None = None
 ) -> GraphDraft:
     """Returns the files that the drawings at those paths show, with the edges that they prove."""
-    catalog, matched_drawings, without_map, warnings = _match_drawings(loader, paths, only)
+    drawings = dict(_load(loader, paths, only))
+    # The loader gives the very same drawing again for a file that has not changed.
+    return loader.derive("loose", drawings, lambda: _draft(loader, paths, drawings))
+
+
+def _draft(loader: FileLoader, paths: Sequence[str], drawings: dict[str, Drawing]) -> GraphDraft:
+    catalog, matched_drawings, without_map, warnings = _match_drawings(loader, paths, drawings)
     # An undocumented header is linked to its listing, and never has a graph.
     gaps = sum(key == names.without_listing(key) for key in without_map)
-    is_whole = gaps <= len(catalog.entries) * _FEW_GAPS
-    drawn = drawn_files(catalog, matched_drawings, {}, is_whole=is_whole)
-    has_links = any(box.link for matched in matched_drawings for box in matched.boxes)
+    has_links = any(matched.drawing.pages for matched in matched_drawings)
     inventory = Inventory.CLOSED if has_links and not without_map else Inventory.OPEN
+    drawn = drawn_files(
+        catalog,
+        matched_drawings,
+        {},
+        is_whole=gaps <= len(catalog.entries) * _FEW_GAPS,
+        keeps_reach=inventory is Inventory.OPEN,
+        bits=loader.derive("bits", catalog, lambda: FileBits(catalog.by_path))
+        if loader.has_cache
+        else None,
+    )
     gone = drawn.stale.difference(
         i.target for f in drawn.files.values() for i in f.includes + f.possible
     )
     files = {path: file for path, file in drawn.files.items() if path not in gone}
-    provenance = Provenance(drawn.carrier, Listed.DRAWN)
+    settings = {EXTRACT_ALL: "NO"} if gaps < len(without_map) else {}
+    provenance = Provenance(drawn.carrier, Listed.DRAWN, settings=settings)
     warnings = [*catalog.notices(), *drawn.warnings, *warnings]
     boxes = _placed_boxes(matched_drawings[0]) if len(paths) == 1 else []
     maps = survey(catalog, matched_drawings, files)
@@ -70,16 +86,18 @@ def read_loose_drawings(
 
 
 def _placed_boxes(matched: MatchedDrawing) -> list[PlacedBox]:
-    named = [(matched.owner, matched.drawing.root), *zip(matched.files, matched.boxes, strict=True)]
+    named = [
+        (matched.owner, matched.drawing.root),
+        *zip(matched.files, matched.drawing.boxes, strict=True),
+    ]
     return [PlacedBox(name, *box.rect) for name, box in named if box and box.rect]
 
 
 def _match_drawings(
-    loader: FileLoader, paths: Sequence[str], only: Carrier | None = None
+    loader: FileLoader, paths: Sequence[str], drawings: dict[str, Drawing]
 ) -> _LooseDrawings:
     """Works out whose graph each file is, and which file each box is."""
-    drawings = dict(_load(loader, paths, only))
-    links = {link for drawing in drawings.values() for link in drawing.links}
+    links = _pages(drawings.values())
     pages = set(map(names.without_listing, links))
     owned = [o for path, d in drawings.items() if (o := _owner(path, d, pages, len(drawings) == 1))]
     if not owned:
@@ -88,20 +106,37 @@ def _match_drawings(
             "Include graphs are the *__incl.map files. Doxygen draws them with HAVE_DOT = YES.",
         )
     owned, warnings = _without_old_names(owned)
-    catalog = Catalog(_entries(owned))
-    matched_drawings = [
-        MatchedDrawing(path, backward, drawing, catalog)
-        for key, backward, drawing in owned
-        if (path := catalog.path_of(key))
-    ]
+    if len(owned) < len(drawings):
+        links = _pages(graph.drawing for graph in owned)
+    entries = list(_entries(owned, links))
+    catalog = loader.derive("loose catalog", entries, lambda: Catalog(entries))
+    matched_drawings = _matched(loader, owned, catalog, links)
     if not matched_drawings:
         raise NoIncludeDataError(
             f"The graphs in {loader.tree.label} do not say whose they are.", "Give the whole site."
         )
     owners = {graph.key for graph in owned}
-    links = {link for graph in owned for link in graph.drawing.links}
     without_map = {link for link in links if owners.isdisjoint((link, names.without_listing(link)))}
     return _LooseDrawings(catalog, matched_drawings, without_map, warnings)
+
+
+def _pages(drawings: Iterable[Drawing]) -> set[str]:
+    return set[str]().union(*(drawing.pages for drawing in drawings))
+
+
+def _matched(
+    loader: FileLoader, owned: list[_OwnedDrawing], catalog: Catalog, links: set[str]
+) -> list[MatchedDrawing]:
+    """Matches the drawings that the last reading did not. The others keep their findings."""
+    kept: dict[tuple[str, bool, int], MatchedDrawing] = loader.derive("matched", catalog, dict)
+    earlier = dict(kept)
+    kept.clear()
+    paths = paths_by_link(catalog, links)
+    for key, backward, drawing in owned:
+        if path := catalog.path_of(key):
+            which = path, backward, id(drawing)
+            kept[which] = earlier.get(which) or MatchedDrawing(path, backward, drawing, paths)
+    return list(kept.values())
 
 
 def _load(
@@ -109,19 +144,24 @@ def _load(
 ) -> Iterator[tuple[str, Drawing]]:
     stems = {_SUFFIX.sub("", path): path for path in paths}
     loader.tree.expect(paths)
+    absent = forms_not_among(paths)
     empty = None
     has_bare_maps = False
     for stem, path in loader.each("Reading graphs", list(stems.items())):
         is_alone = len(paths) == 1 or stem == path
-        drawing = load_drawing(loader, path) if is_alone else load_best(loader, stem, only)
+        drawing = (
+            load_drawing(loader, path, len(paths) == 1)
+            if is_alone
+            else load_best(loader, stem, only, absent)
+        )
         if drawing is not None:
             if (
                 drawing.title is None
-                and not drawing.boxes
+                and not drawing.links
                 and not loader.tree.ends(path, 1, 1).size
             ):
                 empty = path
-            has_bare_maps |= drawing.title is None and bool(drawing.boxes)
+            has_bare_maps |= drawing.title is None and bool(drawing.links)
             yield stem, drawing
     # Only the dialect without a <map> element has empty files.
     if empty and not has_bare_maps:
@@ -199,7 +239,7 @@ def _without_old_names(owned: list[_OwnedDrawing]) -> tuple[list[_OwnedDrawing],
             keys.setdefault(drawing.title, set()).add(key)
     old: set[str] = set()
     for rivals in (rivals for rivals in keys.values() if len(rivals) > 1):
-        uses = Counter(box.link for o in owned for box in o.drawing.boxes if box.link in rivals)
+        uses = Counter(link for o in owned for link in o.drawing.pages & rivals)
         old |= rivals - {max(sorted(rivals), key=lambda key: uses[key])}
     if not old:
         return owned, []
@@ -208,11 +248,12 @@ def _without_old_names(owned: list[_OwnedDrawing]) -> tuple[list[_OwnedDrawing],
     return kept, [Notice("stale-files", message)]
 
 
-def _entries(owned: list[_OwnedDrawing]) -> Iterator[IndexedFile]:
+def _entries(owned: list[_OwnedDrawing], links: set[str]) -> Iterator[IndexedFile]:
     titles = {key: drawing.title for key, _, drawing in owned if drawing.title}
     has_folders = any("/" in title for title in titles.values())
     with_graph = {graph.key for graph in owned}
     labels: dict[str, set[str]] = {key: set() for key in with_graph}
+    labels |= {key: set() for key in map(names.without_listing, links - with_graph)}
     for _, backward, drawing in owned:
         is_labelled = drawing.carrier.sight.labels_externals
         for box in (box for box in drawing.boxes if box.link and not box.is_foreign):

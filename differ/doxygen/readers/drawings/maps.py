@@ -1,6 +1,12 @@
 """Parses every dialect of Graphviz image map that Doxygen has written."""
 
+import html
 import re
+from array import array
+from collections.abc import Sequence
+from functools import lru_cache
+
+import msgspec
 
 from differ.doxygen import charset, markup
 from differ.doxygen.deduce.drawing import (
@@ -9,6 +15,7 @@ from differ.doxygen.deduce.drawing import (
     Drawing,
     NotADrawingError,
     Rect,
+    drawing_of,
     is_foreign,
 )
 from differ.doxygen.markup import Element
@@ -18,7 +25,45 @@ from differ.model.carriers import Carrier
 _NODE = re.compile(r"node0*(\d{1,9})", re.I)
 _EDGE = re.compile(r"edge\d+_node0*(\d{1,9})_node0*(\d{1,9})", re.I)
 _NUMBER = re.compile(r"-?\d{1,9}")
-_SERVER_SIDE = re.compile(r"^\W*rect\s+(\S+)\s+(.*)", re.M)
+_SERVER_SIDE = re.compile(r"^[^\w\n]*+rect[^\S\n]++(\S++)[^\S\n]++(.*)", re.M)
+# A map of Doxygen 1.8.16 to 1.9.6, exactly as Graphviz writes it.
+_PLAIN_START = re.compile(
+    rb'<map id="([\w/.+-]++)" name="[^"<]*+">\s*+'
+    rb'<area shape="rect" id="node1" title="[^"<]*+" alt="" coords="((?:\d{1,9},){3}\d{1,9})"/>\s*+'
+)
+_PLAIN_BOX = re.compile(
+    rb'<area shape="rect" id="node(\d++)"(?: href="([^"]*+)")? title="[^"]*+" alt="" '
+    rb'coords="(\d++,\d++,\d++,\d++)"/>\s*+'
+)
+
+
+def parse_map_columns(data: bytes) -> Drawing:
+    """Parses a map among many. One that is exactly as usual needs no parser, and has no `boxes`."""
+    start = _PLAIN_START.match(data)
+    if start is None or start[1] == b"G":
+        return parse_map(data)
+    *parts, end = _PLAIN_BOX.split(data[start.end() :])
+    if any(parts[::4]) or end.strip() != b"</map>":
+        return parse_map(data)
+    try:
+        numbers, corners = _integers(parts[1::4]), _integers(parts[3::4])
+    except (ValueError, OverflowError):
+        return parse_map(data)
+    links = list(map(_own_page, parts[2::4]))
+    root = Box(1, None, None, Rect(*map(int, start[2].split(b","))))
+    columns = links, numbers, corners[1::4], corners[3::4]
+    return Drawing(Carrier.MAPS, start[1].decode(), root, *columns, frozenset(filter(None, links)))
+
+
+def _integers(lists: list[bytes]) -> Sequence[int]:
+    """Returns the numbers in all those lists. As JSON, they are read several times as fast."""
+    return array("i", msgspec.json.decode(b"[%b]" % b",".join(lists)))
+
+
+@lru_cache(1 << 16)
+def _own_page(href: bytes | None) -> str | None:
+    link = html.unescape(charset.to_text(href or b""))
+    return None if is_foreign(link) else key_of(link) or None
 
 
 def parse_map(data: bytes) -> Drawing:
@@ -54,7 +99,7 @@ def _server_side(text: str) -> Drawing:
     boxes = (
         Box(None, key_of(link), None, _rect(corners), is_foreign(link)) for link, corners in rows
     )
-    return Drawing(Carrier.MAPS, None, None, tuple(boxes))
+    return drawing_of(Carrier.MAPS, None, None, list(boxes))
 
 
 def _drawing(title: str | None, areas: list[Element]) -> Drawing:
@@ -76,9 +121,9 @@ def _drawing(title: str | None, areas: list[Element]) -> Drawing:
     others = boxes[1:] if has_root else boxes
     title = title and charset.readable(title).replace("\\", "/")
     if edges:
-        return Drawing(Carrier.EDGE_MAPS, title, root, tuple(others), tuple(edges))
+        return drawing_of(Carrier.EDGE_MAPS, title, root, others)._replace(edges=tuple(edges))
     direct = _reached_by_root(others, arrow_tops) if root and arrow_tops else None
-    return Drawing(Carrier.MAPS, title, root, tuple(others), direct=direct)
+    return drawing_of(Carrier.MAPS, title, root, others)._replace(direct=direct)
 
 
 def _box(area: Element, name: str, coordinates: str) -> Box:

@@ -8,7 +8,7 @@ from differ.doxygen import names
 from differ.doxygen.catalog import IndexedFile
 from differ.doxygen.deduce.assemble import DrawnFiles, drawn_files
 from differ.doxygen.deduce.drawing import CutOffError, Drawing, NotADrawingError
-from differ.doxygen.deduce.matched import MatchedDrawing
+from differ.doxygen.deduce.matched import MatchedDrawing, paths_by_link
 from differ.doxygen.readers.drawings.files import files_of_drawings, load_best
 from differ.doxygen.readers.drawings.maps import parse_embedded_map
 from differ.doxygen.readers.drawings.pictures import PagePicture, load_pictures
@@ -37,7 +37,9 @@ def read_shown_drawings(
             is_whole = is_whole and pictures is not None
             for link, backward, drawing in _drawings(site, entry, pictures or [], only):
                 if drawing is not None:
-                    matched = MatchedDrawing(entry.path, backward, drawing, site.catalog)
+                    matched = MatchedDrawing(
+                        entry.path, backward, drawing, paths_by_link(site.catalog, drawing.pages)
+                    )
                     matched_drawings.append(matched)
                     continue
                 is_whole = False

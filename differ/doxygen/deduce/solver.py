@@ -1,0 +1,128 @@
+"""Puts the facts to one map, and adds to them what the map makes of them."""
+
+import marshal
+from hashlib import blake2b
+from itertools import compress, count
+from operator import ne
+
+from differ.doxygen.deduce import rules
+from differ.doxygen.deduce.bits import Sources
+from differ.doxygen.deduce.matched import MatchedDrawing
+from differ.doxygen.deduce.rules import Boxes, Finding
+
+
+class MapSolver:
+    """An *edge* here leads away from the root, whichever way the includes go."""
+
+    def __init__(self, matched: MatchedDrawing, view: Sources, keeps_findings: bool) -> None:
+        self.matched = matched
+        self._view = view
+        # The root's children are the first boxes: at least so many, and at most so many.
+        self.min_direct = matched.min_direct
+        self.max_direct = matched.max_direct
+        self._applied = self.min_direct, self.max_direct
+        self._root = view.bits.bit[matched.owner]
+        self._named = matched.bits_of_files(view.bits) | self._root
+        view.in_maps |= self._named
+        self._last_turn: object = None
+        self._keeps_findings = keeps_findings
+        self._earlier = matched.findings if keeps_findings else {}
+        matched.findings = {}
+
+    @property
+    def has_open_children(self) -> bool:
+        return self.matched.is_ordered and (
+            self.min_direct < self.max_direct or self._applied != (self.min_direct, self.max_direct)
+        )
+
+    def children_come_first(self) -> bool:
+        """A proven child proves all before it, and one that is ruled out, all after it.
+
+        Returns whether that told anything new.
+        """
+        matched, view = self.matched, self._view
+        owner = matched.owner
+        for position in range(self.min_direct, self.max_direct):
+            if file := matched.files[position]:
+                if not view.facts.may(owner, file):
+                    self.max_direct = position
+                    break
+                if file in view.facts.proven[owner]:
+                    self.min_direct = position + 1
+        least, most = self._applied
+        self._applied = self.min_direct, self.max_direct
+        for file in filter(None, matched.files[self.max_direct : most]):
+            view.bar(self._root, file)
+        for file in filter(None, matched.files[least : self.min_direct]):
+            view.prove(owner, file)
+        if matched.drawing.root and None not in matched.files[: self.max_direct]:
+            view.bar_nameless(owner)
+        return self._applied != (least, most)
+
+    def state(self) -> object:
+        """Returns a value that differs once anything that bears on this map has been learned."""
+        changes = self._view.changes
+        own = sum(filter(None, map(changes.get, self.matched.named)))
+        return own + changes[self.matched.owner], self.min_direct, self.max_direct
+
+    def take_turn(self) -> bool | None:
+        """Applies the dear rules. Tells whether they found anything, or None if nothing is open."""
+        state = self.state()
+        if state == self._last_turn:
+            return False
+        self._last_turn = state
+        named, within = self.matched.named, self._named.__and__
+        possible = list(map(within, map(self._view.possible.__getitem__, named)))
+        proven = list(map(within, map(self._view.proven.__getitem__, named)))
+        if possible == proven and not self.has_open_children:
+            return None
+        matched, view = self.matched, self._view
+        nameless = [each.never_to_nameless & self._named for each in (view, view.opposite)]
+        known = possible, proven, nameless, self.min_direct, self.max_direct
+        key = blake2b(marshal.dumps(known, 2), digest_size=16).digest()
+        if key in matched.findings:
+            return False  # what was learned is about other boxes
+        found = self._earlier.get(key)
+        if found is None:
+            found = rules.findings(matched.drawing, matched.has_rows, self._boxes(possible, proven))
+        matched.findings[key] = found if self._keeps_findings else []
+        for finding in found:
+            self._apply(finding)
+        return bool(found)
+
+    def _boxes(self, possible: list[int], proven: list[int]) -> Boxes:
+        """A nameless box may be any file. Its bit comes after those of all the files."""
+        matched, view, root = self.matched, self._view, self._root
+        size, spare = len(matched.files), len(view.bits.paths)
+        nameless = (1 << size - len(possible)) - 1 << spare
+        to_nameless = self._named & ~view.never_to_nameless | nameless | root
+        is_named = list(map(bool, matched.files))
+        positions = list(compress(count(), is_named))
+        fresh = map((1).__lshift__, count(spare))
+        bit = view.bits.bit
+        bits = [bit[file] if file else next(fresh) for file in matched.files]
+        sources = list(map(to_nameless.__xor__, bits))
+        certain = [0] * size
+        from_named_only = view.opposite.never_to_nameless
+        for position, may, does in zip(positions, possible, proven, strict=True):
+            sources[position] = may if bits[position] & from_named_only else may | nameless
+            certain[position] = does
+        open_positions = set(compress(positions, map(ne, possible, proven)))
+        if matched.is_ordered:
+            sources[self.max_direct :] = map((~root).__and__, sources[self.max_direct :])
+            certain[: self.min_direct] = map(root.__or__, certain[: self.min_direct])
+            open_positions.update(range(self.min_direct, self.max_direct))
+        return Boxes(root, bits, sources, certain, open_positions)
+
+    def _apply(self, finding: Finding) -> None:
+        position, sources, exists = finding
+        if sources & self._root and self.matched.is_ordered:
+            if exists:
+                self.min_direct = max(self.min_direct, position + 1)
+            else:
+                self.max_direct = min(self.max_direct, position)
+        if (end := self.matched.files[position]) and (starts := sources & self._named):
+            if exists:
+                self._view.prove(next(self._view.bits.among(starts)), end)
+            else:
+                self._view.bar(starts, end)
