@@ -12,6 +12,7 @@ from differ.compare import comparability
 from differ.compare.changes import EdgeChanges, Move
 from differ.compare.comparison import Comparison
 from differ.compare.listings import Unseen
+from differ.compare.nameless import NamelessChange, nameless_changes
 from differ.compare.prefixes import Guess
 from differ.model.globs import Globs
 from differ.model.graph import File, Graph, Inventory, Notice
@@ -52,6 +53,7 @@ class Diff(Struct, frozen=True):
     reach: list[ReachChange]
     warnings: list[Notice]
     shows: Shows
+    nameless: list[NamelessChange]
 
     @property
     def old(self) -> Graph:
@@ -66,7 +68,7 @@ class Diff(Struct, frozen=True):
         """Whether a file or an edge was added, removed or moved, or a condition changed."""
         files = self.files
         edges = self.edges
-        has_edges = edges.added or edges.removed or edges.conditions
+        has_edges = edges.added or edges.removed or edges.conditions or self.nameless
         return bool(has_edges or files.added or files.removed or files.moved)
 
     def condition_of(self, edge: Edge, side: SideLabel) -> str | None:
@@ -150,6 +152,7 @@ def diff_of(
         list(_reach_changes(comparison, shows)),
         warnings,
         shows,
+        [change for change in nameless_changes(comparison) if shows(change.file, change.file)],
     )
 
 

@@ -58,6 +58,13 @@ class Interface:
             return False
         return not (internal_mark(node) and self._spellings.rules.of(node))
 
+    def is_unplaced(self, node: str) -> bool:
+        """Tells whether only the end of a file's path is known, and the rest decides its side."""
+        graphs = self.comparison.read.old, self.comparison.read.new
+        files = [graph.files[node] for graph in graphs if node in graph.files]
+        is_ending = bool(files) and all(file.ending for file in files)
+        return is_ending and self.public.hinges_on_folder(node)
+
     @cached_property
     def is_empty(self) -> bool:
         """Whether there are globs for the public headers, and neither side has such a header."""

@@ -127,12 +127,12 @@ class Notes(Interface):
     @property
     def leaks(self) -> list[Edge]:
         """The edges from a public header to a project file that is not public."""
-        return [crossing.edge for crossing in self._leaks if crossing.is_proven]
+        return [crossing.edge for crossing in self._sure_leaks if crossing.is_proven]
 
     @property
     def new_leaks(self) -> list[Edge]:
         """The leaks that the old side rules out, be it the edge that is new or a file's place."""
-        return [crossing.edge for crossing in self._leaks if crossing.novelty is Novelty.NEW]
+        return [c.edge for c in self._sure_leaks if c.novelty is Novelty.NEW]
 
     @property
     def rules_out_new_leaks(self) -> bool:
@@ -141,6 +141,10 @@ class Notes(Interface):
         return not (is_open or self.is_empty) and all(
             leak.novelty is Novelty.KNOWN for leak in self._leaks
         )
+
+    @property
+    def _sure_leaks(self) -> list[Crossing]:
+        return [leak for leak in self._leaks if not self.is_unplaced(leak.edge.target)]
 
     @cached_property
     def _leaks(self) -> list[Crossing]:

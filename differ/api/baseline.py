@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from differ.compare.comparison import Comparison, compare
+from differ.compare.nameless import nameless_changes
 from differ.config.settings import Config
 from differ.model.graph import File, Graph, by_target
 from differ.model.paths import basename
@@ -54,7 +55,9 @@ def _left_open(comparison: Comparison) -> int:
 
 def proves_change(comparison: Comparison) -> bool:
     edges = comparison.all_lines.edges
-    has_edges = edges.added or edges.removed or edges.conditions
+    has_edges = (
+        edges.added or edges.removed or edges.conditions or any(nameless_changes(comparison))
+    )
     return bool(has_edges or comparison.before.lacked or comparison.after.lacked)
 
 

@@ -14,7 +14,12 @@ from differ.compare.moves import find_moves
 from differ.compare.pairing import pair_files
 from differ.compare.possible_moves import PossibleMoves
 from differ.compare.prefixes import Guess, without_prefixes
-from differ.compare.scope import find_collapse, has_no_edges, provably_lacked
+from differ.compare.scope import (
+    dropped_by_their_targets,
+    find_collapse,
+    has_no_edges,
+    provably_lacked,
+)
 from differ.model.answers import Doubt
 from differ.model.extent import Extent, Wildcard
 from differ.model.globs import Globs
@@ -179,11 +184,12 @@ def compare(
     old, new, ambiguous, confused_names = pair_files(old, new)
     came, left = provably_lacked(old, new, ambiguous), provably_lacked(new, old, ambiguous)
     moves = find_moves(old, new, left, came)
-    collapse = None if accept_scope else find_collapse(old, new, left, moves, ignored)
+    dropped = left | dropped_by_their_targets(old, new, ambiguous)
+    collapse = None if accept_scope else find_collapse(old, new, dropped, moves, ignored)
     doubts = dict.fromkeys(ambiguous, Doubt.AMBIGUOUS_PATH)
     lost_every_edge = collapse is not None and has_no_edges(new)
     if collapse:
-        set_aside = left.difference(move.old for move in moves)
+        set_aside = dropped.difference(move.old for move in moves)
         doubts |= dict.fromkeys(set_aside, Doubt.SCOPE_COLLAPSED)
         left -= set_aside
     if lost_every_edge:

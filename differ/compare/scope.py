@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from differ.compare.changes import Move
 from differ.model.globs import Globs
 from differ.model.graph import Graph, Inventory, Notice
+from differ.model.side import is_ruled_out_by_target
 from differ.wording import count
 
 _COLLAPSE_FILES = 10
@@ -22,6 +23,16 @@ def provably_lacked(graph: Graph, other: Graph, ambiguous: Collection[str]) -> f
         if listed is other.provenance.listed
         else frozenset(filter(listed.surely_has, missing))
     )
+
+
+def dropped_by_their_targets(old: Graph, new: Graph, ambiguous: Collection[str]) -> set[str]:
+    """Returns the files that an open side lacks, even among the includers of their targets."""
+    missing = old.files.keys() - new.files.keys() if new.inventory is Inventory.OPEN else set()
+    return {
+        path
+        for path in missing.difference(ambiguous)
+        if any(is_ruled_out_by_target(new, old.files[path], i) for i in old.files[path].includes)
+    }
 
 
 def has_no_edges(graph: Graph) -> bool:

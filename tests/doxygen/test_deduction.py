@@ -7,6 +7,8 @@ import re
 import pytest
 
 import differ
+from benchmarks.generate import write_map
+from differ.doxygen.readers.drawings.maps import parse_map, parse_map_columns
 from differ.errors import NoIncludeDataError, NoOutputError
 from differ.model.graph import Coverage
 from differ.model.nodes import external, is_external
@@ -43,6 +45,16 @@ def assert_sound(truth, found):
         proven = {include.target for include in file.includes}
         # A file that the docs leave out altogether is an external there.
         assert proven <= real | set(map(external, real - diff.new.files.keys())), path
+        if file.nameless_includes:
+            least, most = file.nameless_includes
+            assert (
+                least <= len(real - diff.new.files.keys())
+                and len(set(filter(is_external, real))) <= most
+            )
+        if file.possible_includers is not None:
+            includers = {source for source, target in diff.old.edges() if target == path} - {path}
+            unproven = {source for source in includers if not diff.new.include(source, path)}
+            assert unproven <= set(file.possible_includers), path
         if not file.may_include_anything:
             missed = real - proven - {include.target for include in file.possible} - {path}
             assert missed.isdisjoint(diff.new.files), path
@@ -131,3 +143,65 @@ def test_an_include_below_the_top_row_is_proven_by_who_can_have_written_its_box(
     out = build(tmp_path, text, HAVE_DOT="YES", INCLUDED_BY_GRAPH="NO", GENERATE_XML="YES")
     maps = copy_files(out / "html", tmp_path / "maps", "_incl.map")
     assert set(differ.read_source(maps).edges()) == set(differ.read_source(out).edges())
+
+
+def loose(folder, text, version=SYSTEM, **options):
+    out = build(folder, text, version, HAVE_DOT="YES", **options)
+    return copy_files(out, folder / "maps", "incl.map")
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_header_that_the_maps_do_not_name_is_counted(tmp_path, differ, version):
+    old = loose(tmp_path / "1", "a.h: <x>; b.h: <x> <y> <z>; c.h: b.h", version)
+    new = loose(tmp_path / "2", "a.h: <x> <chrono>; b.h: <x>; c.h: b.h", version)
+    changes = differ("diff", old, new, "-f", "json", "--exit-code", code=1).json["nameless"]
+    assert [(change["file"], change["change"]) for change in changes] == [("a.h", 1), ("b.h", -2)]
+    said = differ("diff", old, new).stdout
+    assert "a.h includes 1 more header that the maps do not name" in said
+    differ("show", new, "-f", "json", "-o", "new.json")
+    assert differ("diff", old, "new.json", "-f", "json").json["nameless"] == changes
+
+
+def test_an_included_by_map_rules_out_a_file_that_an_open_folder_lacks(tmp_path):
+    def maps(name, includers):
+        files = {f"{n}.h": '/** @file */\n#include "core.h"\n' for n in includers}
+        files |= {"core.h": '/** @file */\n#include "plain.h"\n', "plain.h": ""}
+        return loose(tmp_path / name, files, EXTRACT_ALL="NO")
+
+    old = maps("old", "abcdefghijkl")
+    diff = differ.diff(old, maps("new", "bcdefghijklz"))
+    assert diff.new.inventory == "open" and diff.edges.undecided == []
+    assert (diff.edges.added, diff.edges.removed) == ([("z.h", "core.h")], [("a.h", "core.h")])
+    narrow = differ.diff(old, maps("narrow", "a"))
+    assert narrow.collapsed and narrow.edges.removed == []
+
+
+def test_a_box_without_its_folder_is_not_called_private(tmp_path, differ):
+    old, new = (
+        loose(tmp_path / str(n), f"include/a.h: b.h {more}; include/b.h:; include/c.h:")
+        / "a_8h__incl.map"
+        for n, more in enumerate(["", "c.h"])
+    )
+    (tmp_path / "differ.toml").write_text('[source]\npublic = ["include/**"]')
+    said = differ("diff", old, new).stdout + differ("notes", old, new).stdout
+    assert "+ c.h" in said and "private" not in said.lower()
+    findings = differ("check", new, "--against", old, "-f", "json").json["findings"]
+    assert {finding["status"] for finding in findings} == {"undecided"}
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_the_quick_parse_gives_what_the_parser_does(tmp_path, version):
+    def columns(drawing):
+        return [list(part) if hasattr(part, "append") else part for part in drawing[:8]]
+
+    for file in loose(tmp_path, random_project(random.Random(1)), version).iterdir():
+        for data in (file.read_bytes(), file.read_bytes().replace(b"\n", b"\r\n")):
+            quick, whole = parse_map_columns(data), parse_map(data)
+            assert columns(quick._replace(root=None)) == columns(whole._replace(root=None))
+            assert quick.root.rect == whole.root.rect
+
+
+def test_one_very_large_map(tmp_path):
+    write_map(8000, tmp_path)
+    root = differ.read_source(tmp_path).files["src/root.h"]
+    assert len(root.includes) + len(root.reaches) == 8000 and root.includes

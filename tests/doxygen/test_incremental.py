@@ -1,10 +1,13 @@
 """A reading that reuses the last one gives what a cold one gives, for less work."""
 
 import random
+import shutil
 import time
 
 import pytest
 
+from benchmarks.publishing import Publisher, edited, first_sources
+from differ.doxygen.deduce import rules
 from differ.doxygen.loader import ReadCache
 from differ.doxygen.output import read_output
 from differ.errors import UnfinishedBuildError
@@ -79,3 +82,59 @@ def test_after_any_edits_the_graph_equals_a_cold_read(tmp_path, seed):
                 del files[name]
         out = build(tmp_path, files, **options[seed])
         assert read(out, cache).graph == read(out).graph
+
+
+@pytest.fixture(scope="module")
+def map_builds(tmp_path_factory):
+    rng = random.Random(5)
+    publisher = Publisher(tmp_path_factory.mktemp("maps"), True, rng)
+    versions = [first_sources(rng)]
+    for number in range(3):
+        versions.append(edited(versions[-1], rng, number))
+    return [publisher.build(sources).folder for sources in versions]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_after_any_changes_to_maps_the_graph_equals_a_cold_read(map_builds, tmp_path, seed):
+    rng, cache = random.Random(seed), ReadCache()
+    for _ in range(30):
+        files = sorted(rng.choice(map_builds).iterdir())
+        present = sorted(tmp_path.iterdir())
+        action = rng.choice(["whole", "copy", "remove", "remove"]) if present[9:] else "whole"
+        for file in {"whole": present, "remove": rng.sample(present, len(present) // 9)}.get(
+            action, ()
+        ):
+            file.unlink()
+        for file in {"whole": files, "copy": rng.sample(files, 2)}.get(action, ()):
+            shutil.copyfile(file, tmp_path / file.name)
+        assert read(tmp_path, cache).graph == read(tmp_path).graph
+
+
+def test_a_changed_map_has_the_rules_run_again_only_where_it_matters(tmp_path, monkeypatch):
+    text = "a.h: b.h c.h; b.h: c.h d.h; c.h: d.h; d.h:; e.h: f.h g.h; f.h: g.h h.h; g.h: h.h; h.h:"
+    out = build(tmp_path, text, HAVE_DOT="YES", INCLUDED_BY_GRAPH="NO")
+    maps, cache, solved = copy_files(out, tmp_path / "maps", ".map"), ReadCache(), set()
+    findings = rules.findings
+    monkeypatch.setattr(
+        rules, "findings", lambda d, *more: solved.add(d.title) or findings(d, *more)
+    )
+    read(maps, cache)
+    assert {"a.h", "e.h"} <= solved
+    solved.clear()
+    out = build(tmp_path, text.replace("e.h: f.h", "e.h: <x> f.h"), HAVE_DOT="YES")
+    shutil.copy(out / "html" / "e_8h__incl.map", maps)
+    read(maps, cache)
+    assert solved == {"e.h"}
+
+
+def test_a_later_run_does_not_read_unchanged_maps(map_builds, differ, tmp_path):
+    def reads():
+        return differ("watch", "maps", "--once", "-v").stderr.count("Read ")
+
+    (tmp_path / "differ.toml").write_text("[watch]\nsettle = 0")
+    for folder in map_builds[:2]:
+        shutil.rmtree(tmp_path / "maps", ignore_errors=True)
+        shutil.copytree(folder, tmp_path / "maps")
+        time.sleep(0.2)
+        assert reads() > 0 == reads()
+    assert len(differ("log", "-f", "json").json["snapshots"]) == 2

@@ -113,10 +113,10 @@ FOUND = {
     "embedded": (7, 8),
     "tagfile": (6, 7),
     "listings": (9, 8),
-    # These list only some of the files, so the edges of a new, gone or moved file are undecided.
+    # These list only some of the files. Included-by graphs decide the edges of the others.
     "tag alone": (1, 2),
-    "loose map": (2, 2),
-    "loose dot": (3, 2),
+    "loose map": (7, 8),
+    "loose dot": (8, 8),
 }
 
 

@@ -1,6 +1,8 @@
 """Other projects' published output. These tests need DIFFER_TEST_DATA."""
 
+import random
 import shutil
+from collections import Counter
 
 import pytest
 from lxml import html
@@ -156,3 +158,43 @@ def test_the_fast_path_reads_what_a_whole_parse_does(unpacked, name):
         assert {s.rpartition("/")[2] for s in spellings} == {
             i.spelling.rpartition("/")[2] for i in file.includes
         }
+
+
+# What the first solver, which asked about every pair of boxes, proved and left possible.
+@pytest.mark.parametrize(
+    ("part", "proven", "possible"),
+    [("includes", 3353, 1482), ("random half", 2523, 7), ("first half", 2275, 7)],
+)
+def test_some_of_the_maps_prove_no_less_than_they_did(
+    unpacked, real_data, tmp_path, part, proven, possible
+):
+    files = sorted(unpacked("armnn/maps-21.02").iterdir())
+    parts = {
+        "includes": [file for file in files if "__dep__" not in file.name],
+        "random half": random.Random(1).sample(files, len(files) // 2),
+        "first half": files[: len(files) // 2],
+    }
+    for file in parts[part]:
+        shutil.copy(file, tmp_path)
+    graph = api.read_source(tmp_path)
+    assert (
+        graph.edge_count >= proven
+        and sum(len(f.possible) for f in graph.files.values()) <= possible
+    )
+    true = read_edges(real_data / "armnn" / "maps-21.02.edges.tsv")
+    whole = {path for path, file in graph.files.items() if not file.ending}
+    assert {edge for edge in graph.edges() if whole.issuperset(edge)} <= set(true)
+
+
+def test_no_nameless_change_is_wrong(unpacked, real_data):
+    names = ["maps-21.02", "maps-21.08"]
+    old, new = (
+        Counter(s for s, t in read_edges(real_data / "armnn" / f"{n}.edges.tsv") if is_external(t))
+        for n in names
+    )
+    diff = api.diff(*(unpacked(f"armnn/{name}") for name in names))
+    earlier = {move.new: move.old for move in diff.moves}
+    kept = (path for path in diff.new.files if earlier.get(path, path) in diff.old.files)
+    true = {path: n for path in kept if (n := new[path] - old[earlier.get(path, path)])}
+    assert {(change.file, change.change) for change in diff.nameless} <= true.items()
+    assert (len(diff.nameless), len(true)) == (17, 20)

@@ -273,6 +273,8 @@ def test_each_stored_field_comes_back_and_counts_in_the_digest(store):
         "nameless": 1,
         "nameless_direct": True,
         "prefix": "/builds/",
+        "nameless_includes": (1, 2),
+        "possible_includers": (),
     }
     of_graph = {
         "files": {},

@@ -122,6 +122,14 @@ class ImpactRecord(Struct):
     components: list[DependencyRecord]
 
 
+class NamelessRecord(Struct):
+    """A file includes `change` more headers that the maps do not name; if not `exact`, at least."""
+
+    file: str
+    change: int
+    exact: bool
+
+
 class DiffRecord(Struct):
     """The output of `differ diff`."""
 
@@ -135,6 +143,7 @@ class DiffRecord(Struct):
     impact: ImpactRecord
     warnings: list[Notice]
     unseen: UnseenRecord
+    nameless: list[NamelessRecord]
 
 
 def render(impact: Impact, options: ReportOptions) -> str:
@@ -179,6 +188,7 @@ def diff_record(impact: Impact) -> DiffRecord:
         ),
         diff.warnings,
         UnseenRecord(*diff.unseen),
+        [NamelessRecord(*change) for change in diff.nameless],
     )
 
 

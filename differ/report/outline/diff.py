@@ -12,6 +12,7 @@ from differ.analysis.impact import Impact
 from differ.analysis.notes import Notes
 from differ.analysis.reach import BLOCK, reach_of, reach_sizes
 from differ.compare.changes import Retarget, Undecided
+from differ.compare.nameless import NamelessChange
 from differ.model.nodes import Edge, is_external
 from differ.report.options import ReportOptions
 from differ.report.outline import notes as public
@@ -63,6 +64,7 @@ def outline(impact: Impact, options: ReportOptions) -> Outline:
         changes.moves(),
         *changes.edits(),
         changed_conditions(diff, options),
+        Section("Headers without a name", first(diff.nameless, 10, options, _nameless)),
         changes.files("New files", "+", diff.files.added),
         changes.files("Files that left the docs", "-", diff.files.removed),
         Section(
@@ -125,6 +127,8 @@ def counts(diff: Diff) -> list[str]:
     }
     if listed := [f"{len(paths):,} {what}" for what, paths in kinds.items() if paths]:
         lines.append(f"Files: {', '.join(listed)}.")
+    if diff.nameless:
+        lines.append(f"Nameless includes changed in {count(len(diff.nameless), 'file')}.")
     return lines
 
 
@@ -232,6 +236,13 @@ def _dependencies(impact: Impact, options: ReportOptions) -> Section:
 
 def _retarget(line: Retarget) -> Item:
     return Item([Node(line.source), ": ", Node(line.old), " => ", Node(line.new)], "~")
+
+
+def _nameless(change: NamelessChange) -> Item:
+    more = "more" if change.change > 0 else "fewer"
+    headers = count(abs(change.change), f"{more} header")
+    said = f" includes {'' if change.is_exact else 'at least '}{headers} that the maps do not name"
+    return Item([Node(change.file), said], "+" if change.change > 0 else "-")
 
 
 def _reach(change: ReachChange, options: ReportOptions) -> Item:
