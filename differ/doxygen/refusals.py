@@ -48,6 +48,8 @@ def _bad_file_cause(error: BadFileError, tree: Tree) -> SourceError | None:
     path = error.path
     described = tree.describe(path)
     if tree.stamp(path) is None:
+        if cure := tree.cure_for_absent(path):
+            return BadFileError(f"{described} {tree.why_absent(path)}.", cure, path)
         return _underscore_cause(tree, path) or BadFileError(error.summary, _MISSING_HINT, path)
     head = tree.ends(path, _HEAD, 1).head
     refuse_lfs_pointer(head, described)
@@ -97,6 +99,7 @@ def _no_data_cause(output: OpenOutput) -> SourceError | None:
             "finds no #include in it. Versions older than 1.4 are read only in part.",
             "Build the docs again from their sources, with a newer Doxygen.",
         )
+    refuse_lfs_pointer(tree.ends(index, 64, 1).head, tree.describe(index))
     if not entries and not _DOXYGENS.search(tree.ends(index, _HEAD, 1).head):
         return NoIncludeDataError(
             f"{tree.describe(index)} is not Doxygen's list of files. It may be a saved error page.",

@@ -1,6 +1,7 @@
 """Opens a SOURCE, as commands and the API take it, and reads its graph."""
 
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -124,6 +125,10 @@ def load_pair(
 
 def _place_or_name(source: Source | None, config: Config) -> str | Path | Address:
     if isinstance(source, str):
+        if not is_address(source) and re.match(r"\w\w+://", source) and not names_files(source):
+            # The rest is not repeated, since it may hold a password.
+            scheme = source.partition(":")[0]
+            raise SourceError(f"differ reads no {scheme}:// address.", "Give an http or https one.")
         return Address(source) if is_address(source) else source
     if source is not None:
         return source if isinstance(source, Address) else Path(source)

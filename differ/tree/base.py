@@ -74,6 +74,10 @@ class Tree(ABC):
         """Returns the words that follow the name of a file which is needed, and is not there."""
         return "is missing"
 
+    def cure_for_absent(self, path: str) -> str | None:
+        """Returns a hint, if the file may be there and be withheld."""
+        return None
+
     def can_trust(self, stamp: Hashable) -> bool:
         """Tells whether a stamp that this tree gave is sure to differ after any later change."""
         return True

@@ -17,7 +17,7 @@ _HINTS = {
     "dubious ownership": "Another user owns the repository. If you trust it: "
     "git config --global --add safe.directory FOLDER",
     "not a git repository": "Run differ inside the repository.",
-    "promisor": "This partial clone fetches files as they are needed, so it must reach its remote.",
+    "promisor": "A partial clone fetches files as they are needed, so it must reach its remote.",
 }
 _USUAL_HINT = "Check the revision and the path. A shallow clone may lack it: git fetch --tags."
 
@@ -185,7 +185,8 @@ class GitTree(MemberTree):
         requests.flush()
         header = answers.readline().split()
         if len(header) != 3:
-            raise SourceError(f"{self.label} lacks the object {handle.decode()}.", "Run git fetch.")
+            hint = f"Run git fetch. {_HINTS['promisor']}"
+            raise SourceError(f"{self.label} lacks the object {handle.decode()}.", hint)
         if int(header[2]) > limits.FILE_SIZE:
             path = next((p for p, member in self.files.items() if member.handle == handle), "")
             self._reader.kill()

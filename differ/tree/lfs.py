@@ -1,9 +1,9 @@
 """Git LFS leaves a short text in the place of a file that it has not fetched."""
 
-from differ.errors import SourceError
+from differ.errors import UnfinishedBuildError
 
 
-class LfsPointerError(SourceError):
+class LfsPointerError(UnfinishedBuildError):
     """A file is only a pointer to its content."""
 
 

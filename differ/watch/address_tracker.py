@@ -19,6 +19,8 @@ _SLOWEST = 12  # times the interval, for a place that is unlikely to change
 class AddressTracker(Tracker):
     """A new build shows in its index. Where a server hides that, the pages take turns to tell."""
 
+    how_to_vouch = "set watch.stall = 0"
+
     def __init__(self, address: Address, config: Config, on_wait: Callable[[], None]) -> None:
         super().__init__(str(address), config.watch)
         self.is_dormant = False  # as an old release is

@@ -31,6 +31,7 @@ class Candidate(NamedTuple):
     marks: BuildMarks | None = None
     maps: MapSet | None = None
     old_pages: Sequence[str] = ()  # those that a copy over the last build has yet to reach
+    stamps_digest: str | None = None  # of loose maps, by which a later run knows them unread
 
 
 class SettledBuild(NamedTuple):
@@ -48,6 +49,8 @@ class SettledBuild(NamedTuple):
 
 class Tracker(ABC):
     """`look()` notices changes, `ready` is the build to store, and `accept()` says that it is."""
+
+    how_to_vouch = "set watch.marker"
 
     def __init__(self, label: str, settings: WatchSettings) -> None:
         self.label = label
@@ -99,7 +102,7 @@ class Tracker(ABC):
         waiting = f"Or wait: it is taken after {self.settings.stall:g} quiet seconds (watch.stall)."
         self.problem = self._held_for = UnfinishedBuildError(
             f"The build in {self.label} looks unfinished: {stall.sign}.",
-            f"If it is whole, set watch.marker. {'' if stall.is_gross else waiting}".strip(),
+            f"If it is whole, {self.how_to_vouch}. {'' if stall.is_gross else waiting}".strip(),
         )
         wait = math.inf if stall.is_gross else self._until_stall_is_over()
         self._quiet_at = time.monotonic() + wait

@@ -15,6 +15,7 @@ from differ.config.web import WebSettings
 from differ.errors import LimitError
 from differ.tree import limits
 from tests.support.daemon import eventually
+from tests.support.doxygen import build
 from tests.support.process import DIFFER
 
 ERROR_PAGE = Answer(200, b"<!DOCTYPE html><html><h1>Not found</h1></html>")
@@ -61,6 +62,7 @@ def server(serve, deploy):
             "login page",
         ),
         ("m_8h.html", TO_LOGIN, "may be a login page"),
+        ("m_8h.html", TO_LOGIN, "DIFFER_TOKEN"),
         ("m_8h.html", Answer(500), "status 500"),
         (
             "m_8h.html",
@@ -101,6 +103,25 @@ def test_a_busy_server_is_asked_again_no_sooner_than_it_says(server):
     busy = on("m_8h.html", Answer(429, headers=(("Retry-After", "1"),)), times=1)
     server.fault = lambda r: ("m_8h.html" in r.path and times.append(time.monotonic())) or busy(r)
     assert read(server.docs) == edges(1) and times[1] - times[0] >= 1
+
+
+def test_a_server_that_limits_the_rate_is_asked_more_slowly(serve, tmp_path):
+    server, taken = serve(), [0.0]
+    build(tmp_path / "www", "; ".join(f"f{n}.h: <x>" for n in range(15)))
+
+    def limit(request):
+        if time.monotonic() - taken[-1] < 0.03:
+            return Answer(429)
+        return taken.append(time.monotonic())
+
+    server.fault = limit
+    assert read(f"{server.url}/out/html/") == ["<x>"] * 15
+    assert sum(request.status == 429 for request in server.requests) < len(taken)
+
+
+def test_a_mistyped_scheme_shows_no_password(differ):
+    error = differ("show", "htps://me:s3cret@127.0.0.1/docs/", code=2).stderr
+    assert "htps://" in error and "s3cret" not in error
 
 
 def test_a_server_that_does_not_answer(server):

@@ -31,7 +31,10 @@ def test_an_address_gives_the_graph_of_its_folder(serve, tmp_path, layout):
     for names in (False, True):
         by_address = api.read_source(f"{server.url}/é docs", names=names)
         assert same_content(by_address, api.read_source(out, names=names))
-    assert sum(request.status == 404 for request in server.requests) < 60
+    for page in sorted(out.rglob("*_8h.*html"))[:1]:
+        address = f"{server.url}/é docs/{page.relative_to(out)}"
+        assert api.read_source(address).files.keys() == by_address.files.keys()
+    assert sum(request.status == 404 for request in server.requests) < 90
 
 
 def test_each_form_of_an_address(serve, deploy, sites, differ, tmp_path):

@@ -20,6 +20,7 @@ from requests.auth import HTTPBasicAuth
 from differ.config.web import Address, WebSettings, is_address
 from differ.errors import LimitError, SourceError
 from differ.tree import limits
+from differ.tree.web.pace import Pace
 from differ.tree.web.page import Page, http_time
 
 _BUSY = frozenset({408, 425, 429, 500, 502, 503, 504})
@@ -62,7 +63,7 @@ class Client:
         self._authorities = os.fspath(settings.ca_file or "") or os.environ.get("SSL_CERT_FILE")
         if self._authorities and not os.path.exists(self._authorities):
             raise SourceError(f"The file of certificates {self._authorities} does not exist.")
-        self._not_before = 0.0  # a server that is busy is so for every thread
+        self._pace = Pace()
         self.first_heard: float | None = None  # by the server's clock
         self._closed = threading.Event()
 
@@ -93,25 +94,34 @@ class Client:
     def _with_retries(
         self, method: str, url: str, headers: Mapping[str, str]
     ) -> tuple[Reply, str | None]:
-        for attempt in range(self._settings.retries + 1):
-            if self._closed.wait(max(self._not_before - time.monotonic(), 0)):
+        attempt = 0
+        answers_before = self._pace.answers
+        while True:
+            if self._closed.wait(self._pace.wait_for_turn()):
                 raise UnreachableError(f"The read of {_shown(url)} was stopped.")
             wait = _FIRST_RETRY * 2**attempt
             try:
                 with self._send(method, url, headers) as response:
                     if response.status_code not in _BUSY:
+                        self._pace.note_answer()
                         return self._reply(method, url, response)
                     error = _status_error(url, response.status_code)
                     wait = max(wait, _retry_after(response))
+                    is_limited = response.status_code == 429
             except _FAILURES as failure:
                 error = _failure_error(url, failure)
                 if isinstance(failure, requests.exceptions.SSLError):
-                    break
+                    raise error from None
+                is_limited = False
             if wait > _LONGEST_RETRY:
                 error.hint = f"The server asks to be left alone for {wait:,.0f} seconds."
-                break
-            self._not_before = max(self._not_before, time.monotonic() + wait)
-        raise error
+                raise error
+            if attempt >= self._settings.retries:
+                raise error
+            self._pace.pause(wait, is_limited)
+            # Other requests have got through since, so this one was only unlucky.
+            attempt += not (is_limited and self._pace.answers > answers_before)
+            answers_before = self._pace.answers
 
     def _send(self, method: str, url: str, headers: Mapping[str, str]) -> requests.Response:
         return self._session.request(
@@ -189,11 +199,17 @@ class Client:
         """Returns the error for an answer that is neither a file nor its absence."""
         error = _status_error(reply.url, reply.status)
         if reply.status in (401, 403):
-            error.hint = (
-                f"If the site needs a login, put a valid token in {self._settings.token_env}. "
-                "Over http, it is sent only to the hosts in web.token_hosts."
-            )
+            error.hint = self.login_hint
         return error
+
+    @property
+    def login_hint(self) -> str:
+        if self._address.login:
+            return "Check the name and the password in the address."
+        return (
+            f"If the site needs a login, put a valid token in {self._settings.token_env}. "
+            "Over http, it is sent only to the hosts in web.token_hosts."
+        )
 
 
 def _shown(url: str) -> str:

@@ -16,6 +16,7 @@ from differ.tree.web.workers import Workers, awaited
 
 _INDEX = re.compile(r"files\.(?:x?html?|php)|index\.xml")
 _PAGE = re.compile(r"\.(?:x?html?|php)$", re.I)
+_SUBFOLDERS = re.compile(r"/d[0-9a-f]/d[0-9a-f]{2}$")  # of CREATE_SUBDIRS
 _FILE = re.compile(r"\.(?:zip|tar|[gx]z|bz2|tgz|tbz2?|txz|json|tags?|xml|map|dot|svg|txt)$", re.I)
 
 
@@ -39,7 +40,7 @@ def open_address(
     if _INDEX.fullmatch(name):
         return opened(parent, name)
     if not name or _PAGE.search(name):
-        return opened(parent)
+        return opened(address.at(_SUBFOLDERS.sub("", above) + "/") if name else parent)
     if _FILE.search(name):
         return opened(parent, name, is_site=False)
     try:

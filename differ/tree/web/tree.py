@@ -73,7 +73,7 @@ class WebTree(Tree):
             return NoOutputError(refusal.summary, refusal.hint)
         hint = "Give the address of the folder that holds files.html or index.xml."
         if reply:
-            hint += " If the site needs a login, give differ a token."
+            hint += f" {self._fetcher.client.login_hint}"
         nothing = "" if named else f"There is no Doxygen output at {self.label}: "
         return NoOutputError(f"{nothing}{self.describe(path)} {words}.", None if named else hint)
 
@@ -96,6 +96,15 @@ class WebTree(Tree):
     def why_absent(self, path: str) -> str:
         found = self._answer(path)
         return found.words if isinstance(found, Absence) else super().why_absent(path)
+
+    def cure_for_absent(self, path: str) -> str | None:
+        found = self._answer(path)
+        is_withheld = isinstance(found, Absence) and found.reply is not None
+        return (
+            f"If it is there, the server withholds it. {self._fetcher.client.login_hint}"
+            if is_withheld
+            else None
+        )
 
     def has_any(self, paths: Sequence[str]) -> bool:
         sample = _spread(paths, _SAMPLE)
