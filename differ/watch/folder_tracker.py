@@ -1,17 +1,19 @@
 """Follows one output folder, and hands over each build once it is whole and has settled."""
 
+import hashlib
 import logging
 import time
 from pathlib import Path
 
 from differ.config.daemon import WatchSettings
-from differ.doxygen.locate import names_one_output
+from differ.doxygen.locate import locate, names_one_output
 from differ.doxygen.output import OutputReading, read_output
 from differ.doxygen.progress import ReadCounts
 from differ.errors import (
     DifferError,
     NoOutputError,
     RivalOutputsError,
+    SourceError,
 )
 from differ.watch.footprint import Footprint
 from differ.watch.readiness import (
@@ -34,12 +36,18 @@ class FolderTracker(Tracker):
     """Follows one folder, or the one output in it whose index is named."""
 
     def __init__(
-        self, place: Path, settings: WatchSettings, marks: BuildMarks | None = None
+        self,
+        place: Path,
+        settings: WatchSettings,
+        marks: BuildMarks | None = None,
+        stored: str | None = None,
     ) -> None:
+        """`stored` is the `stamps_digest` of the loose maps that the store has from here."""
         self.folder, self._index = folder_and_index(place)
         super().__init__(str(self.folder), settings)
         self.counts = ReadCounts()  # of the last reading
         self._marks = marks
+        self._stored = stored
         self._footprint: Footprint | None = None
         self._must_read_again = False
         self._next_reading = 0.0
@@ -72,12 +80,25 @@ class FolderTracker(Tracker):
     def _read(self, now: float) -> None:
         tree = self._footprint = Footprint(self.folder)
         with self._noting_problems():
-            self._consider(self._whole_build(tree), now)
+            if self._stored is None or self._stored != self._digest_of_maps(tree):
+                self._stored = None
+                self._consider(self._whole_build(tree), now)
         ended = time.monotonic()
         self._must_read_again = tree.is_too_recent() or _may_pass(self.problem)
         # A doubt that outlasts the coarsest file times, such as a clock that runs ahead, can wait.
         is_lasting = self._must_read_again and now - self.changed_at > GRACE
         self._next_reading = ended + (self.settings.rescan if is_lasting else _PAUSE)
+
+    def _digest_of_maps(self, tree: Footprint) -> str | None:
+        """Returns a digest of the stamps of loose maps, if any later write is sure to change it."""
+        try:
+            drawings = locate(tree, self._index).drawings
+        except SourceError:
+            return None
+        stamps = [(path, tree.stamp(path)) for path in drawings]
+        if not stamps or not all(tree.can_trust(stamp) for _, stamp in stamps):
+            return None
+        return hashlib.blake2b(ascii(stamps).encode(), digest_size=16).hexdigest()
 
     def _whole_build(self, tree: Footprint) -> Candidate:
         if not self.folder.is_dir():
@@ -105,6 +126,7 @@ class FolderTracker(Tracker):
             marks_of(tree, reading),
             reading.maps,
             pages_left_behind(tree, self._marks, reading) if self._marks else (),
+            self._digest_of_maps(tree) if reading.maps and fingerprint != self._accepted else None,
         )
 
     def _check_ended(self, tree: Footprint, reading: OutputReading) -> None:

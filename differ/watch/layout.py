@@ -134,4 +134,5 @@ class FolderLayout(Layout):
         return [name for name in names if os.path.realpath(self._folder / name) not in self._own]
 
     def _tracker(self, name: str) -> Tracker:
-        return FolderTracker(self._folder / name, self._settings, self.recorder.marks(name))
+        marks, stored = self.recorder.marks(name), self.recorder.stamps_digest(name)
+        return FolderTracker(self._folder / name, self._settings, marks, stored)

@@ -54,6 +54,18 @@ class Recorder:
     def _marks_key(self, subfolder: str) -> str:
         return f"marks/{self._places.watched!a}/{subfolder}"
 
+    def stamps_digest(self, subfolder: str) -> str | None:
+        """Returns the digest of the loose maps that were last taken from there."""
+        memo = self._store.memos(f"stamps/{self._marks_key(subfolder)}").get("")
+        digest = None if memo is None else decode_memo(self._store, memo, str)
+        if digest:
+            self._places.take_over()  # they may never be offered again
+        return digest
+
+    def _memos(self, build: Candidate, subfolder: str) -> dict[str, bytes]:
+        key = self._marks_key(subfolder)
+        return {key: encode_memo(build.marks), f"stamps/{key}": encode_memo(build.stamps_digest)}
+
     def has_builds(self) -> bool:
         """Returns whether the daemon has ever stored a build here."""
         return bool(self._store.ledger().timelines.by_place)
@@ -79,13 +91,14 @@ class Recorder:
             is_listed = self._store.ledger().named(last.name)
             removed = "" if is_listed else ", which was removed"
             log.info("%s is as in the snapshot %s%s.", subfolder or "The build", last.name, removed)
-        marks = encode_memo(build.candidate.marks)
-        if not recorded and self._store.memos(self._marks_key(subfolder)).get("") != marks:
+        memos = self._memos(build.candidate, subfolder).items()
+        if not recorded and not memos <= self._store.memos("").items():
             with self._store.change() as transaction:
-                transaction.remember(self._marks_key(subfolder), marks)
+                for key, memo in memos:
+                    transaction.remember(key, memo)
 
     def _submission(self, build: Candidate, row: BuildRow) -> Submission:
-        memos = {self._marks_key(row.place.subfolder): encode_memo(build.marks)}
+        memos = self._memos(build, row.place.subfolder)
         if build.maps:
             memos["snapshot/{id}/missing"] = encode_memo(sorted(build.maps.missing))
         submission = Submission(build.graph, build=row, memos=memos)
