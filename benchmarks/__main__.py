@@ -18,6 +18,7 @@ import psutil
 
 import differ
 from benchmarks import generate, inputs
+from benchmarks import maps as loose_maps
 from benchmarks import soak as model
 from benchmarks.endurance import endure
 from benchmarks.measure import DIFFER, Run, at_most, best, faster, in_process, process, row
@@ -30,12 +31,12 @@ from differ.watch.folder_tracker import FolderTracker
 _stores = count()
 
 
-def _armnn(scratch: Path) -> Path:
+def _armnn(scratch: Path, name: str = "published") -> Path:
     if "DIFFER_TEST_DATA" not in os.environ:
         raise SystemExit("This group needs DIFFER_TEST_DATA.")
-    with tarfile.open(Path(os.environ["DIFFER_TEST_DATA"], "armnn", "published.tar.xz")) as archive:
+    with tarfile.open(Path(os.environ["DIFFER_TEST_DATA"], "armnn", f"{name}.tar.xz")) as archive:
         archive.extractall(scratch, filter="data")
-    return scratch / "published"
+    return scratch / name
 
 
 def _snapshot(source: Path, scratch: Path):
@@ -113,6 +114,13 @@ def incremental(scratch: Path) -> None:
     cold, again, idle = best(lambda: in_process(FolderTracker(site, settings).look), rebuilt, look)
     at_most("In the daemon: a rebuilt site, one page parsed, against a cold read", again, cold, 0.5)
     at_most("In the daemon: a rescan of an untouched site, against the same", idle, cold, 0.1)
+
+
+def maps(scratch: Path) -> None:
+    folders = [_armnn(scratch, name) for name in ("maps-21.02", "maps-21.08")]
+    loose_maps.cold(folders)
+    loose_maps.tenfold(folders[0])
+    loose_maps.in_the_daemon(folders[0])
 
 
 def scale(scratch: Path) -> None:
@@ -257,7 +265,19 @@ def soak(scratch: Path) -> None:
 
 GROUPS = {
     group.__name__: group
-    for group in (xml, breaks, pages, incremental, scale, history, address, daemon, endurance, soak)
+    for group in (
+        xml,
+        breaks,
+        pages,
+        incremental,
+        maps,
+        scale,
+        history,
+        address,
+        daemon,
+        endurance,
+        soak,
+    )
 }
 
 # A run of all groups leaves out those on real input, unless its variable is set.
@@ -265,6 +285,7 @@ SWITCHES = {
     "xml": "DIFFER_TEST_PACKAGES",
     "breaks": "DIFFER_TEST_PACKAGES",
     "pages": "DIFFER_TEST_DATA",
+    "maps": "DIFFER_TEST_DATA",
     "address": "DIFFER_TEST_DATA",
     "incremental": "DIFFER_TEST_DATA",
 }

@@ -1,4 +1,4 @@
-"""What a user would script: python -m benchmarks.baselines doxmlparser|xml|pages FOLDER."""
+"""What a user would script: python -m benchmarks.baselines doxmlparser|xml|pages|maps FOLDER."""
 
 import sys
 from pathlib import Path
@@ -38,6 +38,11 @@ def whole_pages(folder: Path) -> dict[str, list[str]]:
     }
 
 
+def whole_maps(folder: Path) -> dict[str, range]:
+    return {file.name: range(len(etree.parse(file).getroot())) for file in folder.iterdir()}
+
+
 if __name__ == "__main__":
-    read = {"doxmlparser": with_doxmlparser, "xml": whole_xml, "pages": whole_pages}[sys.argv[1]]
+    readers = {"doxmlparser": with_doxmlparser, "xml": whole_xml, "pages": whole_pages}
+    read = (readers | {"maps": whole_maps})[sys.argv[1]]
     print(sum(map(len, read(Path(sys.argv[2])).values())), "includes")

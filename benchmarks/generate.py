@@ -88,3 +88,26 @@ def write_sources(includes: Includes, folder: Path) -> None:
         lines = (t if t[0] == "<" else f'"{t.partition("/")[2]}"' for t in targets)
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text("".join(f"#include {line}\n" for line in lines))
+
+
+def write_map(boxes: int, folder: Path, seed: int = 0) -> None:
+    """Writes the include map of a random tree of files, in Graphviz's order and rows."""
+    rng = random.Random(seed)
+    children: list[list[int]] = [[]]
+    rows = [0]
+    path = [0]  # from the root to the last box, since boxes are numbered depth-first
+    for number in range(1, boxes + 1):
+        del path[rng.randint(max(len(path) - 2, 1), min(len(path), 12)) :]
+        children[path[-1]].append(number)
+        children.append([])
+        rows.append(len(path))
+        path.append(number)
+    lines = ['<map id="src/root.h" name="src/root.h">']
+    for number in (0, *(child for own in children for child in own)):
+        link = f' href="$f{number}_8h.html"' if number else ""
+        left, top = number * 90, rows[number] * 75 + 5
+        corners = f"{left},{top},{left + 80},{top + 27}"
+        box = f'id="node{number + 1}"{link} title=" " alt="" coords="{corners}"'
+        lines.append(f'<area shape="rect" {box}/>')
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "root_8h__incl.map").write_text("\n".join([*lines, "</map>\n"]))

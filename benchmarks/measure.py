@@ -75,8 +75,8 @@ def faster(what: str, own: Run, baseline: Run, target: float) -> None:
     )
 
 
-def at_most(what: str, own: Run, baseline: Run, target: float) -> None:
-    """Prints a row whose target is to take at most that many times as long, and under 1 GiB."""
+def at_most(what: str, own: Run, baseline: Run, target: float, mebibytes: int = 1024) -> None:
+    """Prints a row whose target is to take at most that many times as long, in that memory."""
     ratio = own.seconds / baseline.seconds
-    is_met = ratio <= target and own.mebibytes < 1024
+    is_met = ratio <= target and own.mebibytes < mebibytes
     row(what, _times(own, baseline), f"{ratio:.2f}x as long", f"at most {target:g}", is_met)
