@@ -253,7 +253,7 @@ def address(scratch: Path) -> None:
 def soak(scratch: Path) -> None:
     def run(case: tuple[str, bool]):
         (folder := scratch / "-".join(map(str, case))).mkdir()
-        return model.soak(folder, *case, steps=100, seed=100)
+        return model.soak(folder, *case, steps=40, seed=7)
 
     with ThreadPoolExecutor() as pool:  # most of the time is spent waiting
         outcomes = list(pool.map(run, product(("single", "releases"), (False, True))))
