@@ -34,6 +34,13 @@ def text_at(table: object, key: str) -> str:
     return value if isinstance(value, str) else ""
 
 
+def secret_in_place_of_name(table: RawTable, key: str, secret: str) -> Iterator[Mistake]:
+    """Finds a value where a variable's name belongs. The message does not repeat it."""
+    name = text_at(table, key)
+    if name.strip() and not name.isidentifier():
+        yield Mistake(key, f"must be the name of an environment variable, not the {secret} itself")
+
+
 def list_at(table: RawTable, key: str) -> list[object]:
     value = table.get(key)
     return value if isinstance(value, list) else []

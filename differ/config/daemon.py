@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
-from differ.tables import Mistake, Name, RawTable, Table, text_at
+from differ.tables import Mistake, Name, RawTable, Table, secret_in_place_of_name, text_at
 
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 _FOLDER_INTERVAL = 1.0  # a 1.0 that the user wrote is another object
@@ -81,10 +81,7 @@ class NotifySink(_Sink, frozen=True, tag="notify"):
 
     @classmethod
     def problems(cls, table: RawTable) -> Iterator[Mistake]:
-        name = text_at(table, "url_env")
-        if name.strip() and not name.isidentifier():
-            message = "must be the name of an environment variable, not the URL itself"
-            yield Mistake("url_env", message)
+        return secret_in_place_of_name(table, "url_env", "URL")
 
 
 SinkSettings = TerminalSink | FilesSink | CommandSink | NotifySink

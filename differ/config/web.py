@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote, urlsplit
 from msgspec import Meta
 
 from differ.errors import SourceError
-from differ.tables import Mistake, Name, RawTable, Table, text_at
+from differ.tables import Mistake, Name, RawTable, Table, secret_in_place_of_name
 
 
 class Address:
@@ -73,7 +73,4 @@ class WebSettings(Table, frozen=True):
 
     @classmethod
     def problems(cls, table: RawTable) -> Iterator[Mistake]:
-        name = text_at(table, "token_env")
-        if name.strip() and not name.isidentifier():
-            message = "must be the name of an environment variable, not the token itself"
-            yield Mistake("token_env", message)
+        return secret_in_place_of_name(table, "token_env", "token")
