@@ -3,6 +3,7 @@
 import os
 import random
 import shutil
+import time
 
 import pytest
 
@@ -136,10 +137,11 @@ def test_a_killed_doxygen_needs_no_earlier_look(differ, once, tmp_path, version)
     out = build(tmp_path, OLD, version)
     late = [out / "html" / name for name in ("z_8h.html", "index.html", "files.html")]
     kept = [(file.read_bytes(), file.stat().st_mtime_ns) for file in late]
+    time.sleep(0.1)  # two runs of a tiny project can be as close as the files of one copy
     run_doxygen(write_project(tmp_path / "project", sources("a.h: z.h; z.h: <x>")), out, version)
-    for file, (data, time) in zip(late, kept, strict=True):
+    for file, (data, written) in zip(late, kept, strict=True):
         file.write_bytes(data)
-        os.utime(file, ns=(time, time))
+        os.utime(file, ns=(written, written))
     assert "was killed" in differ("watch", "out", "--once", code=2).stderr
     build(tmp_path, OLD, version)
     assert once("out") == [] and differ("log", "-f", "json").json["snapshots"]
