@@ -2,7 +2,10 @@
 
 import json
 
+import pytest
+
 from benchmarks.generate import write_xml
+from tests.support.tools import long_run
 
 
 def run_all(differ, tmp_path, old, new, code):
@@ -22,11 +25,12 @@ def chain(length):
     return {f"p/h{n}.h": [f"p/h{n + 1}.h"] if n + 1 < length else [] for n in range(length)}
 
 
-def test_a_chain_20_000_deep(differ, tmp_path):
-    old, new = (chain(20_000) | {"p/h19999.h": [last]} for last in ("<map>", "<set>"))
+@pytest.mark.parametrize("depth", [3_000, pytest.param(20_000, marks=long_run)])
+def test_a_deep_chain(differ, tmp_path, depth):
+    old, new = (chain(depth) | {f"p/h{depth - 1}.h": [last]} for last in ("<map>", "<set>"))
     diff, notes, _ = run_all(differ, tmp_path, old, new, code=0)
-    assert diff["impact"]["added"][0]["pairs"] == len(notes["lost"]) == 20_000
-    assert len(differ("why", "h0.h", "set", "-f", "json").json["chain"]) == 20_001
+    assert diff["impact"]["added"][0]["pairs"] == len(notes["lost"]) == depth
+    assert len(differ("why", "h0.h", "set", "-f", "json").json["chain"]) == depth + 1
 
 
 def test_a_cycle_of_5_000(differ, tmp_path):

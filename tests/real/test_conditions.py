@@ -15,6 +15,7 @@ from tests.support.compiler import (
     proven_and_possible,
     spellings_in,
 )
+from tests.support.tools import long_run
 
 pytestmark = pytest.mark.usefixtures("real_packages")
 
@@ -33,7 +34,7 @@ def release(name, version):
         *(("catch2", "3.2.0", "3.4.0", part, 111) for part in ("xml", "html")),
         *(("catch2", "3.4.0", "3.5.2", part, 65) for part in ("xml", "html")),
         *(("fmt", "9.1.0", "10.0.0", part, 13) for part in ("xml", "html")),
-        ("llvm", 13, 14, "xml", 811),
+        pytest.param("llvm", 13, 14, "xml", 811, marks=long_run),
     ],
 )
 def test_the_diff_has_exactly_the_changed_lines_of_the_headers(name, old, new, part, changed):

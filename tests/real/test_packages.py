@@ -11,7 +11,7 @@ import pytest
 
 import differ
 from benchmarks.baselines import whole_xml
-from benchmarks.inputs import libstdcxx_xml, llvm_xml, package
+from benchmarks.inputs import libstdcxx_xml, llvm_support_xml, llvm_xml, package
 from differ.doxygen.readers import pages
 from differ.errors import NoIncludeDataError
 from differ.model.carriers import Carrier
@@ -102,9 +102,10 @@ def test_libstdcxxs_listings_do_not_contradict_its_tag_file(version):
 
 
 @pytest.mark.usefixtures("doxygen_1_13")
-def test_the_head_and_tail_of_the_xml_give_what_a_whole_parse_does():
-    graph = differ.read_source(llvm_xml(14))
-    whole = {path: set(spellings) for path, spellings in whole_xml(llvm_xml(14) / "xml").items()}
+@pytest.mark.parametrize("docs", [llvm_support_xml, pytest.param(llvm_xml, marks=long_run)])
+def test_the_head_and_tail_of_the_xml_give_what_a_whole_parse_does(docs):
+    graph = differ.read_source(docs(14))
+    whole = {path: set(spellings) for path, spellings in whole_xml(docs(14) / "xml").items()}
     assert {
         path: {i.spelling for i in file.includes} for path, file in graph.files.items()
     } == whole
@@ -116,6 +117,7 @@ def lost_pairs(notes):
     }
 
 
+@long_run
 @pytest.mark.usefixtures("doxygen_1_13")
 def test_llvm_13_to_14_against_networkx():
     old, new = map(differ.read_source, (llvm_xml(13), llvm_xml(14)))
