@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
 
 from differ.doxygen.deduce.facts import ContradictionError, EdgeFacts
 
@@ -13,6 +14,7 @@ class FileBits:
         self.paths = list(paths)
         self._numbers = {path: number for number, path in enumerate(self.paths)}
         self.bit = Lazy(lambda path: 1 << self._numbers[path])
+        self.spare = cache(lambda number: 1 << len(self.paths) + number)  # after the files' bits
 
     def of(self, paths: Iterable[str]) -> int:
         """Returns the set of those files, none of which may come twice."""
@@ -63,9 +65,21 @@ class Sources:
     def _possible_sources(self, end: str) -> int:
         limit = self.facts.opposite.allowed.get(end)
         starts = self._allowing[end] if limit is None else limit
-        named = self.bits.of(start for start in starts if self.facts.may(start, end))
+        allowed = self.facts.allowed
+        named = self.bits.of([s for s in starts if s not in allowed or end in allowed[s]])
         sources = named | self._unlimited & ~self._barred[end] if limit is None else named
         return sources & ~self.bits.bit[end]  # a file that includes itself gains no box by it
+
+    @cached_property
+    def _ever_open(self) -> int:
+        """The ends that had an unsettled source when the dear rules began."""
+        ends = self.bits.among(self.in_maps)
+        return self.bits.of([end for end in ends if self.possible[end] != self.proven[end]])
+
+    def has_open_edge(self, starts: int, ends: int) -> bool:
+        """Tells whether an edge between those files is neither proven nor ruled out."""
+        suspects = self.bits.among(ends & self._ever_open)
+        return any((self.possible[end] ^ self.proven[end]) & starts for end in suspects)
 
     def may(self, start: str, end: str) -> bool:
         """Tells whether nothing rules out an edge."""

@@ -41,6 +41,7 @@ class EdgeFacts:
         self.allowed[start] = allowed
         self.nameless_allowed[start] = nameless
 
-    def agrees(self, start: str, proven: Iterable[str], allowed: set[str]) -> bool:
+    def agrees(self, start: str, proven: set[str], allowed: set[str]) -> bool:
         """Tells whether the facts admit these proven and allowed ends for `start`."""
-        return self.proven[start] <= allowed and all(self.may(start, end) for end in proven)
+        unproven = proven - self.proven[start]
+        return self.proven[start] <= allowed and all(self.may(start, end) for end in unproven)

@@ -6,6 +6,7 @@ children by number, then for each further box, by number, its children that are 
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from itertools import compress, count
 from operator import gt
 
@@ -83,8 +84,9 @@ class MatchedDrawing:
         files[self.drawing.root.number if self.drawing.root else 1] = self.owner
         return [(files.get(start), files.get(end)) for start, end in self.drawing.edges]
 
+    @cached_property
     def root_neighbours(self) -> tuple[set[str], set[str], bool]:
-        """Returns the root's proven and its possible neighbours, and if one may be nameless."""
+        """The root's proven and its possible neighbours, and if one may be nameless."""
         if self.drawing.edges is not None:
             ends = [end for start, end in self.stated_edges() if start == self.owner]
             named = {end for end in ends if end}

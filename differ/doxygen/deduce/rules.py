@@ -5,7 +5,7 @@ one map and of what is known of its boxes, so that its result can be kept.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from itertools import accumulate, count
 from operator import and_, or_
@@ -15,11 +15,33 @@ from differ.doxygen.deduce.drawing import Drawing
 from differ.doxygen.deduce.facts import ContradictionError
 
 
+class Order:
+    """A map's boxes by row and by number, which no fact changes.
+
+    A box's *rank* is its place by number; the root's is 0.
+    """
+
+    def __init__(self, drawing: Drawing, has_rows: bool, root: int, bits: list[int]) -> None:
+        """`bits` has each box's own, in the order in which they are written."""
+        self.bits = bits
+        self.from_the_top = [root]
+        self.boxes_above: list[int] = []  # how many of those, but for the root
+        self.by_rank = [root]
+        self.ranks: list[int] = []
+        positions = range(len(bits))
+        if has_rows and drawing.tops and drawing.bottoms:
+            bottoms = list(drawing.bottoms)
+            self.from_the_top += map(bits.__getitem__, sorted(positions, key=bottoms.__getitem__))
+            self.boxes_above += map(partial(bisect_left, sorted(bottoms)), drawing.tops)
+        if numbers := list(drawing.numbers or ()):
+            self.by_rank += map(bits.__getitem__, sorted(positions, key=numbers.__getitem__))
+            self.ranks += map(partial(bisect_left, [0, *sorted(numbers)]), numbers)
+
+
 class Boxes(NamedTuple):
     """What is known of a map's boxes, each list in the order in which they are written."""
 
-    root: int  # its bit
-    bits: list[int]  # each box's own
+    named: int  # the boxes that are files, with the root
     sources: list[int]  # the boxes that may lead to it
     proven: list[int]  # those that do
     open: set[int]  # the positions at which something is still to be learned
@@ -33,35 +55,30 @@ class Finding(NamedTuple):
     exists: bool
 
 
-def only_source_above(drawing: Drawing, has_rows: bool, boxes: Boxes) -> Iterator[Finding]:
+def only_source_above(order: Order, boxes: Boxes) -> Iterator[Finding]:
     """Every box has a source above it. If only one box can be that, its edge is proven."""
     candidates = boxes.sources
-    if has_rows and drawing.tops and drawing.bottoms:
-        from_the_top = sorted(range(len(boxes.bits)), key=drawing.bottoms.__getitem__)
-        rows = list(accumulate(map(boxes.bits.__getitem__, from_the_top), or_, initial=boxes.root))
-        counts = map(partial(bisect_left, sorted(drawing.bottoms)), drawing.tops)
-        candidates = list(map(and_, candidates, map(rows.__getitem__, counts)))
+    if order.boxes_above:
+        rows = list(accumulate(order.from_the_top, or_))
+        candidates = list(map(and_, candidates, map(rows.__getitem__, order.boxes_above)))
     if not all(candidates):
         raise ContradictionError
     for position in boxes.open:
         source = candidates[position]
-        if source.bit_count() == 1 and not source & boxes.proven[position]:
+        if not source & boxes.proven[position] and source.bit_count() == 1:
             yield Finding(position, source, True)
 
 
 class Writers:
     """A box's *writer* is the lowest-numbered box that leads to it, and has a lower number itself.
 
-    Writers never fall along the file, and they rise wherever the numbers drop. A box's *rank* is
-    its place by number; the root's is 0.
+    Writers never fall along the file, and they rise wherever the numbers drop.
     """
 
-    def __init__(self, numbers: Sequence[int], boxes: Boxes) -> None:
+    def __init__(self, order: Order, boxes: Boxes) -> None:
         self._boxes = boxes
-        self._numbers = numbers
-        by_number = sorted(range(len(numbers)), key=numbers.__getitem__)
-        self._ranks = list(map(partial(bisect_left, [0, *sorted(numbers)]), numbers))
-        self._bit_at = [boxes.root, *map(boxes.bits.__getitem__, by_number)]
+        self._ranks = order.ranks
+        self._bit_at = order.by_rank
         self._below = list(accumulate(self._bit_at, or_, initial=0))  # the boxes under each rank
         self._lowest = self._lowest_writers()
 
@@ -86,7 +103,7 @@ class Writers:
         if any(map(and_, boxes.proven, too_low)):
             raise ContradictionError
         for position in boxes.open:
-            if barred := boxes.sources[position] & too_low[position]:
+            if barred := boxes.sources[position] & too_low[position] & boxes.named:
                 yield Finding(position, barred, False)
 
     def only_possible_writer(self) -> Iterator[Finding]:
@@ -110,10 +127,10 @@ class Writers:
                 yield Finding(position, bit_at[writer], True)
 
 
-def findings(drawing: Drawing, has_rows: bool, boxes: Boxes) -> list[Finding]:
+def findings(order: Order, boxes: Boxes) -> list[Finding]:
     """Returns what all the rules make of a map."""
-    found = list(only_source_above(drawing, has_rows, boxes))
-    if drawing.numbers is not None:
-        writers = Writers(drawing.numbers, boxes)
+    found = list(only_source_above(order, boxes))
+    if order.ranks:
+        writers = Writers(order, boxes)
         found += [*writers.no_source_before_the_writer(), *writers.only_possible_writer()]
     return found

@@ -74,10 +74,10 @@ def _own_facts(
                 facts.prove(path, include.target)
     for matched in sorted(matched_drawings, key=lambda matched: matched.backward):
         view = facts.opposite if matched.backward else facts
-        proven, allowed, nameless = matched.root_neighbours()
+        proven, allowed, nameless = matched.root_neighbours
         if view.agrees(matched.owner, proven, allowed):
             view.limit(matched.owner, allowed, nameless)
-            for end in proven:
+            for end in proven - view.proven[matched.owner]:
                 view.prove(matched.owner, end)
             believed.append(matched)
         else:

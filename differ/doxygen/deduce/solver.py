@@ -1,6 +1,7 @@
 """Puts the facts to one map, and adds to them what the map makes of them."""
 
 import marshal
+from functools import cached_property
 from hashlib import blake2b
 from itertools import compress, count
 from operator import ne
@@ -8,7 +9,7 @@ from operator import ne
 from differ.doxygen.deduce import rules
 from differ.doxygen.deduce.bits import Sources
 from differ.doxygen.deduce.matched import MatchedDrawing
-from differ.doxygen.deduce.rules import Boxes, Finding
+from differ.doxygen.deduce.rules import Boxes, Finding, Order
 
 
 class MapSolver:
@@ -25,6 +26,7 @@ class MapSolver:
         self._named = matched.bits_of_files(view.bits) | self._root
         view.in_maps |= self._named
         self._last_turn: object = None
+        self._last_facts: object = None
         self._keeps_findings = keeps_findings
         self._earlier = matched.findings if keeps_findings else {}
         matched.findings = {}
@@ -59,7 +61,7 @@ class MapSolver:
             view.bar_nameless(owner)
         return self._applied != (least, most)
 
-    def state(self) -> object:
+    def _state(self) -> object:
         """Returns a value that differs once anything that bears on this map has been learned."""
         changes = self._view.changes
         own = sum(filter(None, map(changes.get, self.matched.named)))
@@ -67,52 +69,59 @@ class MapSolver:
 
     def take_turn(self) -> bool | None:
         """Applies the dear rules. Tells whether they found anything, or None if nothing is open."""
-        state = self.state()
+        view = self._view
+        is_open = view.has_open_edge(self._named, self._named ^ self._root)
+        if not is_open and not self.has_open_children:
+            return None
+        state = self._state()
         if state == self._last_turn:
             return False
         self._last_turn = state
         named, within = self.matched.named, self._named.__and__
-        possible = list(map(within, map(self._view.possible.__getitem__, named)))
-        proven = list(map(within, map(self._view.proven.__getitem__, named)))
-        if possible == proven and not self.has_open_children:
-            return None
-        matched, view = self.matched, self._view
+        possible = list(map(within, map(view.possible.__getitem__, named)))
+        proven = list(map(within, map(view.proven.__getitem__, named)))
         nameless = [each.never_to_nameless & self._named for each in (view, view.opposite)]
-        known = possible, proven, nameless, self.min_direct, self.max_direct
-        key = blake2b(marshal.dumps(known, 2), digest_size=16).digest()
-        if key in matched.findings:
+        # Each set only shrinks or only grows, so the sums change if any does.
+        facts = sum(possible), sum(proven), nameless, self.min_direct, self.max_direct
+        if facts == self._last_facts:
             return False  # what was learned is about other boxes
-        found = self._earlier.get(key)
-        if found is None:
-            found = rules.findings(matched.drawing, matched.has_rows, self._boxes(possible, proven))
-        matched.findings[key] = found if self._keeps_findings else []
+        self._last_facts = facts
+        if self._keeps_findings:
+            key = blake2b(marshal.dumps((possible, proven, facts), 2), digest_size=16).digest()
+            if key not in self._earlier:
+                self._earlier[key] = rules.findings(self._order, self._boxes(possible, proven))
+            found = self.matched.findings[key] = self._earlier[key]
+        else:
+            found = rules.findings(self._order, self._boxes(possible, proven))
         for finding in found:
             self._apply(finding)
         return bool(found)
 
+    @cached_property
+    def _order(self) -> Order:
+        """A nameless box may be any file, so it has a spare bit."""
+        matched, bits = self.matched, self._view.bits
+        spare = map(bits.spare, count())
+        own = [bits.bit[file] if file else next(spare) for file in matched.files]
+        return Order(matched.drawing, matched.has_rows, self._root, own)
+
     def _boxes(self, possible: list[int], proven: list[int]) -> Boxes:
-        """A nameless box may be any file. Its bit comes after those of all the files."""
-        matched, view, root = self.matched, self._view, self._root
-        size, spare = len(matched.files), len(view.bits.paths)
-        nameless = (1 << size - len(possible)) - 1 << spare
-        to_nameless = self._named & ~view.never_to_nameless | nameless | root
-        is_named = list(map(bool, matched.files))
-        positions = list(compress(count(), is_named))
-        fresh = map((1).__lshift__, count(spare))
-        bit = view.bits.bit
-        bits = [bit[file] if file else next(fresh) for file in matched.files]
-        sources = list(map(to_nameless.__xor__, bits))
-        certain = [0] * size
-        from_named_only = view.opposite.never_to_nameless
-        for position, may, does in zip(positions, possible, proven, strict=True):
-            sources[position] = may if bits[position] & from_named_only else may | nameless
-            certain[position] = does
+        matched, view, root, bits = self.matched, self._view, self._root, self._order.bits
+        positions = list(compress(count(), matched.files))
         open_positions = set(compress(positions, map(ne, possible, proven)))
+        sources, certain = possible, proven
+        if nameless := view.bits.spare(len(bits) - len(possible)) - view.bits.spare(0):
+            to_nameless = self._named & ~view.never_to_nameless | nameless | root
+            from_named_only = view.opposite.never_to_nameless
+            sources, certain = list(map(to_nameless.__xor__, bits)), [0] * len(bits)
+            for position, may, does in zip(positions, possible, proven, strict=True):
+                sources[position] = may if bits[position] & from_named_only else may | nameless
+                certain[position] = does
         if matched.is_ordered:
             sources[self.max_direct :] = map((~root).__and__, sources[self.max_direct :])
             certain[: self.min_direct] = map(root.__or__, certain[: self.min_direct])
             open_positions.update(range(self.min_direct, self.max_direct))
-        return Boxes(root, bits, sources, certain, open_positions)
+        return Boxes(self._named, sources, certain, open_positions)
 
     def _apply(self, finding: Finding) -> None:
         position, sources, exists = finding
