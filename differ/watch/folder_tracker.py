@@ -3,12 +3,14 @@
 import hashlib
 import logging
 import time
+from collections.abc import Hashable
 from pathlib import Path
 
 from differ.config.daemon import WatchSettings
 from differ.doxygen.locate import locate, names_one_output
 from differ.doxygen.output import OutputReading, read_output
 from differ.doxygen.progress import ReadCounts
+from differ.encoding import encode_json
 from differ.errors import (
     DifferError,
     NoOutputError,
@@ -90,15 +92,11 @@ class FolderTracker(Tracker):
         self._next_reading = ended + (self.settings.rescan if is_lasting else _PAUSE)
 
     def _digest_of_maps(self, tree: Footprint) -> str | None:
-        """Returns a digest of the stamps of loose maps, if any later write is sure to change it."""
         try:
             drawings = locate(tree, self._index).drawings
         except SourceError:
             return None
-        stamps = [(path, tree.stamp(path)) for path in drawings]
-        if not stamps or not all(tree.can_trust(stamp) for _, stamp in stamps):
-            return None
-        return hashlib.blake2b(ascii(stamps).encode(), digest_size=16).hexdigest()
+        return _stamps_digest(tree, [(path, tree.stamp(path)) for path in drawings])
 
     def _whole_build(self, tree: Footprint) -> Candidate:
         if not self.folder.is_dir():
@@ -126,7 +124,7 @@ class FolderTracker(Tracker):
             marks_of(tree, reading),
             reading.maps,
             pages_left_behind(tree, self._marks, reading) if self._marks else (),
-            self._digest_of_maps(tree) if reading.maps and fingerprint != self._accepted else None,
+            _digest_of_reading(tree, reading) if fingerprint != self._accepted else None,
         )
 
     def _check_ended(self, tree: Footprint, reading: OutputReading) -> None:
@@ -149,6 +147,19 @@ def folder_and_index(place: Path) -> tuple[Path, str]:
 def _fingerprint(reading: OutputReading) -> int:
     """Returns a hash of the files' stamps, and of the graph too, in case a stamp lies."""
     return hash((tuple(reading.stamps.items()), tuple(reading.graph.files.values())))
+
+
+def _digest_of_reading(tree: Footprint, reading: OutputReading) -> str | None:
+    paths = reading.output.drawings if reading.maps else ()
+    stamps = [(path, reading.stamps.get(path) or tree.stamp(path)) for path in paths]
+    return _stamps_digest(tree, stamps)
+
+
+def _stamps_digest(tree: Footprint, stamps: list[tuple[str, Hashable]]) -> str | None:
+    """Returns a digest of the stamps of loose maps, if any later write is sure to change it."""
+    if not stamps or not all(tree.can_trust(stamp) for _, stamp in stamps):
+        return None
+    return hashlib.blake2b(encode_json(stamps), digest_size=16).hexdigest()
 
 
 def _may_pass(problem: DifferError | None) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from differ.doxygen import charset, names
@@ -170,16 +171,12 @@ def _load(
 
 def _owner(path: str, drawing: Drawing, pages: set[str], is_alone: bool) -> _OwnedDrawing | None:
     """Works out whose include graph a drawing is, or returns None if it is no such graph."""
-    name = charset.from_disk(basename(path))
     title = drawing.title
-    stem = name.partition(".")[0]
+    if named := _named_owner(path, title):
+        return _OwnedDrawing(*named, drawing)
+    name, stem = _name_and_stem(path)
     if _OTHER_GRAPH.search(stem):
         return None
-    if named := _NAMED.match(stem):
-        key = named[1]
-        backward = bool(named[2])
-        if title is None or _fits(key, title):
-            return _OwnedDrawing(key, backward, drawing)
     if title is None:
         # An old map that was saved under its root's name, such as `Types.hpp.txt`.
         saved = re.sub(r"\.txt$", "", name)
@@ -199,6 +196,20 @@ def _owner(path: str, drawing: Drawing, pages: set[str], is_alone: bool) -> _Own
     # The file was saved under another name.
     key = next((key for key, _, _ in candidates if key in pages), candidates[-1][0])
     return _OwnedDrawing(key, drawing.backward or bool(re.search(r"dep_+incl", name)), drawing)
+
+
+def _name_and_stem(path: str) -> tuple[str, str]:
+    name = charset.from_disk(basename(path))
+    return name, name.partition(".")[0]
+
+
+@lru_cache(1 << 16)  # the daemon asks again for every file at each change
+def _named_owner(path: str, title: str | None) -> tuple[str, bool] | None:
+    """Returns the key and the direction in a name that Doxygen gave to an include graph."""
+    named = _NAMED.match(_name_and_stem(path)[1])
+    if named and (title is None or _fits(named[1], title)):
+        return named[1], bool(named[2])
+    return None
 
 
 def _fits(key: str, title: str) -> bool:
