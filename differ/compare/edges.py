@@ -8,8 +8,8 @@ from differ.compare.changes import ConditionChange, EdgeChanges, Move, Retarget,
 from differ.model.answers import Doubt
 from differ.model.conditions.logic import are_equivalent
 from differ.model.graph import File, Include
-from differ.model.nodes import Edge, bare
-from differ.model.paths import basename
+from differ.model.namesakes import Namesakes
+from differ.model.nodes import Edge
 from differ.model.rename import rename_file
 from differ.model.side import Side, Witness
 
@@ -102,24 +102,8 @@ def _witnesses(file: File, includes: list[Include], unmatched: list[Include]) ->
 
     No other can be the same line, and an umbrella header has thousands.
     """
-    by_name: dict[str, list[Include]] = {}
-    for line in unmatched if includes else ():
-        for name in _names(line):
-            by_name.setdefault(name, []).append(line)
-    for include in includes:
-        names = _names(include) if by_name else ()
-        yield Witness(file, include, [line for name in names for line in by_name.get(name, ())])
-
-
-def _names(include: Include) -> tuple[str, ...]:
-    own = _loose_name(bare(include.target))
-    spelled = _loose_name(include.spelling) if include.spelling else own
-    return (own,) if spelled == own else (own, spelled)
-
-
-def _loose_name(path: str) -> str:
-    """Returns a name that all ways to write one file have."""
-    return basename(path.replace("\\", "/").rstrip("/.")).lower()
+    namesakes = Namesakes(unmatched if includes else ())
+    return (Witness(file, include, namesakes.of(include)) for include in includes)
 
 
 def _ask(side: Side, path: str, witnesses: Iterable[Witness], changes: EdgeChanges) -> None:

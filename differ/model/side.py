@@ -10,6 +10,7 @@ from differ.model.answers import Answer, Certainty, Doubt
 from differ.model.carriers import Listed
 from differ.model.extent import Extent, Wildcard
 from differ.model.graph import EXTRACT_ALL, Coverage, File, Graph, Include, Inventory, Provenance
+from differ.model.namesakes import Namesakes
 from differ.model.nodes import Edge, bare, is_external
 from differ.model.paths import basename
 from differ.model.resolve import may_name_one_file
@@ -209,7 +210,10 @@ class Side(Struct, frozen=True, eq=False, dict=True):
     def _namesake_doubt(self, file: File, witness: Witness) -> Doubt | None:
         """Returns the doubt that arises when the file may have the line under another name."""
         include = witness.include
-        for rival in (*witness.unmatched, *file.possible):
+        if file.possible and file.path not in self._possible_lines:
+            self._possible_lines[file.path] = Namesakes(file.possible)
+        possible = self._possible_lines[file.path].of(include) if file.possible else ()
+        for rival in (*witness.unmatched, *possible):
             if include.spelling and rival.spelling:
                 if include.spelling == rival.spelling:
                     return Doubt.NAMESAKE
@@ -218,6 +222,11 @@ class Side(Struct, frozen=True, eq=False, dict=True):
                 if any(is_external(node) or self.is_vague(node) for node in nodes):
                     return Doubt.NAMESAKE
         return None
+
+    @cached_property
+    def _possible_lines(self) -> dict[str, Namesakes]:
+        """Those of each file that has been asked about."""
+        return {}
 
     @cached_property
     def _linked(self) -> set[str]:

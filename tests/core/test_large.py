@@ -74,6 +74,17 @@ def test_a_folder_moves_under_one_umbrella_header(differ, tmp_path):
     assert "2,000 moved" in report and "0 edges added, 0 removed, 0 undecided" in report
 
 
+def test_a_file_with_thousands_of_possible_includes_gains_thousands(differ, tmp_path):
+    possible, gained = ([f"{name}{n}.h" for n in range(4_000)] for name in "pg")
+    others = {path: [] for path in possible + gained}
+    write_graph(tmp_path / "new.json", others | {"all.h": gained})
+    write_graph(tmp_path / "old.json", others | {"all.h": []})
+    old = json.loads((tmp_path / "old.json").read_text())
+    old["files"][-1] |= {"coverage": "partial", "possible": possible}
+    (tmp_path / "old.json").write_text(json.dumps(old))
+    assert "4,000 edges added" in differ("diff", "old.json", "new.json").stdout
+
+
 def test_thousands_of_namesakes_pair_by_their_endings(differ, tmp_path):
     old, new = ({f"{top}d{n}/x.h": ["<x>"] for n in range(3_000)} for top in ("", "src/"))
     write_graph(tmp_path / "old.json", old, ending=True)
