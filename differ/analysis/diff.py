@@ -54,6 +54,8 @@ class Diff(Struct, frozen=True):
     warnings: list[Notice]
     shows: Shows
     nameless: list[NamelessChange]
+    paths: Sequence[str] = ()  # the globs of the filter
+    is_raw: bool = False
 
     @property
     def old(self) -> Graph:
@@ -70,6 +72,31 @@ class Diff(Struct, frozen=True):
         edges = self.edges
         has_edges = edges.added or edges.removed or edges.conditions or self.nameless
         return bool(has_edges or files.added or files.removed or files.moved)
+
+    @property
+    def unfiltered(self) -> EdgeChanges:
+        """What `edges` would be with no filter and nothing ignored."""
+        return _told(self.comparison.all_lines, self.is_raw)
+
+    @property
+    def following_moves(self) -> EdgeChanges:
+        """The edges that come and go only because an end has moved, which `edges` leaves out."""
+        if self.is_raw or not self.moves:
+            return EdgeChanges()
+        new_paths = {move.old: move.new for move in self.moves}
+        folded = self.folded.unfolded()
+        real = self.real.unfolded().only(self.shows)
+        undecided = {Edge(edge.source, edge.target) for edge in folded.undecided}
+        added, removed = undecided.union(folded.added), undecided.union(folded.removed)
+
+        def is_told_as_removed(edge: Edge) -> bool:
+            names = ((node, new_paths.get(node, node)) for node in edge)
+            return not removed.isdisjoint(product(*names))
+
+        return EdgeChanges(
+            [edge for edge in real.added if edge not in added],
+            [edge for edge in real.removed if not is_told_as_removed(edge)],
+        )
 
     def condition_of(self, edge: Edge, side: SideLabel) -> str | None:
         """Returns the condition of a line added to the new side, or removed from the old."""
@@ -134,7 +161,7 @@ def diff_of(
     platforms = Platforms(comparison, configurations)
     lines = comparison.all_lines
     shows = _filter(comparison.ignored, Globs(paths))
-    edges = (lines.edges.unfolded() if raw else lines.folded).only(shows)
+    edges = _told(lines, raw).only(shows)
     warnings = [
         *([comparison.collapse] if comparison.collapse else []),
         *comparability.provenance_notices(old, new),
@@ -153,7 +180,13 @@ def diff_of(
         warnings,
         shows,
         [change for change in nameless_changes(comparison) if shows(change.file, change.file)],
+        paths,
+        raw,
     )
+
+
+def _told(lines: Comparison, raw: bool) -> EdgeChanges:
+    return lines.edges.unfolded() if raw else lines.folded
 
 
 def _filter(ignored: Globs, wanted: Globs) -> Shows:

@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING
 
 from differ.model.graph import Graph
 from differ.model.nodes import is_external
-from differ.report.marks import LABELS, Mark, MarkedEdge, changed_edges, changed_files, graph_edges
+from differ.report.marks import (
+    LABELS,
+    Mark,
+    MarkedEdge,
+    changed_edges,
+    changed_files,
+    filter_note,
+    graph_edges,
+)
 from differ.report.options import ReportOptions
 from differ.wording import printable
 
@@ -28,12 +36,15 @@ def render_graph(graph: Graph, options: ReportOptions) -> str:
 
 def render_diff(impact: "Impact", options: ReportOptions) -> str:
     """Returns a drawing of the files and edges that changed."""
-    return _digraph(changed_files(impact.diff), changed_edges(impact.diff))
+    return _digraph(
+        changed_files(impact.diff), changed_edges(impact.diff), filter_note(impact.diff)
+    )
 
 
-def _digraph(files: Mapping[str, Mark], edges: Sequence[MarkedEdge]) -> str:
+def _digraph(files: Mapping[str, Mark], edges: Sequence[MarkedEdge], label: str = "") -> str:
     nodes = sorted({*files, *(node for edge in edges for node in (edge.source, edge.target))})
     lines = ["digraph includes {", "  rankdir=LR;", "  node [fontname=Helvetica];"]
+    lines += [f"  label={_quoted(label)};"] if label else []
     for node in nodes:
         shape = "ellipse" if is_external(node) else "box"
         lines.append(f"  {_quoted(node)} [shape={shape}{_STYLES[files.get(node, 'same')]}];")

@@ -53,3 +53,8 @@ def changed_files(diff: "Diff") -> dict[str, Mark]:
     marks.update(dict.fromkeys(diff.files.removed, "removed"))
     marks.update((path, "moved") for move in diff.files.moved for path in (move.old, move.new))
     return marks
+
+
+def filter_note(diff: "Diff") -> str:
+    """Returns the words that name a diff's filter, or none."""
+    return f"Filtered to {', '.join(diff.paths)}" if diff.paths else ""

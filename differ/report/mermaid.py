@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING
 
 from differ.analysis.components import Components
 from differ.model.graph import Graph
-from differ.report.marks import LABELS, Mark, MarkedEdge, changed_edges, changed_files, graph_edges
+from differ.report.marks import (
+    LABELS,
+    Mark,
+    MarkedEdge,
+    changed_edges,
+    changed_files,
+    filter_note,
+    graph_edges,
+)
 from differ.report.options import ReportOptions
 from differ.wording import count, printable
 
@@ -41,7 +49,11 @@ def render_graph(graph: Graph, options: ReportOptions) -> str:
 def render_diff(impact: "Impact", options: ReportOptions) -> str:
     """Returns a flowchart of the files and edges that changed."""
     return _chart(
-        changed_edges(impact.diff), changed_files(impact.diff), impact.components.of, options
+        changed_edges(impact.diff),
+        changed_files(impact.diff),
+        impact.components.of,
+        options,
+        filter_note(impact.diff),
     )
 
 
@@ -50,6 +62,7 @@ def _chart(
     files: Mapping[str, Mark],
     component: Callable[[str], str | None],
     options: ReportOptions,
+    remark: str = "",
 ) -> str:
     """Returns a flowchart of the files, or of their components if the files are too many."""
     weights = Counter(edges)
@@ -64,7 +77,12 @@ def _chart(
         shown = dict(weights.most_common(edge_limit))
         left_out = weights.total() - sum(shown.values())
         remarks = filter(
-            None, (note, f"{count(left_out, 'edge')} left out (--all)" if left_out else "")
+            None,
+            (
+                _escaped(remark),
+                note,
+                f"{count(left_out, 'edge')} left out (--all)" if left_out else "",
+            ),
         )
         text = _flowchart(shown, files, "; ".join(remarks), is_counted=bool(note))
         if options.everything or len(text) <= _MOST_CHARACTERS or not (edge_limit or files):

@@ -131,7 +131,7 @@ class NamelessRecord(Struct):
 
 
 class DiffRecord(Struct):
-    """The output of `differ diff`."""
+    """The output of `differ diff`. `paths` are the globs of `--path`."""
 
     schema: Literal["differ.diff/1"]
     old: SideRecord
@@ -144,6 +144,7 @@ class DiffRecord(Struct):
     warnings: list[Notice]
     unseen: UnseenRecord
     nameless: list[NamelessRecord]
+    paths: list[str]
 
 
 def render(impact: Impact, options: ReportOptions) -> str:
@@ -189,6 +190,7 @@ def diff_record(impact: Impact) -> DiffRecord:
         diff.warnings,
         UnseenRecord(*diff.unseen),
         [NamelessRecord(*change) for change in diff.nameless],
+        list(diff.paths),
     )
 
 
