@@ -8,7 +8,8 @@ from differ.report.formats import FormatTable, via_outline
 from differ.report.json.build import json_line
 from differ.report.options import ReportOptions
 from differ.report.outline import check, diff
-from differ.report.outline.model import Outline, subject_of
+from differ.report.outline.model import Outline
+from differ.report.outline.titles import subject_of
 from differ.rules.finding import CheckResult
 
 

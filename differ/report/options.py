@@ -10,12 +10,16 @@ from differ.model.boxes import PlacedBox
 
 class ReportOptions(Struct, frozen=True):
     everything: bool = False  # --all: fold nothing away
-    width: int | None = None  # of the terminal; None in a pipe or file, where no line wraps
+    width: int | None = (
+        None  # of the terminal; None in a pipe or file, where only a long list wraps
+    )
     color: bool = False
     lines: bool = False  # graph JSON with line numbers and pages
     site_url: str | None = None  # of the Doxygen pages; "{name}" stands for the snapshot's name
     components: Mapping[str, Sequence[str]] = {}
     maps: Sequence[Sequence[PlacedBox]] = ()  # the old and the new version of one map
+    is_page: bool = False  # HTML, whose reader opens what is folded and cannot run a command
+    history: str | None = None  # the address of the history page, for a link back
 
 
 def options_for(config: Config, everything: bool = False) -> ReportOptions:

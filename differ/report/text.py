@@ -21,6 +21,8 @@ _GUIDE_WIDTH = 4  # of each level of a rich tree
 _HANGING_INDENT = 4
 _TALLY_COLUMN = 44
 _TALLY_WIDTH = 17
+_LONG_LIST = 14  # commas; no folded row has that many
+_LIST_WIDTH = 100
 _UNLIMITED_WIDTH = 1 << 30
 
 
@@ -140,8 +142,25 @@ def _printable_pieces(row: _Row, room: int) -> list[_StyledText]:
 def _indented_lines(rows: Iterable[_Row], margin: int = 0) -> Iterator[list[_StyledText]]:
     for row in rows:
         indent = margin + row.indent
-        yield [_StyledText(" " * indent), *_printable_pieces(row, _TALLY_COLUMN - indent)]
+        first, *others = _cut_at_commas(_printable_pieces(row, _TALLY_COLUMN - indent))
+        yield [_StyledText(" " * indent), *first]
+        yield from ([_StyledText(" " * (indent + _HANGING_INDENT)), *line] for line in others)
         yield from _indented_lines(row.children, indent)
+
+
+def _cut_at_commas(pieces: list[_StyledText]) -> list[list[_StyledText]]:
+    """Wraps a long list of names. Any other row stays one line, so that grep finds it whole."""
+    if sum(piece.text == ", " for piece in pieces) < _LONG_LIST:
+        return [pieces]
+    lines: list[list[_StyledText]] = [[]]
+    used = 0
+    for piece in pieces:
+        if used + len(piece.text) > _LIST_WIDTH and lines[-1] and lines[-1][-1].text == ", ":
+            lines.append([])
+            used = 0
+        lines[-1].append(piece)
+        used += len(piece.text)
+    return lines
 
 
 def _rich_text(pieces: Iterable[_StyledText]) -> "Text":

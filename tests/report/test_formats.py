@@ -14,6 +14,8 @@ from lxml import etree
 from markdown_it import MarkdownIt
 
 import differ as api
+from differ.model.carriers import Carrier
+from differ.model.graph import Coverage, File, Graph
 from differ.report.formats.check import CHECK_FORMATS
 from differ.report.formats.diff import DIFF_FORMATS
 from differ.report.formats.graph import GRAPH_FORMATS
@@ -85,6 +87,27 @@ def test_a_repeated_change_is_said_once_and_new_files_fold_by_folder():
     assert "+ gen/ 30 files" in text and re.search(r"ALL 44 CHANGED EDGES +\+30 +-14", text)
     everything = render("diff", "text", impact, ReportOptions(everything=True))
     assert all(path in everything for path in new.files)
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "html", "json", "dot", "mermaid"])
+def test_a_filtered_report_names_its_filter(format):
+    old, new = graph("inc/a.h: <x>; src/b.h: <y>"), graph("inc/a.h: <z>; src/b.h:")
+    text = render("diff", format, api.impact(api.diff(old, new, paths=["inc/"])))
+    assert re.search(r'Filtered to inc/|"paths": \[\s*"inc/"', text)
+    assert "Filtered" not in render("diff", format, api.impact(api.diff(old, new)))
+
+
+def test_a_filter_that_leaves_nothing_does_not_say_that_nothing_changed():
+    impact = api.impact(api.diff(graph("a.h: <x>"), graph("a.h: <y>"), paths=["b.h"]))
+    text = render("diff", "text", impact)
+    assert "No changes within the filter" in text and "leaves out 2 changed edges" in text
+
+
+def test_what_one_map_reaches_is_folded():
+    names = tuple(f"h{number}.h" for number in range(129))
+    root = File("a.h", Coverage.PROJECT, carrier=Carrier.MAPS, reaches=names)
+    text = render("graph", "text", Graph({"a.h": root}))
+    assert "    h0.h\n" in text and "... and 117 more (--all)" in text
 
 
 @pytest.mark.parametrize("kind", ["diff", "notes", "check"])

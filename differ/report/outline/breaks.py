@@ -16,9 +16,10 @@ from differ.report.outline.model import (
     Sign,
     Tone,
     first,
+    first_few,
     listing,
-    subject_of,
 )
+from differ.report.outline.titles import subject_of
 from differ.wording import count
 
 _LACKS = {
@@ -45,7 +46,7 @@ def outline(result: Breaks, options: ReportOptions) -> Outline:
     verdict, tone = _verdict(result, sure, unsure)
     lead = [f"{count(result.units, 'unit')} judged, {result.users:,} of them with the library."]
     footer = [Item([Quiet(not_judged(result))])]
-    if any(each.add for each in result.findings):
+    if any(each.add for each in result.findings) and not options.is_page:
         footer.insert(0, Item([Code("--format patch"), " writes these includes for git apply."]))
     subject = subject_of(result.old, result.new)
     return Outline(subject, verdict, tone, lead, result.warnings, sections, footer)
@@ -147,4 +148,4 @@ def _fate(finding: Break, result: Breaks) -> list[str]:
 
 
 def _some(nodes: Sequence[str], result: Breaks) -> list[str]:
-    return listing([result.spellings.get(node, node) for node in nodes], 2, ReportOptions())
+    return first_few([result.spellings.get(node, node) for node in nodes], 2)

@@ -10,6 +10,7 @@ from differ.model.paths import basename, folder
 from differ.report.options import ReportOptions
 from differ.report.outline.conditions import condition
 from differ.report.outline.model import (
+    Basename,
     Code,
     Item,
     Node,
@@ -51,55 +52,25 @@ class ChangeTree:
         return Tally(signs["+"], signs["-"])
 
     def summary(self) -> Section:
-        """Counts every changed edge in exactly one row, so that the rows add up."""
+        """Counts each added or removed edge in exactly one row, so that they add up to the lead."""
         files = self.diff.files
-        edges = self.diff.edges
-        real = self.diff.real.only(self.diff.shows).unfolded()
-        retargeted = len(edges.retargeted)
-        following = Tally(
-            max(len(real.added) - len(edges.added) - retargeted, 0) if files.moved else 0,
-            max(len(real.removed) - len(edges.removed) - retargeted, 0) if files.moved else 0,
-        )
         public = sum(map(self.impact.notes.is_public, self.edited))
         rows = [
-            (len(files.moved), "moved or renamed", following, []),
-            (
-                len(self.left),
-                "left the docs",
-                self._tally(self.left),
-                _by_top_folder(files.removed),
-            ),
-            (len(self.came), "new", self._tally(self.came), _by_top_folder(files.added)),
-            (
-                len(self.edited),
-                "edited" + (f" ({public:,} public)" if self.impact.notes.public else ""),
-                self._tally(self.edited),
-                [],
-            ),
+            (self.left, "left the docs", _by_top_folder(files.removed)),
+            (self.came, "new", _by_top_folder(files.added)),
+            (self.edited, "edited" + f" ({public:,} public)" * bool(self.impact.notes.public), []),
         ]
         items = [
-            Item([f"{count(n, 'file')} {what}"], "", below, tally)
-            for n, what, tally, below in rows
-            if n
+            Item([f"{count(len(paths), 'file')} {what}"], "", below, self._tally(paths))
+            for paths, what, below in rows
+            if paths and not self.is_small
         ]
-        if retargeted:
-            items.append(
-                Item(
-                    [f"{count(retargeted, 'include')} retargeted"],
-                    tally=Tally(retargeted, retargeted),
-                )
-            )
-        total = Tally(
-            *map(sum, zip(*(item.tally or (0, 0) for item in items), (0, 0), strict=True))
-        )
-        return Section(
-            f"All {count(sum(total), 'changed edge')}", [] if self.is_small else items, tally=total
-        )
+        total = self._tally(self.by_source)
+        return Section(f"All {count(sum(total), 'changed edge')}", items, tally=total)
 
     def moves(self) -> Section:
         moves = self.diff.files.moved
-        following = set(self.diff.real.unfolded().added).difference(self.diff.folded.added)
-        followers = Counter(edge.target for edge in following)
+        followers = Counter(edge.target for edge in self.diff.following_moves.added)
         groups: dict[tuple[str, str, bool], list[Move]] = {}
         for move in moves:
             is_plain = basename(move.old) == basename(move.new) and not self.is_unfolded
@@ -109,7 +80,7 @@ class ChangeTree:
         def show(group: list[Move]) -> Item:
             old, new, forwarder = group[0]
             if len(group) > 1:
-                names = listing([basename(move.old) for move in group], 3, self.options)
+                names = listing([Basename(move.old) for move in group], 3, self.options)
                 parts = [
                     Code(folder(old) or "./"),
                     " => ",
@@ -228,7 +199,7 @@ class ChangeTree:
         def folded(group: list[str]) -> Item:
             if len(group) == 1:
                 return Item([Node(group[0])], sign)
-            names = listing(list(map(basename, group)), 2, self.options)
+            names = listing(list(map(Basename, group)), 2, self.options)
             return Item([Code(folder(group[0]) or "./"), f" {len(group):,} files: ", *names], sign)
 
         if self.is_unfolded:

@@ -5,7 +5,7 @@ from collections import Counter
 from differ.analysis.diff import Diff
 from differ.model.graph import Coverage
 from differ.report.options import ReportOptions
-from differ.report.outline.conditions import unseen_lines
+from differ.report.outline.conditions import configurations_line, unseen_lines
 from differ.report.outline.diff import counts
 from differ.report.outline.findings import sentence
 from differ.report.outline.model import (
@@ -17,8 +17,8 @@ from differ.report.outline.model import (
     Tone,
     chain,
     first,
-    subject_of,
 )
+from differ.report.outline.titles import subject_of
 from differ.rules.finding import CheckResult, Finding
 from differ.rules.rule import Rule
 from differ.rules.violation import Status
@@ -33,7 +33,8 @@ def outline(result: CheckResult, options: ReportOptions) -> Outline:
     sections = rule_sections(result, options)
     footer = _rules_run(result)
     accepted = Counter(finding.status for finding in result.accepted)
-    if accepted and not options.everything:
+    has_room = options.everything or options.is_page
+    if accepted and not has_room:
         said = " and ".join(f"{number:,} {status}" for status, number in sorted(accepted.items()))
         footer.append(Item([Quiet(f"Not shown: {said} (--all).")]))
     if shared := _open_on_both_sides(diff):
@@ -45,7 +46,7 @@ def outline(result: CheckResult, options: ReportOptions) -> Outline:
         said = "Outside Doxygen's own configuration, only --strict or a [[configuration]] fails."
         footer.append(Item([Quiet(said)]))
     waived = [*result.errors, *(f for f in result.findings if f.severity != "error")]
-    shown = waived if options.everything else waived[:_WAIVERS]
+    shown = waived if has_room else waived[:_WAIVERS]
     if shown:
         some = "these" if shown == waived else f"the first {len(shown)} (--all gives the rest)"
         footer.append(
@@ -60,7 +61,7 @@ def outline(result: CheckResult, options: ReportOptions) -> Outline:
     return Outline(
         subject_of(diff.old, diff.new),
         *verdict(result),
-        counts(diff),
+        [*counts(diff), *configurations_line(diff.platforms)],
         result.warnings,
         sections,
         footer,
@@ -105,15 +106,19 @@ def verdict(result: CheckResult) -> tuple[str, Tone]:
 def rule_sections(result: CheckResult, options: ReportOptions) -> list[Section]:
     def section(rule: Rule, findings: list[Finding], label: str, tone: Tone) -> Section:
         own = [finding for finding in findings if finding.rule == rule.name]
-        items = first(own, 20, options, _finding)
+        items = first(own, 3 if options.is_page and tone == "plain" else 20, options, _finding)
         if items and rule.why:
             items.insert(0, Item([Quiet(rule.why)]))
         return Section(
-            label, items, f"{rule.name}: {count(len(own), 'finding')}", tone, label=rule.name
+            label,
+            items,
+            f"{rule.name}: {count(len(own), 'finding')}",
+            tone,
+            label=f"{label}: {rule.name}",
         )
 
     warnings = [finding for finding in result.findings if finding.severity == "warning"]
-    accepted = result.accepted if options.everything else []
+    accepted = result.accepted if options.everything or options.is_page else []
     groups: list[tuple[list[Finding], str, Tone]] = [
         (result.errors, "Error", "danger"),
         (warnings, "Warning", "caution"),

@@ -12,6 +12,7 @@ from differ.wording import count
 
 if TYPE_CHECKING:  # `differ show` has no use for the comparison
     from differ.analysis.diff import Diff
+    from differ.analysis.platforms import Platforms
     from differ.compare.changes import ConditionChange
 
 _LONGEST = 160  # characters of a condition; the end of an #elif's has its own test
@@ -29,6 +30,12 @@ def where(when: str | None, configurations: Sequence[str]) -> list[str]:
     if configurations:
         parts.append(f"{'; ' if parts else ' ('}in {', '.join(configurations)}")
     return [*parts, ")"] if parts else []
+
+
+def configurations_line(platforms: "Platforms") -> list[str]:
+    """Returns a line for the lead that names the declared configurations, if there are any."""
+    names = ", ".join(each.name for each in platforms.declared)
+    return [f"Configurations: {names}."] if names else []
 
 
 def _from_first_difference(when: str, other: str | None) -> str:

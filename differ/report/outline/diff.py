@@ -14,13 +14,23 @@ from differ.analysis.reach import BLOCK, reach_of, reach_sizes
 from differ.compare.changes import Retarget, Undecided
 from differ.compare.nameless import NamelessChange
 from differ.model.nodes import Edge, is_external
+from differ.report.marks import filter_note
 from differ.report.options import ReportOptions
 from differ.report.outline import notes as public
 from differ.report.outline.changes import ChangeTree
-from differ.report.outline.conditions import changed_conditions, condition, unseen_lines, where
+from differ.report.outline.conditions import (
+    changed_conditions,
+    condition,
+    configurations_line,
+    unseen_lines,
+    where,
+)
+from differ.report.outline.fixes import FIXES
 from differ.report.outline.graph import coverage_of, origin_of
 from differ.report.outline.model import (
     Code,
+    Component,
+    Fold,
     Item,
     Node,
     Outline,
@@ -31,8 +41,10 @@ from differ.report.outline.model import (
     chain,
     first,
     listing,
-    subject_of,
 )
+from differ.report.outline.titles import subject_of
+from differ.rules.acyclic import ClosedCycle
+from differ.rules.no_private_includes import PrivateInclude
 from differ.wording import count
 
 
@@ -40,12 +52,13 @@ def outline(impact: Impact, options: ReportOptions) -> Outline:
     diff = impact.diff
     notes = impact.notes
     changes = ChangeTree(impact, options)
+    breakage = [public.gone_section(notes, options, 5), public.dangling_section(notes, options, 3)]
+    cycles = _cycles(diff, options)
+    is_brief = not options.is_page
     sections = [
-        _cycles(diff, options),
-        public.gone_section(notes, options, 5),
-        public.dangling_section(notes, options, 3),
-        public.losses_section(notes, options, 2, brief=True),
-        public.conditional_losses_section(notes, options, 2, brief=True),
+        *([*breakage, cycles] if is_breaking(impact) else [cycles, *breakage]),
+        public.losses_section(notes, options, 2, is_brief),
+        public.conditional_losses_section(notes, options, 2, is_brief),
         public.third_party_section(notes, options, 2),
         _needy_headers(notes, options),
         Section(
@@ -57,6 +70,7 @@ def outline(impact: Impact, options: ReportOptions) -> Outline:
                 lambda e: Item([*chain(e), *condition(diff.condition_of(e, "new"))], "+"),
             ),
             tone="caution",
+            remedy=FIXES[PrivateInclude],
         ),
         changes.summary(),
         _heavier(impact, changes, options),
@@ -79,15 +93,27 @@ def outline(impact: Impact, options: ReportOptions) -> Outline:
         ),
         _undecided(diff.edges.undecided, options),
     ]
-    footer = [_origins(diff), *unseen_lines(diff), *_next_steps(impact, changes)]
+    footer = [_origins(diff), *unseen_lines(diff)]
+    footer += [] if options.is_page else _next_steps(impact, changes)
     return Outline(
         subject_of(diff.old, diff.new),
         *verdict(impact),
-        [*counts(diff), *_all_clear(impact)],
+        [
+            *_filtered(diff),
+            *counts(diff),
+            *_all_clear(impact),
+            *configurations_line(diff.platforms),
+        ],
         notes.warnings,
         sections,
         footer,
     )
+
+
+def is_breaking(impact: Impact) -> bool:
+    """Tells whether the release is sure to break some of its users."""
+    breakage = public.public_verdict(impact.notes)
+    return breakage is not None and breakage[1] == "danger"
 
 
 def verdict(impact: Impact) -> tuple[str, Tone]:
@@ -107,7 +133,21 @@ def verdict(impact: Impact) -> tuple[str, Tone]:
         return "No line changed, but other lines are active", "caution"
     if diff.reach or diff.edges.undecided:
         return "No proven change to an edge", "caution"
-    return "No changes", "good"
+    return "No changes" + " within the filter" * bool(diff.paths), "good"
+
+
+def _filtered(diff: Diff) -> list[str]:
+    if not diff.paths:
+        return []
+    whole, shown = (
+        diff.unfiltered.only(lambda *ends: not any(n in diff.ignored for n in ends)),
+        diff.edges,
+    )
+    hidden = len(whole.added) + len(whole.removed) - len(shown.added) - len(shown.removed)
+    return [
+        f"{filter_note(diff)}, which leaves out {count(hidden, 'changed edge')}. "
+        "Public headers are judged without the filter."
+    ]
 
 
 def counts(diff: Diff) -> list[str]:
@@ -119,7 +159,10 @@ def counts(diff: Diff) -> list[str]:
     said += f", {len(edges.retargeted):,} retargeted" if edges.retargeted else ""
     said += f", {len(edges.conditions):,} under another #if" if edges.conditions else ""
     said += f", {len(edges.undecided):,} undecided"
-    lines = [said + (", besides those that follow a move." if files.moved else ".")]
+    following = diff.following_moves
+    if more := len(following.added) + len(following.removed):
+        said += f", besides {count(more, 'that follows', 'that follow')} a move"
+    lines = [f"{said}."]
     kinds: dict[str, Sized] = {
         "new": files.added,
         "left the docs": files.removed,
@@ -152,7 +195,10 @@ def _needy_headers(notes: Notes, options: ReportOptions) -> Section:
 
     needy = [header for header in Advice(notes).new_headers if header.needs]
     return Section(
-        "New headers that need other libraries", first(needy, 2, options, show), tone="caution"
+        "New headers that need other libraries",
+        first(needy, 2, options, show),
+        tone="caution",
+        remedy="Tell users, who need those libraries to include them.",
     )
 
 
@@ -162,11 +208,10 @@ def _cycles(diff: Diff, options: ReportOptions) -> Section:
     def closed(members: list[str], what: str) -> Item:
         row = rows[tuple(members)]
         way = row.chain
-        parts = (
-            chain(way)
-            if len(way) <= 12 or options.everything
-            else [*chain(way[:6]), " -> ... -> ", *chain(way[-2:])]
-        )
+        parts = chain(way)
+        if len(way) > 12 and not options.everything:
+            middle = Fold(" -> ...", [" -> ", *chain(way[6:-2])])
+            parts = [*chain(way[:6]), middle, " -> ", *chain(way[-2:])]
         parts += where(row.when, row.configurations)
         return Item([f"{what}, {count(len(members), 'file')}: ", *parts], "!")
 
@@ -181,7 +226,9 @@ def _cycles(diff: Diff, options: ReportOptions) -> Section:
             lambda members: Item(["resolved: ", *listing(members, 4, options)], "-"),
         ),
     ]
-    return Section("Cycles", items, tone="danger" if cycles.new or cycles.grown else "good")
+    if cycles.new or cycles.grown:
+        return Section("Cycles", items, tone="danger", remedy=FIXES[ClosedCycle])
+    return Section("Cycles", items, tone="good")
 
 
 def _heavier(impact: Impact, changes: ChangeTree, options: ReportOptions) -> Section:
@@ -223,12 +270,12 @@ def _dependencies(impact: Impact, options: ReportOptions) -> Section:
         remark = (
             f"  {what}: {count(added + removed, 'edge')}" if what else f"  +{added:,} -{removed:,}"
         )
-        return Item([Code(source), " -> ", Code(target), Quiet(remark)], signs[status])
+        return Item([Component(source), " -> ", Component(target), Quiet(remark)], signs[status])
 
     ranks = {"new": 0, "gone": 1, "changed": 2}
     ranked = sorted(impact.dependencies, key=lambda d: (ranks[d.status], -d.added - d.removed, d))
     tally = Counter(dependency.status for dependency in ranked)
-    if not options.everything and len(ranked) == tally["changed"] <= 3:
+    if not (options.everything or options.is_page) and len(ranked) == tally["changed"] <= 3:
         ranked = []
     detail = ", ".join(f"{number:,} {status}" for status, number in tally.items())
     return Section("Dependencies between components", first(ranked, 4, options, show), detail)

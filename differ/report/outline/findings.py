@@ -3,7 +3,7 @@
 from functools import singledispatch
 
 from differ.report.outline.conditions import where
-from differ.report.outline.model import Code, Node, joined
+from differ.report.outline.model import Code, Node, first_few
 from differ.rules.acyclic import ClosedCycle
 from differ.rules.budget import OverBudget, OverGrowth
 from differ.rules.finding import Finding
@@ -39,9 +39,7 @@ def _edge(finding: Finding, verb: str = "includes") -> list[str]:
 
 
 def _some(nodes: tuple[str, ...]) -> list[str]:
-    if len(nodes) <= _NAMED + 1:
-        return joined(nodes, ", ")
-    return [*joined(nodes[:_NAMED], ", "), f" and {len(nodes) - _NAMED:,} more"]
+    return first_few(nodes, _NAMED)
 
 
 @singledispatch

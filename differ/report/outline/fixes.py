@@ -11,7 +11,7 @@ from differ.rules.no_new_externals import GainedExternals
 from differ.rules.no_private_includes import PrivateInclude
 from differ.rules.violation import Breach, UnseenIncludes
 
-_FIXES: dict[type[Breach], str] = {
+FIXES: dict[type[Breach], str] = {
     ClosedCycle: "Use a forward declaration, or move what both need into a header of its own.",
     OverBudget: "Include less there, with forward declarations, or raise the cap.",
     LostIncludes: "Keep the #include, or tell users to add it: `differ notes` words that.",
@@ -28,4 +28,4 @@ _FIXES: dict[type[Breach], str] = {
 
 
 def fix(finding: Finding) -> str:
-    return next(text for kind, text in _FIXES.items() if isinstance(finding.breach, kind))
+    return next(text for kind, text in FIXES.items() if isinstance(finding.breach, kind))

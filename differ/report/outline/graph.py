@@ -9,6 +9,7 @@ from differ.model.nodes import is_external
 from differ.report.options import ReportOptions
 from differ.report.outline.conditions import condition
 from differ.report.outline.model import Item, Node, Outline, Quiet, Section, first, listing
+from differ.report.outline.titles import subject_of_one
 from differ.wording import count
 
 _FEW_MAPS = 5  # up to this many are each described in full
@@ -58,8 +59,7 @@ def outline(graph: Graph, options: ReportOptions) -> Outline:
                 "Files", list(map(_file, files)) if options.everything or len(files) <= 12 else []
             )
         )
-    subject = f"{graph.provenance.project or ''} {graph.name}".strip()
-    return Outline(subject, verdict, "plain", lead, graph.warnings, sections)
+    return Outline(subject_of_one(graph), verdict, "plain", lead, graph.warnings, sections)
 
 
 def _map(file: File, options: ReportOptions) -> Section:
@@ -74,11 +74,7 @@ def _map(file: File, options: ReportOptions) -> Section:
         Item(["Root: ", Node(file.path)]),
         group("Direct includes, proven", [include.target for include in file.includes], 100),
         group("Possible direct includes", [include.target for include in file.possible], 100),
-        Item(
-            [f"Other files that it reaches, not directly: {len(file.reaches):,}"],
-            "",
-            [Item(listing(file.reaches, 500, options))] if file.reaches else [],
-        ),
+        group("Other files that it reaches, not directly", list(file.reaches), 12),
         Item(
             [
                 f"Nameless boxes: {file.nameless:,}",

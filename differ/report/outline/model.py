@@ -1,11 +1,12 @@
 """A report as sections of items, before it has a format."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple, Self, TypeVar
 
 from msgspec import Struct
 
-from differ.model.graph import Graph, Notice
+from differ.model.graph import Notice
+from differ.model.paths import basename
 from differ.report.options import ReportOptions
 
 Thing = TypeVar("Thing")
@@ -21,8 +22,34 @@ class Node(Code):
     """A path, or an external."""
 
 
+class Basename(Node):
+    """A file that is shown without its folder."""
+
+    path: str
+
+    def __new__(cls, path: str) -> Self:
+        name = super().__new__(cls, basename(path))
+        name.path = path
+        return name
+
+
+class Component(Code):
+    """The name of a component."""
+
+
 class Quiet(str):
     """A remark."""
+
+
+class Fold(str):
+    """Words that stand for parts which are left out. A page opens them in place."""
+
+    parts: Sequence[str]
+
+    def __new__(cls, words: str, parts: Sequence[str]) -> Self:
+        fold = super().__new__(cls, words)
+        fold.parts = parts
+        return fold
 
 
 class Tally(NamedTuple):
@@ -35,6 +62,7 @@ class Item(Struct):
     sign: Sign = ""
     children: list["Item"] = []
     tally: Tally | None = None
+    is_folded: bool = False  # a page shows its children when it is opened
 
 
 class Section(Struct):
@@ -44,6 +72,7 @@ class Section(Struct):
     tone: Tone = "plain"
     tally: Tally | None = None
     label: str = ""  # for a link to it, if the title does not tell it from the others
+    remedy: str = ""  # what to do, which only a page has the room to say
 
 
 class Outline(Struct):
@@ -60,20 +89,28 @@ class Outline(Struct):
 def first(
     things: Sequence[Thing], limit: int, options: ReportOptions, show: Callable[[Thing], Item]
 ) -> list[Item]:
-    """Returns items for the first few, and one that counts those left to `--all`."""
+    """Returns items for the first few, and one for the rest: a page's fold, or else a count."""
     if options.everything or len(things) <= limit + 1:
         return list(map(show, things))
-    return [
-        *map(show, things[:limit]),
-        Item([Quiet(f"... and {len(things) - limit:,} more (--all)")]),
-    ]
+    more = f"... and {len(things) - limit:,} more"
+    if options.is_page:
+        rest = Item([more], children=list(map(show, things[limit:])), is_folded=True)
+    else:
+        rest = Item([Quiet(f"{more} (--all)")])
+    return [*map(show, things[:limit]), rest]
 
 
 def listing(nodes: Sequence[str], limit: int, options: ReportOptions) -> list[str]:
-    """Returns nodes between commas, and how many more there are."""
-    shown = nodes if options.everything or len(nodes) <= limit + 1 else nodes[:limit]
-    more = [f" and {len(nodes) - len(shown):,} more"] if len(shown) < len(nodes) else []
-    return [*joined(shown, ", "), *more]
+    """Returns the first few nodes between commas, or all if everything is asked for."""
+    return joined(nodes, ", ") if options.everything else first_few(nodes, limit)
+
+
+def first_few(nodes: Sequence[str], limit: int) -> list[str]:
+    """Returns the first few nodes between commas, and how many more there are."""
+    if len(nodes) <= limit + 1:
+        return joined(nodes, ", ")
+    rest = Fold(f" and {len(nodes) - limit:,} more", [", ", *joined(nodes[limit:], ", ")])
+    return [*joined(nodes[:limit], ", "), rest]
 
 
 def chain(nodes: Sequence[str]) -> list[str]:
@@ -81,8 +118,5 @@ def chain(nodes: Sequence[str]) -> list[str]:
 
 
 def joined(nodes: Sequence[str], separator: str) -> list[str]:
-    return [part for node in nodes for part in (separator, Node(node))][1:]
-
-
-def subject_of(old: Graph, new: Graph) -> str:
-    return f"{new.provenance.project or ''} {old.name or 'old'} -> {new.name or 'new'}".strip()
+    marked = (node if isinstance(node, Node) else Node(node) for node in nodes)
+    return [part for node in marked for part in (separator, node)][1:]

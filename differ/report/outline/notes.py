@@ -6,11 +6,13 @@ from differ.analysis.interface import Gone
 from differ.analysis.notes import Notes
 from differ.analysis.reach_gap import Cause, narrowed
 from differ.analysis.shifts import Circumstances, Shifts
-from differ.model.paths import basename, folder
+from differ.model.paths import folder
 from differ.report.options import ReportOptions
 from differ.report.outline import names, upgrade
-from differ.report.outline.conditions import condition, unseen_lines, where
+from differ.report.outline.conditions import condition, configurations_line, unseen_lines, where
+from differ.report.outline.fixes import FIXES
 from differ.report.outline.model import (
+    Basename,
     Code,
     Item,
     Node,
@@ -21,8 +23,12 @@ from differ.report.outline.model import (
     chain,
     first,
     listing,
-    subject_of,
 )
+from differ.report.outline.titles import subject_of
+from differ.rules.keeps_includes import LostIncludes
+from differ.rules.no_dangling_includes import DanglingInclude
+from differ.rules.no_new_externals import GainedExternals
+from differ.rules.violation import UnseenIncludes
 from differ.wording import count
 
 
@@ -33,6 +39,7 @@ def outline(notes: Notes, options: ReportOptions) -> Outline:
         verdict, tone = "No loss is proven, but some are undecided", "caution"
     unknown = " A lost include may break users, or not: --names says what goes with it."
     lead = [f"{_scope(notes)}.{'' if notes.names else unknown}"]
+    lead += configurations_line(notes.platforms)
     if notes.names and notes.names.headers and tone == "good":
         verdict, tone = "MAY BREAK: public headers stop providing names", "caution"
     advice = Advice(notes)
@@ -60,6 +67,7 @@ def outline(notes: Notes, options: ReportOptions) -> Outline:
                 lambda p: Item([Node(p[0]), " may no longer provide ", Node(p[1])], "?"),
             ),
             "; ".join(notes.doubts),
+            remedy=FIXES[UnseenIncludes],
         ),
     ]
     return Outline(
@@ -125,11 +133,14 @@ def gone_section(notes: Notes, options: ReportOptions, limit: int) -> Section:
                 "-",
                 [Item([Node(g.file)], "-") for g in group],
             )
-        names = listing([basename(gone.file) for gone in group], 4, options)
+        names = listing([Basename(gone.file) for gone in group], 4, options)
         return Item([Code(folder(path)), " whole folder: ", *names], "-")
 
     items = first(list(groups.values()), limit, options, show)
-    return Section("Public paths gone", items, _scope(notes) if items else "", "danger")
+    remedy = "Keep a header at each old path, which may only include the new one, or tell users."
+    return Section(
+        "Public paths gone", items, _scope(notes) if items else "", "danger", remedy=remedy
+    )
 
 
 def losses_section(
@@ -173,7 +184,9 @@ def _losses(
 
     headers = {file for cause in causes for file in cause.files}
     detail = f"{count(len(causes), 'cause')}, {count(len(headers), 'public header')}"
-    return Section(title, first(causes, limit, options, show), detail, "caution")
+    return Section(
+        title, first(causes, limit, options, show), detail, "caution", remedy=FIXES[LostIncludes]
+    )
 
 
 def _groups(cause: Cause, notes: Notes) -> list[tuple[tuple[str, ...], Circumstances, list[str]]]:
@@ -208,7 +221,9 @@ def dangling_section(notes: Notes, options: ReportOptions, limit: int) -> Sectio
         return Item(said, "!" if line.is_proven else "?")
 
     items = first(notes.dangling, limit, options, show)
-    return Section("Includes of files that are gone", items, tone="danger")
+    return Section(
+        "Includes of files that are gone", items, tone="danger", remedy=FIXES[DanglingInclude]
+    )
 
 
 def third_party_section(notes: Notes, options: ReportOptions, limit: int) -> Section:
@@ -218,7 +233,13 @@ def third_party_section(notes: Notes, options: ReportOptions, limit: int) -> Sec
         options,
         lambda cause: _exposure(cause, notes.gaining_third_party, options),
     )
-    return Section("New third-party headers", items, "users need them to compile", "caution")
+    return Section(
+        "New third-party headers",
+        items,
+        "users need them to compile",
+        "caution",
+        remedy=FIXES[GainedExternals],
+    )
 
 
 def _exposure(cause: Cause, gains: Shifts, options: ReportOptions) -> Item:

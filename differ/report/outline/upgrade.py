@@ -1,6 +1,5 @@
 """The notes for a library's users: in their spellings, and fit to publish as they are."""
 
-import re
 from collections.abc import Sequence
 
 from differ.analysis.advice import Advice, Affected
@@ -8,17 +7,12 @@ from differ.analysis.dangling import has_other_input
 from differ.analysis.notes import Notes
 from differ.model.graph import PROJECT_NUMBER
 from differ.model.nodes import bare
-from differ.model.paths import basename
 from differ.report.options import ReportOptions
 from differ.report.outline.conditions import condition, where
-from differ.report.outline.model import Item, Node, Outline, Quiet, Section, joined
+from differ.report.outline.model import Item, Node, Outline, Quiet, Section, first_few, joined
 from differ.report.outline.names import lost_names_section
+from differ.report.outline.titles import OUTPUT_FOLDERS, VERSION, release_of
 
-_VERSION = re.compile(r"(?<![\w.])v?\d+(?:\.\d+)+(?:-?(?:rc|alpha|beta|pre)\.?\d*|[a-z]\b)?", re.I)
-_PACKAGING = re.compile(r"(?:\.(?:json|zip|tar|gz|xz|bz2|tgz))+$")
-_OUTPUT_FOLDERS = frozenset(
-    ["", *". .. html xml doc docs doxygen build dist out git baseline".split()]
-)
 _GRAVE = ("scope-shrank", "empty-public")  # warnings without which the notes would mislead
 _NAMED = 2  # headers, before "and 79 more"
 
@@ -50,7 +44,8 @@ def advice_section(advice: Advice, title: str) -> Section:
     if quiet := advice.still_brought:
         said = Quiet("Today's libstdc++ and libc++ still bring these, but nothing promises it: ")
         items.append(Item([said, *joined(quiet, ", ")]))
-    return Section(title, items, tone="caution")
+    remedy = "Put these lines in the release notes, or keep the includes."
+    return Section(title, items, tone="caution", remedy=remedy)
 
 
 def new_headers_section(advice: Advice) -> Section:
@@ -124,7 +119,7 @@ def _gone(notes: Notes) -> list[Item]:
 def _some(headers: Sequence[str]) -> list[str]:
     if len(headers) <= _NAMED:
         return _all(headers)
-    return [Node(headers[0]), f" and {len(headers) - 1:,} more"]
+    return first_few(headers, 1)
 
 
 def _all(names: Sequence[str]) -> list[str]:
@@ -134,15 +129,15 @@ def _all(names: Sequence[str]) -> list[str]:
 
 def _title(notes: Notes) -> str:
     graphs = notes.diff.old, notes.diff.new
-    names = [_release(graph.name) for graph in graphs]
+    names = [release_of(graph.name) for graph in graphs]
     versions = [graph.provenance.settings.get(PROJECT_NUMBER, "") for graph in graphs]
     if not all(versions) or versions[0] == versions[1]:
-        versions = [(_VERSION.findall(name) or [name])[-1] for name in names]
+        versions = [(VERSION.findall(name) or [name])[-1] for name in names]
     project = graphs[1].provenance.project or graphs[0].provenance.project or _own_folder(notes)
     if not project and names[1].endswith(versions[1]):
         project = names[1].removesuffix(versions[1]).strip("-_ ")
-    subject = "Upgrading" if project in _OUTPUT_FOLDERS else f"Upgrading {project}"
-    has_versions = versions[0] != versions[1] and _OUTPUT_FOLDERS.isdisjoint(versions)
+    subject = "Upgrading" if project in OUTPUT_FOLDERS else f"Upgrading {project}"
+    has_versions = versions[0] != versions[1] and OUTPUT_FOLDERS.isdisjoint(versions)
     return f"{subject} {versions[0]} to {versions[1]}" if has_versions else subject
 
 
@@ -151,11 +146,3 @@ def _own_folder(notes: Notes) -> str:
     spellings = filter(None, map(notes.spelling, notes.headers(notes.diff.new)))
     folders = {bare(spelling).partition("/")[0] for spelling in spellings if "/" in spelling}
     return min(folders) if len(folders) == 1 else ""
-
-
-def _release(source: str) -> str:
-    """Returns the part of a source's name that tells the release, such as a tag or a folder."""
-    parts = [_PACKAGING.sub("", part) for part in re.split(r"[/\\:]", source.lstrip("@"))]
-    telling = [part for part in parts if part not in _OUTPUT_FOLDERS]
-    versioned = [part for part in telling[-3:] if _VERSION.search(part)]
-    return (versioned or telling or [basename(source)])[-1]
