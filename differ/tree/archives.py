@@ -65,7 +65,12 @@ def _zip_name(member: zipfile.ZipInfo) -> str:
         return member.filename
 
 
-class _ZipTree(MemberTree):
+class _ArchiveTree(MemberTree):
+    def can_trust(self, stamp: Hashable) -> bool:
+        return False  # another archive may have other bytes at that position, and of that size
+
+
+class _ZipTree(_ArchiveTree):
     def __init__(self, stream: IO[bytes], size: int, label: str) -> None:
         super().__init__(label)
         self._archive = zipfile.ZipFile(stream)
@@ -88,7 +93,7 @@ class _ZipTree(MemberTree):
             raise _damaged(self.label, error) from None
 
 
-class _TarTree(MemberTree):
+class _TarTree(_ArchiveTree):
     """A tar archive. It can only be read from start to end, so what may be needed is held."""
 
     def __init__(self, stream: IO[bytes], size: int, label: str) -> None:

@@ -11,6 +11,7 @@ import pytest
 
 import differ as api
 from differ.api.queries import show
+from differ.doxygen.loader import ReadCache
 from differ.errors import LimitError, SourceError, UnfinishedBuildError
 from differ.model.graph import same_content
 from differ.tree import archives, limits
@@ -36,6 +37,15 @@ def test_a_cut_off_archive_is_refused(site, tmp_path, format, share):
         archive.truncate(int(len(archive.read()) * share))
     with pytest.raises(SourceError, match="damaged, cut off"):
         api.read_source(archive.name)
+
+
+@pytest.mark.parametrize("format", ["zip", "gztar"])
+def test_a_later_archive_with_a_change_of_the_same_length(tmp_path, format):
+    cache = ReadCache()  # as for a range of commits, or a watched address
+    for header in ("<map>", "<set>"):
+        docs = build(tmp_path, f"a.h: {header}")
+        archive = shutil.make_archive(tmp_path / "docs", format, docs)
+        assert list(api.read_source(archive, cache=cache).edges()) == [("a.h", header)]
 
 
 def test_members_that_are_held_compressed(site, tmp_path, monkeypatch):
