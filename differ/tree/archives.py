@@ -18,6 +18,8 @@ _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOF
 _UNSUPPORTED = (NotImplementedError, RuntimeError, ValueError)  # such as a password
 _NEVER_READ = frozenset({"png", "gif", "jpg", "jpeg", "js", "css", "pdf", "ttf", "woff", "woff2"})
 _HELD_AS_IS = 256 * limits.MIB  # beyond this, members are held compressed
+# A member, the end of an empty zip, and the two marks of one that was to be split.
+_ZIP_MARKS = b"PK\3\4", b"PK\5\6", b"PK\7\10", b"PK00PK"
 _ZIP_FROM_UNIX = 3
 _ZIP_NAME_IS_UTF8 = 0x800
 
@@ -26,7 +28,7 @@ def open_archive(stream: IO[bytes], size: int, label: str) -> MemberTree:
     """Returns the tree of a zip or a tar archive, whose packed size is `size`."""
     head = stream.read(64)
     refuse_lfs_pointer(head, label)
-    is_zip = head.startswith(b"PK")
+    is_zip = head.startswith(_ZIP_MARKS)
     stream.seek(0)
     try:
         return _ZipTree(stream, size, label) if is_zip else _TarTree(stream, size, label)

@@ -48,6 +48,12 @@ def test_a_later_archive_with_a_change_of_the_same_length(tmp_path, format):
         assert list(api.read_source(archive, cache=cache).edges()) == [("a.h", header)]
 
 
+def test_a_tar_whose_first_name_starts_as_a_zip_does(site, tmp_path):
+    with tarfile.open(tmp_path / "docs.tar", "w", format=tarfile.GNU_FORMAT) as archive:
+        archive.add(site, "PKCS11")
+    assert api.read_source(tmp_path / "docs.tar").edge_count == 3
+
+
 def test_members_that_are_held_compressed(site, tmp_path, monkeypatch):
     monkeypatch.setattr(archives, "_HELD_AS_IS", 0)
     assert same_content(
