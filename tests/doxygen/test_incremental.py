@@ -49,6 +49,14 @@ def test_only_redrawn_maps_are_opened_again(tmp_path):
     assert (counts.opened, counts.parsed) == (1, 1)
 
 
+def test_a_site_that_moves_keeps_its_listings(tmp_path):
+    out = build(tmp_path, {"a.h": "#include <x>\n#ifdef _WIN32\n#include <windows.h>\n#endif\n"})
+    cache = ReadCache()
+    before = read(out, cache).graph
+    (out / "html").rename(out / "api")
+    assert read(out, cache).graph == before
+
+
 def test_a_file_that_changes_during_the_read_leaves_it_unfinished(tmp_path):
     out = build(tmp_path, "; ".join(f"f{n:03}.h: <x>" for n in range(70)))
     page = out / "html" / "f000_8h.html"

@@ -39,7 +39,7 @@ def listing_pages(output: OpenOutput, draft: GraphDraft) -> list[tuple[str, str]
     ):
         return []
     loader = output.loader
-    inputs = draft.catalog, site.catalog, draft.listings
+    inputs = draft.catalog, site.catalog, site.folder, draft.listings
     pages = loader.derive("listings", inputs, lambda: list(_linked_listings(draft, site)))
     # Some sites are published without their listings. A site that has some should have all.
     has_some = loader.tree.has_any([path for _, path in pages])
