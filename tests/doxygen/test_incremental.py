@@ -57,6 +57,17 @@ def test_a_site_that_moves_keeps_its_listings(tmp_path):
     assert read(out, cache).graph == before
 
 
+def test_a_folder_of_maps_shrinks_to_one(tmp_path):
+    site = build(tmp_path, "a.h: b.h; b.h: <x>", HAVE_DOT="YES")
+    maps, cache = (
+        copy_files(site, tmp_path / "maps", "a_8h__incl.map", "b_8h__incl.map"),
+        ReadCache(),
+    )
+    read(maps, cache)
+    (maps / "b_8h__incl.map").unlink()
+    assert read(maps, cache).graph == read(maps).graph
+
+
 def test_a_file_that_changes_during_the_read_leaves_it_unfinished(tmp_path):
     out = build(tmp_path, "; ".join(f"f{n:03}.h: <x>" for n in range(70)))
     page = out / "html" / "f000_8h.html"

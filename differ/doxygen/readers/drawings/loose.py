@@ -87,6 +87,8 @@ def _draft(loader: FileLoader, paths: Sequence[str], drawings: dict[str, Drawing
 
 
 def _placed_boxes(matched: MatchedDrawing) -> list[PlacedBox]:
+    if len(matched.drawing.boxes) < len(matched.files):
+        return []  # the cache has only its columns, from when it was one map among many
     named = [
         (matched.owner, matched.drawing.root),
         *zip(matched.files, matched.drawing.boxes, strict=True),
