@@ -7,6 +7,7 @@ import time
 import pytest
 
 import differ
+from differ.doxygen.loader import ReadCache
 from differ.errors import RivalOutputsError, UnfinishedBuildError
 from differ.model.carriers import Carrier
 from tests.support.doxygen import NASTY, VERSIONS, build, run_doxygen
@@ -79,6 +80,16 @@ def test_a_wide_gap_in_time_shows_the_live_one(place, old, new, index):
     for folder in new:
         set_times(docs / folder, 1e9 + DAY)
     assert reading(docs) == ("new", ["stale-files"])
+
+
+@pytest.mark.parametrize("make_cache", [lambda: None, ReadCache], ids=["once", "watched"])
+def test_a_mixed_site_beside_old_xml_is_unfinished(place, make_cache):
+    docs = place({"xml": "old/xml", "html": "new/html"})
+    page = docs / "html" / "a_8h.html"
+    page.write_text(page.read_text().replace("b_8h", "unlisted_8h"))
+    set_times(docs / "html", 1e9 + DAY)
+    with pytest.raises(UnfinishedBuildError, match="mixed with another"):
+        differ.read_source(docs, cache=make_cache())
 
 
 def test_an_old_site_below_the_live_one(place):

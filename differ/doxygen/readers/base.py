@@ -73,7 +73,7 @@ def files_from_lists(
 ) -> dict[str, File]:
     """Returns the catalog's files: complete where `lists` has their key, and otherwise unknown."""
     resolved: dict[str, tuple[tuple[RecordedInclude, ...], File]]
-    resolved = loader.derive(f"{carrier} files", catalog, dict)
+    resolved = loader.derive(f"{carrier} files, checked: {checks_links}", catalog, dict)
     files = {}
     for entry in catalog.entries:
         includes = lists.get(entry.key)
