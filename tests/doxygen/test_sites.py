@@ -262,6 +262,16 @@ def test_an_undocumented_header_is_read_from_its_listing(tmp_path, version, have
     assert (diff.edges.added, diff.edges.removed) == ([("u.h", "<w>")], [("u.h", "<x>")])
 
 
+def test_another_programs_tags_are_no_unfinished_tag_file(tmp_path):
+    out = build(tmp_path, PROJECT, SHOW_INCLUDE_FILES="NO")
+    expected = edges(out)
+    (out / ".tags").write_text("!_TAG_FILE_FORMAT\t2\t/extended format/\n")
+    assert edges(out) == expected
+    (out / "sample.tag").write_text("<?xml version='1.0'?>\n<tagf")
+    with pytest.raises(UnfinishedBuildError, match=r"sample\.tag is cut off"):
+        edges(out)
+
+
 @pytest.mark.parametrize("version", ["1.9.1", SYSTEM, "1.18.0"])
 def test_links_to_other_docs_are_external(tmp_path, version):
     build(tmp_path / "lib", "lib.h: <x>", version, GENERATE_TAGFILE=tmp_path / "lib.tag")

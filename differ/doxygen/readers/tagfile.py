@@ -16,6 +16,7 @@ from differ.model.carriers import Carrier, Listed
 from differ.model.graph import Coverage, File, Inventory, Provenance
 from differ.model.paths import basename
 from differ.tree import limits
+from differ.tree.lfs import refuse_lfs_pointer
 
 # Members and nested classes come after the includes, and are nearly all of the file.
 _FILE_COMPOUND = re.compile(
@@ -51,6 +52,8 @@ def _add(output: OpenOutput, draft: GraphDraft) -> Evidence:
         return Evidence()
     pages = {entry.key for entry in draft.catalog.entries if entry.page}
     for path in output.parts.tagfiles:
+        if not output.loader.load(path, _head, _could_be_tags, "head"):
+            continue
         tags = output.loader.load(path, _excerpt, _parse)
         if tags.lists.keys() == pages and any(tags.lists.values()):
             return Evidence(_tagged_files(tags, draft.catalog))
@@ -67,6 +70,17 @@ def _tagged_files(tags: _TagFile, catalog: Catalog) -> dict[str, File]:
             linked = [include for include in tags.lists[entry.key] if catalog.path_of(include.link)]
             files[entry.path] = catalog.file(entry, Carrier.TAGFILE, Coverage.PROJECT, linked)
     return files
+
+
+def _head(loader: FileLoader, path: str) -> bytes:
+    head = loader.tree.ends(path, 256, 0).head
+    refuse_lfs_pointer(head, loader.tree.describe(path))
+    return head
+
+
+def _could_be_tags(head: bytes) -> bool:
+    """Tells a tag file, even an unfinished one, from a text with such a name, as ctags writes."""
+    return head.startswith(GZIP_MARK) or charset.to_text(head).lstrip()[:1] in ("", "<", "\0")
 
 
 def _excerpt(loader: FileLoader, path: str) -> bytes:
