@@ -78,12 +78,7 @@ class FileRecord(_FileHead, kw_only=True, gc=False):
     reaches: list[_Name] = msgspec.field(default_factory=list)
 
 
-class GraphRecord(Struct):
-    """The output of `differ show --format json`, and a SOURCE.
-
-    `prefix` is the builder's folder, where it has been taken off the paths.
-    """
-
+class _GraphWithoutNames(Struct):
     schema: str
     files: Annotated[list[FileRecord], Meta(min_length=1)]
     inventory: Inventory = Inventory.CLOSED
@@ -92,6 +87,14 @@ class GraphRecord(Struct):
     prefix: str = ""
     warnings: list[Notice] = []
     configuration: str | None = None
+
+
+class GraphRecord(_GraphWithoutNames):
+    """The output of `differ show --format json`, and a SOURCE.
+
+    `prefix` is the builder's folder, where it has been taken off the paths.
+    """
+
     names: dict[str, FileNames] | None = None  # with --names: each file's steps, by its path
 
 
@@ -187,7 +190,7 @@ def _include_record(include: Include, lines: bool, has_listing: bool) -> Include
 
 
 def decode_graph(data: bytes, label: str, names: bool = False) -> Graph:
-    """Reads graph JSON, and keeps its names if asked. `label` is what errors call it."""
+    """Reads graph JSON, and its names only if asked. `label` is what errors call it."""
     hint = "Write it again with `differ show SOURCE --format json`."
     try:
         text = decode(data)
@@ -196,7 +199,7 @@ def decode_graph(data: bytes, label: str, names: bool = False) -> Graph:
             if schema.startswith("differ.graph/"):
                 hint = "A newer differ wrote it: upgrade differ."
             raise SourceError(f'{label} has the schema "{schema}", not "{SCHEMA}".', hint)
-        record = msgspec.json.decode(text, type=GraphRecord)
+        record = msgspec.json.decode(text, type=GraphRecord if names else _GraphWithoutNames)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise SourceError(f"{label} is not a valid graph JSON file: {error}", hint) from None
     files: dict[str, File] = {}
@@ -214,7 +217,7 @@ def decode_graph(data: bytes, label: str, names: bool = False) -> Graph:
     facts = GraphFacts(
         record.inventory, record.provenance, warnings, record.path_form, record.configuration
     )
-    if not names:
+    if not isinstance(record, GraphRecord):
         return facts.graph(files, "")
     for path, own in (record.names or {}).items():
         if path not in files or not are_valid(own.steps):
@@ -246,7 +249,7 @@ def _decode_includes(records: Iterable[IncludeRecord], nodes: dict[str, str]) ->
     return includes
 
 
-def _decode_file(record: FileRecord, graph: GraphRecord, nodes: dict[str, str]) -> File:
+def _decode_file(record: FileRecord, graph: _GraphWithoutNames, nodes: dict[str, str]) -> File:
     proven = _decode_includes(record.includes, nodes)
     others = _decode_includes(record.unrecorded, nodes) if record.unrecorded else {}
     unrecorded = tuple([others[node] for node in sorted(others) if node not in proven])

@@ -118,6 +118,14 @@ def test_json_without_a_required_key_is_refused(key):
         decode_graph(text.encode(), "it")
 
 
+def test_names_are_decoded_only_when_asked_for():
+    build = graph("a.h: <x>")
+    data = json.dumps(json.loads(encode_graph(build)) | {"names": {"a.h": 0}}).encode()
+    assert decode_graph(data, "it").files == build.files
+    with pytest.raises(SourceError, match=r"at `\$\.names"):
+        decode_graph(data, "it", names=True)
+
+
 def test_json_without_files_is_refused():
     with pytest.raises(SourceError, match=r"length >= 1 - at `\$\.files`"):
         decode_graph(encode_graph(Graph({})).encode(), "it")
