@@ -50,42 +50,24 @@ def read_source(
     Paths are as Doxygen wrote them. Output without any edge is refused, unless `allow_empty`.
     With `names`, the graph has the names that its files declare, or the source is refused.
     """
-    return load_source(
-        source,
-        config,
-        allow_empty=allow_empty,
-        carrier=carrier,
-        progress=progress,
-        cache=cache,
-        on_counts=on_counts,
-        names=names,
-    ).graph
+    options = ReadOptions(allow_empty, carrier, progress, cache, on_counts, names)
+    return _load(source, config or Config(), options).graph
 
 
-def load_source(
-    source: Graph | Source | None = None,
-    config: Config | None = None,
-    *,
-    allow_empty: bool = False,
-    carrier: Carrier | None = None,
-    progress: ProgressCallback | None = None,
-    cache: "ReadCache | None" = None,
-    on_counts: Callable[[ReadCounts], None] | None = None,
-    store: Store | None = None,
-    names: bool = False,
+def _load(
+    source: Graph | Source | None, config: Config, options: ReadOptions, store: Store | None = None
 ) -> LoadedSource:
     """Reads a source as `read_source` does. A graph stands for itself."""
+    names = options.names
     if isinstance(source, Graph):
         return LoadedSource(
             require_names(source, "differ.read_source(SOURCE, names=True)") if names else source
         )
-    config = config or Config()
     place = _place_or_name(source, config)
-    if not isinstance(place, Address) and _names_snapshot(place):
+    if not isinstance(place, Address) and _is_snapshot_name(place):
         graph = _load_snapshot(str(place), store or Store(config.store.path), names)
         cure = f"differ snapshot SOURCE --names --name {graph.name} --replace"
         return LoadedSource(require_names(graph, cure) if names else graph)
-    options = ReadOptions(allow_empty, carrier, progress, cache, on_counts, names)
     if source is None and config.source.layout == "releases":
         from differ.sources.releases import newest_release
 
@@ -116,11 +98,10 @@ def load_pair(
 ) -> tuple[LoadedSource, LoadedSource]:
     """Reads the two sides of a comparison."""
     store = Store(config.store.path)  # one for both, since it reuses the files that it read last
-    before = load_source(old, config, progress=progress, store=store, names=names)
+    options = ReadOptions(progress=progress, names=names)
+    before = _load(old, config, options, store)
     had_edges = before.graph.edge_count > 0  # then a side without any is a collapse
-    return before, load_source(
-        new, config, progress=progress, store=store, allow_empty=had_edges, names=names
-    )
+    return before, _load(new, config, options._replace(allow_empty=had_edges), store)
 
 
 def _place_or_name(source: Source | None, config: Config) -> str | Path | Address:
@@ -135,7 +116,7 @@ def _place_or_name(source: Source | None, config: Config) -> str | Path | Addres
     return configured_source(config)
 
 
-def _names_snapshot(place: str | Path) -> bool:
+def _is_snapshot_name(place: str | Path) -> bool:
     return (isinstance(place, str) and place.startswith("@")) or not names_files(place)
 
 
