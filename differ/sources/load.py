@@ -15,6 +15,7 @@ from differ.errors import SourceError
 from differ.model.carriers import Carrier
 from differ.model.graph import Graph
 from differ.sources.files import LoadedSource, ReadOptions, read_tree, require_names
+from differ.store.snapshot import LATEST
 from differ.store.store import Store, UnknownSnapshotError
 from differ.tree.open import names_files, open_tree
 
@@ -124,7 +125,7 @@ def _load_snapshot(name: str, store: Store, names: bool) -> Graph:
     try:
         return store.load(name, names=names)
     except UnknownSnapshotError as error:
-        if name.startswith(("@", "latest")):
+        if name.startswith("@") or LATEST.fullmatch(name):
             raise
         raise SourceError(
             f"{name} does not exist as a file or folder. {error.message}",

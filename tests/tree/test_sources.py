@@ -178,6 +178,10 @@ def pages_branch(tmp_path):
     shutil.rmtree(tmp_path / "out")
 
 
+def test_a_missing_path_that_starts_with_latest_is_called_missing(differ):
+    assert "does not exist as a file or folder" in differ("show", "latest/html", code=2).stderr
+
+
 def test_git_revisions(pages_branch, differ):
     edges = differ("diff", "git:v1:out/html", "git:HEAD:", "-f", "json").json["edges"]
     assert ([e["target"] for e in edges["added"]], [e["target"] for e in edges["removed"]]) == (
