@@ -8,6 +8,8 @@ from differ.doxygen.progress import ProgressCallback, ReadCounts
 from differ.errors import BadFileError, UnfinishedBuildError
 from differ.tree.base import FileEnds, Tree
 
+WAIT_HINT = "Wait for Doxygen or the copy to end. If it was stopped, run it again."
+
 _Input = TypeVar("_Input")
 _Product = TypeVar("_Product")
 
@@ -132,7 +134,7 @@ class FileLoader:
         """Returns the error for a file that shows the build to be unfinished."""
         return BadFileError(
             f"The build is unfinished: {self.tree.describe(path)} {problem}.",
-            "Wait for Doxygen or the copy to end. If it was stopped, run it again.",
+            WAIT_HINT,
             path,
         )
 

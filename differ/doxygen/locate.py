@@ -27,7 +27,7 @@ _NAMED_DRAWING = re.compile(
 _FILE_PAGE = re.compile(r"(?:_8[a-z]+(?:_source)?|^a\d{5}(?:_source)?)\.(?:x?html?|xml)$")
 _TAGFILE = re.compile(r"\.tags?(?:\.xml)?(?:\.gz)?$|tag(?:file)?\.xml$", re.I)
 _SUBFOLDER = re.compile(r"d[0-9a-f]{1,2}")
-_NOT_OUTPUT = frozenset({"latex", "rtf", "man", "docbook", "search", "node_modules", "__MACOSX"})
+_NOT_OUTPUT = frozenset({"latex", "rtf", "man", "docbook", "search", "node_modules"})
 
 
 class OutputParts(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from differ.doxygen import charset
-from differ.doxygen.loader import FileLoader
+from differ.doxygen.loader import WAIT_HINT, FileLoader
 from differ.errors import UnfinishedBuildError
 
 _DOXYGEN = re.compile(
@@ -71,6 +71,5 @@ class Imprints:
 
 def mixed_error(file: str, sign: str) -> UnfinishedBuildError:
     return UnfinishedBuildError(
-        f"The build is unfinished: it is mixed with another. {file} {sign}.",
-        "Wait for Doxygen or the copy to end. If it was stopped, run it again.",
+        f"The build is unfinished: it is mixed with another. {file} {sign}.", WAIT_HINT
     )

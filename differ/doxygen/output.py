@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from differ.doxygen.draft import GraphDraft, MapSet
+from differ.doxygen.draft import DEFAULT_PROJECT, GraphDraft, MapSet
 from differ.doxygen.loader import FileLoader, ReadCache
 from differ.doxygen.locate import OutputParts, locate, names_one_output
 from differ.doxygen.merge import merge
@@ -108,7 +108,7 @@ def _run_readers(output: OpenOutput) -> GraphDraft:
 def _finished_graph(draft: GraphDraft) -> Graph:
     files = _source_files(draft.files)
     provenance = draft.provenance
-    if provenance.project == "My Project":  # Doxygen's default
+    if provenance.project == DEFAULT_PROJECT:
         provenance = replace(provenance, project=None)
     return Graph(files, draft.inventory, provenance, tuple(sorted(draft.warnings)))
 

@@ -25,6 +25,10 @@ class FileEnds(NamedTuple):
     tail: bytes
     size: int
 
+    @classmethod
+    def of(cls, data: bytes, head: int, tail: int) -> "FileEnds":
+        return cls(data[:head], data[-tail:] if tail else b"", len(data))
+
 
 class Tree(ABC):
     """Read-only files under one root.
@@ -51,8 +55,7 @@ class Tree(ABC):
 
     def ends(self, path: str, head: int, tail: int) -> FileEnds:
         """Returns at least that many bytes from each end, reading no more where possible."""
-        data = self.read(path)
-        return FileEnds(data[:head], data[-tail:] if tail else b"", len(data))
+        return FileEnds.of(self.read(path), head, tail)
 
     def modified(self, path: str) -> float | None:
         """Returns when a file was last written, if the tree knows. Copying can reorder these."""

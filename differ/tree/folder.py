@@ -110,8 +110,7 @@ class FolderTree(Tree):
         descriptor, size = self._open(path)
         try:
             if size <= head + tail:
-                data = _read_at(descriptor, 0, size)
-                return FileEnds(data[:head], data[-tail:] if tail else b"", len(data))
+                return FileEnds.of(_read_at(descriptor, 0, size), head, tail)
             return FileEnds(
                 _read_at(descriptor, 0, head), _read_at(descriptor, size - tail, tail), size
             )

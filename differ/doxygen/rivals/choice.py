@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from differ.doxygen.draft import GraphDraft
+from differ.doxygen.draft import DEFAULT_PROJECT, GraphDraft
 from differ.doxygen.loader import FileLoader
 from differ.doxygen.locate import OutputParts
 from differ.doxygen.merge import merge
@@ -19,7 +19,6 @@ from differ.errors import RivalOutputsError, SourceError
 from differ.model.graph import Notice
 
 RunReaders = Callable[[OpenOutput], GraphDraft]
-_DEFAULT_PROJECT = "My Project"
 
 
 def read_live(output: OpenOutput, read: RunReaders) -> Rival:
@@ -129,13 +128,13 @@ def _is_same_project(upper: Rival, inner: Rival) -> bool:
     own = source_names(upper.draft.files)
     others = source_names(inner.draft.files)
     shared = len(own & others)
-    if len({project for project in projects if project not in (None, _DEFAULT_PROJECT)}) > 1:
+    if len({project for project in projects if project not in (None, DEFAULT_PROJECT)}) > 1:
         return shared * 4 >= max(len(own), len(others)) * 3
     return shared * 2 > max(len(own), len(others))
 
 
 def _share_a_name(one: str | None, other: str | None) -> bool:
-    return one == other and one not in (None, _DEFAULT_PROJECT)
+    return one == other and one not in (None, DEFAULT_PROJECT)
 
 
 def _read_beside(loader: FileLoader, parts: OutputParts, read: RunReaders) -> Rival:

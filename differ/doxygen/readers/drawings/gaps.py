@@ -26,7 +26,7 @@ def survey(
         True: Counter(include.target for file in files.values() for include in file.includes),
     }
     missing = {
-        f"{key}__dep__incl" if backward else f"{key}__incl"
+        key + (names.BACKWARD if backward else names.FORWARD)
         for backward in (False, True)
         if owners[backward]
         for key in links[not backward]
