@@ -8,7 +8,15 @@ from typing import Annotated, Literal, NamedTuple, Self
 import msgspec
 
 from differ.store.builds import BuildRow, read_builds
-from differ.store.snapshot import BUILDS, MANUAL, RELEASES, Snapshot, SnapshotKind, utc_name
+from differ.store.snapshot import (
+    BUILDS,
+    MANUAL,
+    RELEASES,
+    Snapshot,
+    SnapshotKind,
+    utc_name,
+    without_branches,
+)
 from differ.store.timelines import Build, Precedents, Timelines
 from differ.store.versions import version_key
 
@@ -69,7 +77,7 @@ class Ledger(NamedTuple):
         """Returns what a new build follows: one of the daemon's, or with None, one by hand."""
         if row is not None:
             return self.timelines.precedents(row)
-        snapshots = [s for s in self.snapshots if s.kind is not SnapshotKind.BRANCH]
+        snapshots = without_branches(self.snapshots)
         whole = [snapshot for snapshot in snapshots if not snapshot.collapsed]
         return Precedents(snapshots[-1] if snapshots else None, whole)
 

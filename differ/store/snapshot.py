@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -45,6 +46,11 @@ class StoredSnapshots(NamedTuple):
     snapshots: list[Snapshot]
     graph: Graph | None  # the last one stored
     warnings: list[Notice]
+
+
+def without_branches(snapshots: Iterable[Snapshot]) -> list[Snapshot]:
+    """Returns the snapshots that `latest` counts, and that one stored by hand may follow."""
+    return [snapshot for snapshot in snapshots if snapshot.kind is not SnapshotKind.BRANCH]
 
 
 def is_valid_name(name: str) -> bool:

@@ -20,7 +20,7 @@ from differ.store.names import read_names
 from differ.store.outbox import Outbox
 from differ.store.reader import GraphReader
 from differ.store.seals import SealedTables, TableGroup
-from differ.store.snapshot import LATEST, RELEASES, Snapshot, SnapshotKind
+from differ.store.snapshot import LATEST, RELEASES, Snapshot, SnapshotKind, without_branches
 from differ.store.transaction import Transaction
 from differ.store.versions import version_key
 from differ.wording import count, some
@@ -73,7 +73,7 @@ class Store:
         name = reference.removeprefix("@")
         snapshots = self.snapshots()
         if latest := LATEST.fullmatch(name):
-            counted = _without_branches(snapshots)
+            counted = without_branches(snapshots)
             if (back := int(latest[1] or 0)) < len(counted):
                 return counted[-1 - back]
         elif found := next((s for s in snapshots if s.name == name), None):
@@ -119,7 +119,7 @@ class Store:
         """
         with self.database.reading(TableGroup.SNAPSHOTS, TableGroup.GRAPHS) as connection:
             stored = Ledger.read(connection).snapshots
-            followed = self._along(timeline, stored) if timeline else _without_branches(stored)
+            followed = self._along(timeline, stored) if timeline else without_branches(stored)
             points = spans.turning_points(connection, followed, is_wanted)
             # Without seals, only a whole snapshot can be checked.
             is_sealed = SealedTables(connection).has_seals
@@ -162,7 +162,3 @@ class Store:
             rows = connection.execute("SELECT key, value FROM memos").fetchall()
             memos = msgspec.convert(rows, list[tuple[str, bytes]], builtin_types=[bytes])
         return {key.removeprefix(prefix): value for key, value in memos if key.startswith(prefix)}
-
-
-def _without_branches(snapshots: Iterable[Snapshot]) -> list[Snapshot]:
-    return [snapshot for snapshot in snapshots if snapshot.kind is not SnapshotKind.BRANCH]
