@@ -18,7 +18,9 @@ from differ.tree.web.tree import WebTree
 _READS = 3
 
 
-class Visit(NamedTuple):
+class AddressReading(NamedTuple):
+    """What was read at an address, and the tree that it came from."""
+
     loaded: LoadedSource
     tree: WebTree  # closed; it can still tell whether the site has changed
 
@@ -28,7 +30,7 @@ def read_address(
     settings: WebSettings,
     options: ReadOptions,
     on_wait: Callable[[], None] | None = None,
-) -> Visit:
+) -> AddressReading:
     """Reads until nothing changed during a read, or two reads agree.
 
     Some servers change each page with each request, so a change alone is no reason to refuse.
@@ -48,7 +50,7 @@ def read_address(
             if tree is site and loaded.html_folder is not None:
                 graph = replace(graph, site=site.describe(loaded.html_folder))
             if (earlier and same_content(earlier, graph)) or not site.changed_during_read():
-                return Visit(loaded._replace(graph=graph), site)
+                return AddressReading(loaded._replace(graph=graph), site)
         earlier = graph
     raise UnfinishedBuildError(
         f"The build is unfinished: {address} keeps changing while it is read.",

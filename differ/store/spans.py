@@ -27,7 +27,7 @@ def turning_points(
     borders = sorted(toggled)
     sights = _sights(connection)
 
-    def differ(one: Snapshot, other: Snapshot) -> bool:
+    def disagree(one: Snapshot, other: Snapshot) -> bool:
         if one.collapsed != other.collapsed or sights[one.id] != sights[other.id]:
             return True
         low, high = sorted((one.id, other.id))
@@ -36,7 +36,7 @@ def turning_points(
             in_one_only ^= toggled[border]
         return bool(in_one_only)
 
-    return [*snapshots[:1], *(now for before, now in pairwise(snapshots) if differ(before, now))]
+    return [*snapshots[:1], *(now for before, now in pairwise(snapshots) if disagree(before, now))]
 
 
 def _toggled_rows(connection: sqlite3.Connection, paths: Iterable[int]) -> dict[int, set[Hashable]]:
@@ -65,8 +65,8 @@ def _sights(connection: sqlite3.Connection) -> dict[int, Hashable]:
     by_text: dict[object, Hashable] = {}
     for number, text in msgspec.convert(rows, list[tuple[int, str]]):
         facts = msgspec.json.decode(text, type=GraphFacts)
-        made = facts.provenance
-        by_text[number] = facts.inventory, made.carrier, made.listed, facts.path_form
+        provenance = facts.provenance
+        by_text[number] = facts.inventory, provenance.carrier, provenance.listed, facts.path_form
     abouts = connection.execute("SELECT id, about FROM snapshots")
     return {snapshot: by_text[about] for snapshot, about in abouts}
 

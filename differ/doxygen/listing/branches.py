@@ -39,8 +39,10 @@ class Branches:
         elif not blocks:
             raise UnfollowableError
         elif name == "endif":
-            self._tests -= len(blocks.pop().tests) + 1
-            self.follow("", "")
+            self._tests -= len(blocks.pop().tests)
+            if blocks:
+                blocks[-1].has_changed_macros = True  # the closed block may have
+            return
         else:
             blocks[-1].tests.append(argument if name == "elif" else "1")
             blocks[-1].has_changed_macros = False

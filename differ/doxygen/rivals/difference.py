@@ -60,7 +60,7 @@ class _ComparedFile(NamedTuple):
         return all(
             (include.spelling and include.spelling in spellings)
             or any(self.is_same_line(line, include, other) for line in own)
-            for include in other.sure_lines(beside=self)
+            for include in other.required_lines(beside=self)
         )
 
     def is_same_line(self, own: Include, include: Include, owner: "_ComparedFile") -> bool:
@@ -68,7 +68,7 @@ class _ComparedFile(NamedTuple):
             return True
         return share_ending(self.short(own.target), owner.short(include.target))
 
-    def sure_lines(self, beside: "_ComparedFile") -> Sequence[Include]:
+    def required_lines(self, beside: "_ComparedFile") -> Sequence[Include]:
         """Returns the includes that the other file must have too, if both are of one build."""
         lines = _lines(self.file)
         if not self.may_be_padded or beside.may_be_padded or not beside.file.includes:

@@ -186,5 +186,6 @@ def _done(answer: Page | Absence) -> Future[Page | Absence]:
     return future
 
 
-def _spread(paths: Sequence[str], most: int) -> Sequence[str]:
-    return paths[:: -(-len(paths) // most) or 1]
+def _spread(paths: Sequence[str], limit: int) -> Sequence[str]:
+    """Returns at most `limit` of the paths, evenly spaced."""
+    return paths[:: math.ceil(len(paths) / limit) or 1]

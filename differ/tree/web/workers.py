@@ -12,8 +12,8 @@ _Result = TypeVar("_Result")
 class Workers(Generic[_Result]):
     """A thread runs only while there is work. One failure fails all that is still queued."""
 
-    def __init__(self, most: int) -> None:
-        self._idle = most
+    def __init__(self, threads: int) -> None:
+        self._idle = threads
         self._lock = threading.Lock()
         self._queue: deque[tuple[Future[_Result], Callable[[], _Result]]] = deque()
 

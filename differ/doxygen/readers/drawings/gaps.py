@@ -12,7 +12,7 @@ from differ.model.graph import File
 _CROWDED = 10  # neighbours; Doxygen draws no graph for a file with too many, by default 50
 
 
-def survey(
+def completeness(
     catalog: Catalog, drawings: Sequence[MatchedDrawing], files: Mapping[str, File]
 ) -> MapSet:
     """A documented file in an include graph has an included-by graph, and the other way round."""

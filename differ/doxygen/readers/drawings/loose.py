@@ -15,7 +15,7 @@ from differ.doxygen.deduce.matched import MatchedDrawing, paths_by_link
 from differ.doxygen.draft import GraphDraft
 from differ.doxygen.loader import FileLoader
 from differ.doxygen.readers.drawings.files import forms_not_among, load_best, load_drawing
-from differ.doxygen.readers.drawings.gaps import survey
+from differ.doxygen.readers.drawings.gaps import completeness
 from differ.errors import NoIncludeDataError
 from differ.model.boxes import PlacedBox
 from differ.model.carriers import Carrier, Listed
@@ -82,7 +82,7 @@ def _draft(loader: FileLoader, paths: Sequence[str], drawings: dict[str, Drawing
     provenance = Provenance(drawn.carrier, Listed.DRAWN, settings=settings)
     warnings = [*catalog.notices(), *drawn.warnings, *warnings]
     boxes = _placed_boxes(matched_drawings[0]) if len(paths) == 1 else []
-    maps = survey(catalog, matched_drawings, files)
+    maps = completeness(catalog, matched_drawings, files)
     return GraphDraft(catalog, files, inventory, provenance, warnings, boxes=boxes, maps=maps)
 
 
@@ -151,10 +151,10 @@ def _load(
     empty = None
     has_bare_maps = False
     for stem, path in loader.each("Reading graphs", list(stems.items())):
-        is_alone = len(paths) == 1 or stem == path
+        has_one_form = len(paths) == 1 or stem == path
         drawing = (
             load_drawing(loader, path, len(paths) == 1)
-            if is_alone
+            if has_one_form
             else load_best(loader, stem, only, absent)
         )
         if drawing is not None:
