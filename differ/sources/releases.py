@@ -16,7 +16,10 @@ from differ.wording import some
 def subfolders_of(
     parent: Path | Address, config: Config, on_wait: Callable[[], None] | None = None
 ) -> Subfolders:
-    """At an address, they are what `source.releases` names, or else what its page links to."""
+    """Returns the releases and the branches in a folder or at an address.
+
+    At an address, they are what `source.releases` names, or else what its page links to.
+    """
     globs = config.source.releases
     if isinstance(parent, Path):
         return subfolders(parent, globs)

@@ -34,7 +34,10 @@ def _held_by(snapshot: Snapshot, rows: list[_Held[_Row]]) -> list[_Row]:
 
 
 class Excerpts:
-    """Reads from tables whose seals have been checked. It keeps no connection."""
+    """Gives each snapshot's graph with the includes of only the wanted paths.
+
+    It reads from tables whose seals have been checked, and keeps no connection.
+    """
 
     def __init__(self, connection: sqlite3.Connection, is_wanted: Callable[[str], bool]) -> None:
         texts: dict[int | None, str] = dict(connection.execute("SELECT id, text FROM texts"))

@@ -108,7 +108,10 @@ def _dated(name: str, snapshot: Snapshot) -> str:
 
 
 def _snapshot(row: _Row, build: BuildRow | None, home: str) -> Snapshot:
-    """`home` is the first folder that was watched, whose timelines have the short names."""
+    """Returns a row's snapshot, on its timeline.
+
+    `home` is the first folder that was watched, whose timelines have the short names.
+    """
     number, name, created, kind, release, collapsed, files, edges = row
     timeline = MANUAL
     if build:

@@ -28,7 +28,7 @@ class _SnapshotFiles(NamedTuple):
 
 
 class GraphReader:
-    """Keeps the files that it read last, since the next snapshot shares most of them."""
+    """Reads graphs, and keeps the last one's files, since the next shares most of them."""
 
     def __init__(self) -> None:
         self._last: _SnapshotFiles | None = None

@@ -12,7 +12,7 @@ _UNFINISHED = (".tmp", ".part", ".partial", "~")
 
 
 class Subfolders(NamedTuple):
-    """Names, the releases in version order. Whether they hold any output is not looked at."""
+    """The names of the releases, in version order, and of the branches. Any may lack output."""
 
     releases: list[str]
     branches: list[str]

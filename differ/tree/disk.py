@@ -19,7 +19,7 @@ if sys.platform == "win32":
         return _UNSAFE.search(path) is None
 
     def is_link(path: str, status: os.stat_result) -> bool:
-        """Takes a path whose folder is real. Links are of many kinds here, and not all say so."""
+        """Tells whether a name in a real folder is a link. Not every kind says so here."""
         is_elsewhere = os.path.normcase(os.path.realpath(path)) != os.path.normcase(path)
         return is_elsewhere or stat.S_ISLNK(status.st_mode)
 

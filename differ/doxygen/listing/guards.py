@@ -68,7 +68,10 @@ def _blocks(directives: Sequence[ListedDirective]) -> Iterator[tuple[_Block, boo
 
 
 def _encloses(block: _Block, lines: int, directives: int, pragmas: Sequence[int]) -> bool:
-    """`directives` counts those of the file, and `pragmas` says which are `#pragma once`."""
+    """Tells whether a block of that many lines holds enough of its file to be the guard.
+
+    `directives` counts those of the file, and `pragmas` says which are `#pragma once`.
+    """
     inside = block.end - block.start
     others = directives - inside - 1
     is_mostly_code = lines > 2 * inside

@@ -50,7 +50,7 @@ class Listing(NamedTuple):
 
 
 def parse_listing(page: MarkedListing, may_be_module: bool) -> Listing | None:
-    """Returns None for a listing whose `#if` blocks cannot be followed."""
+    """Returns what a listing says, or None if its `#if` blocks cannot be followed."""
     listing = _parse(page, may_be_module) if page.is_highlighted else None
     return listing or _parse(PlainListing(page.all_text()), may_be_module)
 
@@ -86,7 +86,7 @@ def _parse(page: ListingPage, may_be_module: bool) -> Listing | None:
 
 
 def _sketch(page: ListingPage, guards: Iterable[str]) -> str:
-    """Leaves out the lines that change when files are only renamed."""
+    """Returns the sketch of a file's last lines, without those that a mere rename changes."""
     renamed = (*_RENAMED, *letters_in("".join(f"define{guard}\n" for guard in guards).encode()))
     lines = letters_in(page.last_lines(sketch.LINES))
     return sketch.of_lines([line for line in lines if not line.startswith(renamed)])

@@ -12,6 +12,7 @@ from differ.model.nodes import is_external
 
 
 def with_text(known: File, text: SourceText, credits_outsiders: bool) -> File:
+    """Returns a file with what its listing adds, or as it is if that is of another text."""
     lines = _one_for_each_target(line.include for line in text.includes)
     if is_settled(known):
         is_strict = credits_outsiders and not text.computed

@@ -102,7 +102,7 @@ def _excerpt(loader: FileLoader, path: str) -> bytes:
 
 
 def _spelling(include: markup.Element) -> str:
-    """One that is not closed holds all the later ones, which are no part of its text."""
+    """Returns an entry's text, without the later entries that one holds if it is not closed."""
     is_unclosed = len(include) > 0 and include[-1].tag == "includes"
     return (
         charset.readable(include.text or "") if is_unclosed else markup.text_of(include)

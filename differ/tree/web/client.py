@@ -51,7 +51,7 @@ class _Session(requests.Session):
 
 
 class Client:
-    """Any thread may use it."""
+    """Sends the requests for one address. Any thread may use it."""
 
     def __init__(self, address: Address, settings: WebSettings) -> None:
         self._address = address

@@ -27,7 +27,7 @@ class Absence(NamedTuple):
 
 
 class Fetcher:
-    """Any thread may use it. A page that stands in for a file counts as its absence."""
+    """Fetches files for any thread. A page that stands in for a file counts as its absence."""
 
     def __init__(self, folder: Address, settings: WebSettings, is_site: bool) -> None:
         self.client = Client(folder, settings)

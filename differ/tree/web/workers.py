@@ -10,7 +10,7 @@ _Result = TypeVar("_Result")
 
 
 class Workers(Generic[_Result]):
-    """A thread runs only while there is work. One failure fails all that is still queued."""
+    """Threads that run only while there is work. One failure fails all that is still queued."""
 
     def __init__(self, threads: int) -> None:
         self._idle = threads

@@ -15,7 +15,10 @@ _CROWDED = 10  # neighbours; Doxygen draws no graph for a file with too many, by
 def completeness(
     catalog: Catalog, drawings: Sequence[MatchedDrawing], files: Mapping[str, File]
 ) -> MapSet:
-    """A documented file in an include graph has an included-by graph, and the other way round."""
+    """Returns which graphs the folder lacks, and which files have an included-by graph.
+
+    A documented file in an include graph has an included-by graph, and the other way round.
+    """
     owners: dict[bool, set[str]] = {False: set(), True: set()}
     links: dict[bool, set[str]] = {False: set(), True: set()}
     for matched in drawings:
