@@ -7,7 +7,7 @@ import time
 import pytest
 
 from benchmarks.publishing import Publisher, edited, first_sources
-from differ.doxygen.deduce import rules
+from differ.doxygen.deduce.solver import MapSolver
 from differ.doxygen.loader import ReadCache
 from differ.doxygen.output import read_output
 from differ.errors import UnfinishedBuildError
@@ -133,9 +133,9 @@ def test_a_changed_map_has_the_rules_run_again_only_where_it_matters(tmp_path, m
     text = "a.h: b.h c.h; b.h: c.h d.h; c.h: d.h; d.h:; e.h: f.h g.h; f.h: g.h h.h; g.h: h.h; h.h:"
     out = build(tmp_path, text, HAVE_DOT="YES", INCLUDED_BY_GRAPH="NO")
     maps, cache, solved = copy_files(out, tmp_path / "maps", ".map"), ReadCache(), set()
-    findings = rules.findings
+    boxes = MapSolver._boxes  # what the rules are given, each time that they run
     monkeypatch.setattr(
-        rules, "findings", lambda d, *more: solved.add(d.title) or findings(d, *more)
+        MapSolver, "_boxes", lambda s, *facts: solved.add(s.matched.owner) or boxes(s, *facts)
     )
     read(maps, cache)
     assert {"a.h", "e.h"} <= solved
