@@ -42,7 +42,9 @@ class Acyclic(Rule, frozen=True, tag="acyclic"):
     def violations(self, context: Context) -> Iterable[Violation]:
         return _CycleJudge(self, context).violations()
 
-    def chain_starts(self, violation: Violation, paths: Iterable[str]) -> Iterable[str]:
+    def chain_starts(
+        self, violation: Violation, paths: Iterable[str], context: Context
+    ) -> Iterable[str]:
         return [violation.target]
 
     def globs(self, context: Context) -> NamedGlobs:

@@ -22,19 +22,24 @@ class Forbidden(Rule, frozen=True, tag="forbidden"):
     transitive: bool = False
 
     def violations(self, context: Context) -> Iterable[Violation]:
-        targets = Globs(self.targets)
-        is_source = context.judged(Globs(self.sources))
-        boundary = Boundary(is_source, context.judged(targets), None, targets.names_externals)
-        if self.transitive:
-            # One leak is the edge that crosses over, however many headers lead to it.
-            boundary = boundary._replace(
-                starts=lambda path: is_source(path) and path not in targets,
-                passes=lambda node: node not in targets,
-            )
-        return context.crossings([boundary], lambda _: ForbiddenInclude())
+        return context.crossings([self._boundary(context)], lambda _: ForbiddenInclude())
 
-    def chain_starts(self, violation: Violation, paths: Iterable[str]) -> Iterable[str]:
-        return filter(Globs(self.sources).__contains__, paths)
+    def chain_starts(
+        self, violation: Violation, paths: Iterable[str], context: Context
+    ) -> Iterable[str]:
+        return filter(self._boundary(context).starts, paths)
 
     def globs(self, context: Context) -> NamedGlobs:
         return {"from": self.sources, "to": self.targets}
+
+    def _boundary(self, context: Context) -> Boundary:
+        targets = Globs(self.targets)
+        is_source = context.judged(Globs(self.sources))
+        boundary = Boundary(is_source, context.judged(targets), None, targets.names_externals)
+        if not self.transitive:
+            return boundary
+        # One leak is the edge that crosses over, however many headers lead to it.
+        return boundary._replace(
+            starts=lambda path: is_source(path) and path not in targets,
+            passes=lambda node: node not in targets,
+        )

@@ -86,7 +86,8 @@ class Judge(NamedTuple):
             return judged
         names = partial(comparison.names_on, comparison.before)
         everywhere = comparison.after.graph.files.keys() | graph.files.keys()
-        starts = [n for path in self.rule.chain_starts(violation, everywhere) for n in names(path)]
+        files = self.rule.chain_starts(violation, everywhere, self.context_of(comparison))
+        starts = [name for path in files for name in names(path)]
         recorded = comparison.before.possible
         if recorded.has(*edge) and edge.source in Search(recorded.edges, starts):
             return judged

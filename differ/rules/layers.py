@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Annotated
 
@@ -26,15 +26,8 @@ class Layers(Rule, frozen=True, tag="layers"):
 
     def violations(self, context: Context) -> Iterable[Violation]:
         globs = [Globs(self._patterns(layer, context)) for layer in self.layers]
+        depth = self._depths(context)
         outside = len(self.layers)
-
-        @cache
-        def depth(node: str) -> int:
-            for number, layer in enumerate(self.layers):
-                is_component = layer in context.named_components
-                if context.components.of(node) == layer if is_component else node in globs[number]:
-                    return outside if node in context.comparison.ignored else number
-            return outside
 
         def boundary(number: int) -> Boundary:
             return Boundary(
@@ -50,8 +43,29 @@ class Layers(Rule, frozen=True, tag="layers"):
 
         return context.crossings([boundary(number) for number in range(1, outside)], breach)
 
+    def chain_starts(
+        self, violation: Violation, paths: Iterable[str], context: Context
+    ) -> Iterable[str]:
+        depth = self._depths(context)
+        return (path for path in paths if depth(violation.target) < depth(path) < len(self.layers))
+
     def globs(self, context: Context) -> NamedGlobs:
         return {f"layer {layer}": self._patterns(layer, context) for layer in self.layers}
+
+    def _depths(self, context: Context) -> Callable[[str], int]:
+        """Returns what gives a node's layer, from 0. Outside them all, it gives their count."""
+        globs = [Globs(self._patterns(layer, context)) for layer in self.layers]
+        outside = len(self.layers)
+
+        @cache
+        def depth(node: str) -> int:
+            for number, layer in enumerate(self.layers):
+                is_component = layer in context.named_components
+                if context.components.of(node) == layer if is_component else node in globs[number]:
+                    return outside if node in context.comparison.ignored else number
+            return outside
+
+        return depth
 
     @staticmethod
     def _patterns(layer: str, context: Context) -> list[str]:

@@ -46,7 +46,9 @@ class Rule(Table, frozen=True, kw_only=True, tag_field="kind"):
         """Yields what breaks the rule on the new side, each judged against the baseline."""
         raise NotImplementedError
 
-    def chain_starts(self, violation: Violation, paths: Iterable[str]) -> Iterable[str]:
+    def chain_starts(
+        self, violation: Violation, paths: Iterable[str], context: "Context"
+    ) -> Iterable[str]:
         """Returns the files from which any chain to a violation's source would make it one."""
         return paths
 

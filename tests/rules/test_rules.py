@@ -658,6 +658,39 @@ def test_any_glob_stops_a_check_on_a_guessed_prefix(check, rule, more):
         check(rule, "/b/1/inc/a.h:; /b/1/b.h:", "/b/2/inc/a.h:; /b/2/b.h:", more)
 
 
+def with_listings(text, conditions):
+    """Returns the graph with those edges under conditions that Doxygen did not take."""
+    plain = graph(text + KEEP)
+
+    def listed(file):
+        lines = [replace(i, when=conditions.get((file.path, i.target))) for i in file.includes]
+        recorded = tuple(line for line in lines if not line.when)
+        unrecorded = tuple(line for line in lines if line.when)
+        return replace(file, includes=recorded, unrecorded=unrecorded)
+
+    return replace(plain, files={path: listed(file) for path, file in plain.files.items()})
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        'kind = "layers"\nlayers = ["ui/**", "db/**"]',
+        'kind = "forbidden"\nfrom = ["db/**"]\nto = ["ui/**"]\ntransitive = true',
+    ],
+)
+@pytest.mark.parametrize(("earlier", "expected"), [("!W", ["m.h ui/v.h"]), ("X", [])])
+def test_a_chain_is_known_only_if_the_baseline_could_have_it(tmp_path, rule, earlier, expected):
+    path = tmp_path / "differ.toml"
+    path.write_text(f'[source]\nignore = ["db/test.h"]\n[[rule]]\nname = "r"\n{rule}')
+    config = differ.load_config(path)
+    edges, crossing = "db/d.h: m.h; db/test.h: m.h; m.h: ui/v.h", {("m.h", "ui/v.h"): "W"}
+    old = with_listings(edges, crossing | {("db/d.h", "m.h"): earlier})
+    new = with_listings(edges, crossing)
+    assert found(differ.check(new, old, config).findings) == expected
+    assert found(differ.check(old, old, config).findings) == []
+    assert found(differ.check(new, new, config).findings) == []
+
+
 def test_a_renewed_waiver_wins_over_the_one_that_expired(check):
     both = waiver("inc/a.h", "src/**", "expires = 2020-01-01\n") + waiver("inc/*", "src/p.h")
     assert check(DIRECT, "inc/a.h:", "inc/a.h: src/p.h", both, strict=True).passed
