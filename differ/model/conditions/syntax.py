@@ -84,11 +84,17 @@ def closing_bracket(tokens: Sequence[str], start: int) -> int | None:
 def parse(condition: str) -> Expression:
     """Returns the expression. Text that is none becomes one term, whose value is never known."""
     tokens = tokens_of(condition)
-    return parse_tokens(tokens) or Term(f"unreadable({' '.join(_balanced(tokens))})")
+    return parse_tokens(tokens, drops_repeats=True) or Term(
+        f"unreadable({' '.join(_balanced(tokens))})"
+    )
 
 
-def parse_tokens(tokens: Sequence[str]) -> Expression | None:
-    parser = _Parser([_WORDS.get(token, token) for token in tokens])
+def parse_tokens(tokens: Sequence[str], drops_repeats: bool = False) -> Expression | None:
+    """Returns the expression, if the tokens are one.
+
+    With `drops_repeats`, `A && A` is `A`. That has the same truth, but `2 && 2` is 1, and not 2.
+    """
+    parser = _Parser([_WORDS.get(token, token) for token in tokens], drops_repeats)
     try:
         expression = parser.expression(0, 0)
     except (IndexError, ValueError):
@@ -139,8 +145,9 @@ def _balanced(tokens: Sequence[str]) -> list[str]:
 class _Parser:
     """Raises IndexError or ValueError for what is no expression."""
 
-    def __init__(self, tokens: Sequence[str]) -> None:
+    def __init__(self, tokens: Sequence[str], drops_repeats: bool) -> None:
         self.tokens = tokens
+        self._drops_repeats = drops_repeats
         self.position = 0
 
     def expression(self, outer_binding: int, depth: int) -> Expression:
@@ -151,7 +158,8 @@ class _Parser:
                 operands = [left]
                 while self._accept(operator):
                     operands.append(self.expression(_BINDING[operator], depth))
-                left = joined(operator, operands)
+                whole = Operation(operator, tuple(operands))
+                left = joined(*whole) if self._drops_repeats else whole
             elif self._accept("?"):
                 chosen = self.expression(0, depth)
                 self._expect(":")
