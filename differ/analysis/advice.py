@@ -8,7 +8,7 @@ from typing import NamedTuple
 from differ.analysis.externals import Origin
 from differ.analysis.losses import including
 from differ.analysis.notes import Notes
-from differ.analysis.reach import marks, positions, reach_of
+from differ.analysis.reach import marks, reach_of, selected
 from differ.analysis.reach_gap import Pairs, narrowed, pairs_of, targets_in
 from differ.model.conditions.logic import NEVER
 from differ.model.nodes import is_external
@@ -84,7 +84,7 @@ class Advice:
         outside = sorted(filter(notes.externals.is_third_party, reach.component))
         needs = reach.gather(marks(outside))
         return [
-            NewHeader(path, notes.spelling(path), [outside[n] for n in positions(needs[path])])
+            NewHeader(path, notes.spelling(path), list(selected(outside, needs[path])))
             for path in paths
         ]
 

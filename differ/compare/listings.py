@@ -38,7 +38,7 @@ class _HalfListed(NamedTuple):
         return bool(is_recorded or self.twin_of(line))
 
     def is_possible(self, line: Include) -> bool:
-        return any(include.target == line.target for include in self.listed.possible)
+        return self.listed.possible_include(line.target) is not None
 
 
 class Unseen(NamedTuple):

@@ -10,7 +10,6 @@ from differ.model.paths import (
     PathsByEnding,
     basename,
     endings_of,
-    ends_with,
     folder,
     is_absolute,
     share_ending,
@@ -30,7 +29,7 @@ class Resolver:
 
     def resolve(self, includer: str, spelling: str, link: str | None) -> tuple[str, bool]:
         """Returns the target, and whether it is a project file that Doxygen's link did not give."""
-        if link is not None and (link.endswith("/" + spelling) or self._fits(link, spelling)):
+        if link is not None and (link.endswith("/" + spelling) or _link_fits(link, spelling)):
             return link, False
         # Doxygen links a partition to its module's main file.
         if link is not None and names_a_module(spelling, link) and ":" not in spelling:
@@ -53,12 +52,11 @@ class Resolver:
     def is_only_namesake(self, path: str) -> bool:
         return self._by_ending.named(basename(path)) == [path]
 
-    def _fits(self, link: str, spelling: str) -> bool:
-        """Checks a link, since Doxygen ignores folders: `net/x.h` finds `subnet/x.h`."""
-        path = link.lower()
-        tail = spelled_ending(spelling).lower()
-        # The path may be the shorter one, since STRIP_FROM_PATH can cut into what is spelled.
-        return ends_with(path, tail) or ends_with(tail, path)
+
+def _link_fits(link: str, spelling: str) -> bool:
+    """Checks a link, since Doxygen ignores folders: `net/x.h` finds `subnet/x.h`."""
+    # The path may be the shorter one, since STRIP_FROM_PATH can cut into what is spelled.
+    return share_ending(link.lower(), spelled_ending(spelling).lower())
 
 
 class Aliases:

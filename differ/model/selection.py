@@ -64,7 +64,7 @@ def recorded_or_implied(graph: Graph, condition: str) -> Selection:
 def _is_recorded(file: File, line: Include) -> bool | None:
     if line.when is None or file.include(line.target):
         return True
-    return None if any(other.target == line.target for other in file.possible) else False
+    return None if file.possible_include(line.target) else False
 
 
 def with_activity(file: File, activity: Activity) -> File:

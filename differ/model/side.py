@@ -12,7 +12,7 @@ from differ.model.extent import Extent, Wildcard
 from differ.model.graph import EXTRACT_ALL, Coverage, File, Graph, Include, Inventory, Provenance
 from differ.model.namesakes import Namesakes
 from differ.model.nodes import Edge, bare, is_external
-from differ.model.paths import basename
+from differ.model.paths import PathsByEnding, basename
 from differ.model.resolve import may_name_one_file
 from differ.model.standard import is_standard
 
@@ -102,13 +102,11 @@ class Side(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def maybe_files(self) -> dict[str, list[str]]:
         """The externals that may be files which only the other side lists, with those files."""
-        by_name: dict[str, list[str]] = {}
-        for path in self.unplaced:
-            by_name.setdefault(basename(path), []).append(path)
-        files = self.graph.files.values() if by_name else ()
+        unplaced = PathsByEnding(self.unplaced)
+        files = self.graph.files.values() if self.unplaced else ()
         externals = {i.target for file in files for i in file.includes if is_external(i.target)}
         found = {
-            node: [p for p in by_name.get(basename(bare(node)), ()) if may_name_one_file(node, p)]
+            node: [p for p in unplaced.named(_name(node)) if may_name_one_file(node, p)]
             for node in externals
         }
         return {node: paths for node, paths in found.items() if paths}
@@ -123,7 +121,7 @@ class Side(Struct, frozen=True, eq=False, dict=True):
                 yield from (Edge(path, target) for target in self._undocumented)
 
     def _is_confused(self, node: str) -> bool:
-        return bool(self.confused_names) and basename(bare(node)).lower() in self.confused_names
+        return bool(self.confused_names) and _name(node).lower() in self.confused_names
 
     def _is_mixed_up(self, source: str, target: str, witness: Witness | None) -> bool:
         if self._is_confused(source):
@@ -190,7 +188,7 @@ class Side(Struct, frozen=True, eq=False, dict=True):
         if is_lost(target) and not file.names_externals:
             return Doubt.SCOPE_COLLAPSED
         if is_external(target):
-            namesakes = self._lost_by_name.get(_name(target), ())
+            namesakes = self._lost_files.named(_name(target))
             if any(may_name_one_file(target, path) for path in namesakes):
                 return Doubt.SCOPE_COLLAPSED
         for rival in witness.unmatched:
@@ -199,13 +197,10 @@ class Side(Struct, frozen=True, eq=False, dict=True):
         return None
 
     @cached_property
-    def _lost_by_name(self) -> dict[str, list[str]]:
+    def _lost_files(self) -> PathsByEnding:
         """Its own files that the other side has lost in a collapse."""
-        lost: dict[str, list[str]] = {}
-        for path, doubt in self.unpaired.items():
-            if doubt is Doubt.SCOPE_COLLAPSED:
-                lost.setdefault(basename(path), []).append(path)
-        return lost
+        unpaired = self.unpaired.items()
+        return PathsByEnding(path for path, doubt in unpaired if doubt is Doubt.SCOPE_COLLAPSED)
 
     def _namesake_doubt(self, file: File, witness: Witness) -> Doubt | None:
         """Returns the doubt that arises when the file may have the line under another name."""

@@ -14,7 +14,7 @@ _TOKEN = re.compile(
 )
 _NAME = re.compile(r"(?<![\w$])(?!\d)[\w$]+")
 _INTEGER = re.compile(r"(0[xX][0-9a-fA-F]+|0[bB][01]+|0[0-7]*|[1-9][0-9]{0,19})[uUlLzZ]{0,3}")
-_WORDS = {"and": "&&", "or": "||", "not": "!", "not_eq": "!=", "true": "1", "false": "0"}
+KEYWORDS = {"and": "&&", "or": "||", "not": "!", "not_eq": "!=", "true": "1", "false": "0"}
 _LOOSEST_FIRST = ["?", "||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %"]
 _BINDING = {op: rank for rank, ops in enumerate(_LOOSEST_FIRST, 1) for op in ops.split()}
 _TIGHTEST = len(_LOOSEST_FIRST) + 1
@@ -94,7 +94,7 @@ def parse_tokens(tokens: Sequence[str], drops_repeats: bool = False) -> Expressi
 
     With `drops_repeats`, `A && A` is `A`. That has the same truth, but `2 && 2` is 1, and not 2.
     """
-    parser = _Parser([_WORDS.get(token, token) for token in tokens], drops_repeats)
+    parser = _Parser([KEYWORDS.get(token, token) for token in tokens], drops_repeats)
     try:
         expression = parser.expression(0, 0)
     except (IndexError, ValueError):

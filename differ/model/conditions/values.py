@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from differ.model.conditions.search import COMPARISONS
 from differ.model.conditions.syntax import (
+    KEYWORDS,
     Expression,
     Term,
     closing_bracket,
@@ -17,7 +18,6 @@ from differ.model.conditions.syntax import (
 )
 
 _OPEN = "'?'"  # a term without a value, as every character is: those depend on the platform
-_WORDS = frozenset({"and", "or", "not", "not_eq", "true", "false"})
 # The compiler answers these itself, and no list of its macros has them.
 _BUILT_IN = ("__has_", "__is_", "__building_module", "__LINE__", "__COUNTER__", "__INCLUDE_LEVEL__")
 _ARITHMETIC = {"+": add, "-": sub, "*": mul, "&": and_, "|": or_, "^": xor}
@@ -81,7 +81,7 @@ class _Expander:
             inside = None if end is None else tokens[position + 1 : end]
             if token == "defined":
                 result.append(self._is_defined("".join(inside or tokens[position : position + 1])))
-            elif is_name(token) and token not in _WORDS:
+            elif is_name(token) and token not in KEYWORDS:
                 result += self._replacement(token, inside, active)
             else:
                 result.append(token)
