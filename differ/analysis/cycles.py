@@ -94,10 +94,9 @@ def _compare_in(comparison: Comparison) -> CycleChanges:
         return changes
     before, after = comparison.before, comparison.after
     old, new = Tangles(before.proven), Tangles(after.proven)
-    new_paths = {move.old: move.new for move in comparison.moves}
 
     def as_now(members: list[str]) -> set[str]:
-        return {new_paths.get(path, path) for path in members}
+        return {comparison.moved_to.get(path, path) for path in members}
 
     earlier_sets = {path: members for members in map(as_now, old.members) for path in members}
     in_old = KnownTangles(comparison, before)

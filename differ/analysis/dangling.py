@@ -30,7 +30,7 @@ def dangling_includes(comparison: Comparison) -> Iterator[Dangling]:
     resolver = Resolver(old.files)
     remaining = Aliases(path for path in new.files if basename(path) in names)
     named_before = cache(partial(_targets_by_spelling, old))
-    moved = {move.old: move.new for move in comparison.moves}
+    moved = comparison.moved_to
     is_same_input = _has_same_input(old, new)
     for path, file in sorted(new.files.items()):
         for line in file.includes:

@@ -66,7 +66,7 @@ class Impact:
     def _by_view(self, edges: list[Edge], side: SideLabel) -> list[tuple[Comparison, list[Edge]]]:
         """Takes each edge in Doxygen's configuration if it is there, and else among all lines."""
         comparison = self.diff.comparison
-        graph = (comparison.after if side == "new" else comparison.before).graph
+        graph = comparison.side(side).graph
         outside = [edge for edge in edges if graph.line(*edge) and not graph.include(*edge)]
         inside = sorted(set(edges).difference(outside))
         views = (comparison, inside), (comparison.all_lines, outside)

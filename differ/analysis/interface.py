@@ -34,7 +34,6 @@ class Interface:
     ) -> None:
         self.comparison = comparison
         self.public = Globs(public)
-        self._moved_to = {move.old: move.new for move in comparison.moves}
         old, new = comparison.read.old, comparison.read.new
         self._old_spellings = Spellings(old, self._is_header_for_users, conventions.spelling, [new])
         self._spellings = Spellings(new, self._is_header_for_users, conventions.spelling, [old])
@@ -107,7 +106,7 @@ class Interface:
         remaining = filter(self._is_header_for_users, self.comparison.read.new.files)
         kept = set(filter(None, map(self.spelling, remaining)))
         lost = (p for p in paths if self.spelling(p) not in kept and not self._is_generated(p))
-        return [Gone(path, self._moved_to.get(path)) for path in lost]
+        return [Gone(path, self.comparison.moved_to.get(path)) for path in lost]
 
     def is_dangling(self, line: Dangling) -> bool:
         """Tells whether a line counts, which it does not if its header is now a generated one."""
@@ -128,7 +127,7 @@ class Interface:
 
         A file that left is under `gone` if it was public, and one that moved comes by its new path.
         """
-        return node not in self.comparison.after.lacked and node not in self._moved_to
+        return node not in self.comparison.after.lacked and node not in self.comparison.moved_to
 
     def _seen(self, counted: Callable[[str], bool]) -> Callable[[str], bool]:
         return lambda node: counted(node) and node not in self.comparison.ignored

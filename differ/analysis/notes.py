@@ -115,7 +115,7 @@ class Notes(Interface):
     @cached_property
     def newly_exposed(self) -> list[Cause]:
         """The part of `exposed` that is not the new path of a moved file."""
-        moved = set(self._moved_to.values())
+        moved = set(self.comparison.moved_to.values())
         return narrowed(self.exposed, lambda node: node not in moved)
 
     @cached_property

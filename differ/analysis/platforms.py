@@ -151,8 +151,7 @@ class Platforms:
         return self.comparison.selecting(lambda graph: every_line(graph, *assumed), lifts)
 
     def _leaves_doxygens(self, edges: Sequence[Edge], side: SideLabel) -> bool:
-        comparison = self.comparison
-        graph = (comparison.after if side == "new" else comparison.before).graph
+        graph = self.comparison.side(side).graph
         lines = (graph.line(*edge) for edge in edges if not graph.include(*edge))
         return any(line and line.when for line in lines)
 

@@ -26,7 +26,7 @@ from differ.model.globs import Globs
 from differ.model.graph import Coverage, Graph, Notice
 from differ.model.nodes import Edge, is_external
 from differ.model.selection import Selection, as_recorded, every_line
-from differ.model.side import Side
+from differ.model.side import Side, SideLabel
 
 
 class Comparison(Struct, frozen=True, eq=False, dict=True):
@@ -83,6 +83,9 @@ class Comparison(Struct, frozen=True, eq=False, dict=True):
         sides = self.before, self.after
         return all(side.is_exact and self.widest(side) is side.proven for side in sides)
 
+    def side(self, label: SideLabel) -> Side:
+        return self.before if label == "old" else self.after
+
     def other(self, side: Side) -> Side:
         return self.after if side is self.before else self.before
 
@@ -99,6 +102,11 @@ class Comparison(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def _reasons(self) -> dict[Edge, Doubt]:
         return {Edge(edge.source, edge.target): edge.reason for edge in self.edges.undecided}
+
+    @cached_property
+    def moved_to(self) -> dict[str, str]:
+        """The new path of each file that moved, by its old one."""
+        return {move.old: move.new for move in self.moves}
 
     def names_on(self, side: Side, node: str) -> list[str]:
         """Returns what a side calls a node of the other side: the same, or the path it moved."""
@@ -125,7 +133,7 @@ class Comparison(Struct, frozen=True, eq=False, dict=True):
     def _moved_paths(self) -> dict[Side, dict[str, str]]:
         return {
             self.before: {move.new: move.old for move in self.moves},
-            self.after: {move.old: move.new for move in self.moves},
+            self.after: self.moved_to,
         }
 
     @cached_property
