@@ -104,12 +104,13 @@ class ListedPair:
         return sorted(found)
 
     def _lifted(self, path: str, activity: Activity, new: Selection) -> Activity:
+        """Returns an old file's lines, each at least as active as it is on the new side."""
         path = self._new_paths.get(path, path)
         file = self.new.files.get(path)
         lifted = dict(activity)
-        for target, was_active in activity.items():
+        for target in activity:
             for name in {target, self._new_paths.get(target, target)}:
-                if file and file.line(name) and not was_active:
+                if file and file.line(name) and not lifted[target]:
                     is_active = new.get(path, {}).get(name, True)
                     lifted[target] = lifted[target] if is_active is False else is_active
         return lifted
