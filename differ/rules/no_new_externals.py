@@ -74,7 +74,7 @@ def _of_new_headers(interface: Interface, is_counted: Callable[[str], bool]) -> 
     if not arrivals:
         return
     old_headers = [path for path in before.possible.edges if interface.is_public(path)]
-    lasting = [path for path in old_headers if path in after.graph.files and path not in arrivals]
+    lasting = (after.graph.files.keys() & old_headers).difference(arrivals)
     settled = {*Search(before.proven.edges, old_headers), *Search(after.proven.edges, lasting)}
     widest_before, widest = comparison.widest(before), comparison.widest(after)
     maybe_had = set(Search(widest_before.edges, old_headers))
