@@ -6,7 +6,7 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from differ.analysis.externals import Origin
-from differ.analysis.losses import including
+from differ.analysis.losses import bringers_among
 from differ.analysis.notes import Notes
 from differ.analysis.reach import marks, reach_of, selected
 from differ.analysis.reach_gap import Pairs, narrowed, pairs_of, targets_in
@@ -115,7 +115,7 @@ class Advice:
         for _, comparison in self._notes.platforms.views() if pairs else ():
             reach = reach_of(comparison.after.proven)
             marked = dict(targets)
-            for target, nodes in including(reach.component, still_brought_by).items():
+            for target, nodes in bringers_among(reach.component, still_brought_by).items():
                 for node in nodes:
                     marked[node] = marked.get(node, 0) | targets.get(target, 0)
             brought = reach.gather(marked)

@@ -57,8 +57,8 @@ class Interface:
             return False
         return not (internal_mark(node) and self._spellings.rules.of(node))
 
-    def is_unplaced(self, node: str) -> bool:
-        """Tells whether only the end of a file's path is known, and the rest decides its side."""
+    def hinges_on_folder(self, node: str) -> bool:
+        """Tells whether only the end of a file's path is known, and the rest may make it public."""
         graphs = self.comparison.read.old, self.comparison.read.new
         files = [graph.files[node] for graph in graphs if node in graph.files]
         is_ending = bool(files) and all(file.ending for file in files)

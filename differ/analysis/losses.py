@@ -122,7 +122,7 @@ class Losses:
     def _guarantors(self) -> dict[str, list[str]]:
         """For a standard header, the new side's that the standard says include it."""
         nodes = reach_of(self._other.proven).component if self._side.label == "old" else ()
-        return including(nodes, guaranteed_by)
+        return bringers_among(nodes, guaranteed_by)
 
     @cached_property
     def _proven_pairs(self) -> Pairs:
@@ -141,8 +141,10 @@ class Losses:
         return pairs
 
 
-def including(nodes: Iterable[str], brings: Callable[[str], Iterable[str]]) -> dict[str, list[str]]:
-    """Returns, for each header that some of the standard headers among the nodes bring, those."""
+def bringers_among(
+    nodes: Iterable[str], brings: Callable[[str], Iterable[str]]
+) -> dict[str, list[str]]:
+    """Returns, for each header, the standard headers among the nodes that bring it along."""
     found: dict[str, list[str]] = {}
     for node in filter(is_standard, nodes):
         for header in brings(node):

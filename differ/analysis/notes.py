@@ -144,7 +144,7 @@ class Notes(Interface):
 
     @property
     def _sure_leaks(self) -> list[Crossing]:
-        return [leak for leak in self._leaks if not self.is_unplaced(leak.edge.target)]
+        return [leak for leak in self._leaks if not self.hinges_on_folder(leak.edge.target)]
 
     @cached_property
     def _leaks(self) -> list[Crossing]:

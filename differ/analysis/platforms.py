@@ -33,7 +33,7 @@ class Chained(Protocol):
     def key(self) -> Hashable: ...
 
 
-Found = TypeVar("Found", bound=Chained)
+AnyChained = TypeVar("AnyChained", bound=Chained)
 
 
 class View(NamedTuple):
@@ -68,10 +68,10 @@ class Platforms:
 
     def beyond(
         self,
-        find: Callable[[Comparison], Iterable[Found]],
+        find: Callable[[Comparison], Iterable[AnyChained]],
         side: SideLabel = "new",
-        is_urgent: Callable[[Found], bool] = lambda _: True,
-    ) -> Iterator[tuple[Found, Way]]:
+        is_urgent: Callable[[AnyChained], bool] = lambda _: True,
+    ) -> Iterator[tuple[AnyChained, Way]]:
         """Yields what is found only through a line that is outside Doxygen's configuration.
 
         Where the conditions along a chain contradict each other, another chain may do. So the
@@ -85,7 +85,7 @@ class Platforms:
                 if found.key in seen or not self._leaves_doxygens(found.edges, side):
                     continue
                 way = self.conditions[side].along(found.edges)
-                split = None if way.can_hold else _undecided(way, assumed)
+                split = None if way.can_hold else _unassumed_condition(way, assumed)
                 if way.can_hold or (is_urgent(found) and (not split or number >= _MOST_CASES)):
                     seen.add(found.key)
                     yield found, way
@@ -94,7 +94,7 @@ class Platforms:
             if doubtful:
                 cases += [(*assumed, doubtful), (*assumed, negation(doubtful))]
 
-    def witnesses(self) -> Iterator[tuple[str, Comparison]]:
+    def widenings(self) -> Iterator[tuple[str, Comparison]]:
         """Yields, for the condition of each added line, the nearest configuration that has it."""
         comparison = self.comparison
         added = comparison.all_lines.edges.added if self.looks_beyond else ()
@@ -156,7 +156,7 @@ class Platforms:
         return any(line and line.when for line in lines)
 
 
-def _undecided(way: Way, assumed: tuple[str | None, ...]) -> str | None:
+def _unassumed_condition(way: Way, assumed: tuple[str | None, ...]) -> str | None:
     """Returns a condition of the chain that is not assumed yet."""
     return next(
         (when for when in sorted(way.firm) if not any(implies(a, when) for a in assumed)), None

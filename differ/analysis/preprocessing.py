@@ -92,7 +92,7 @@ class _Project:
         self.passing: dict[str, dict[str, _Values]] = {m: dict(e) for m, e in self.effects.items()}
         self.bits = marks(sorted({path for effects in self.effects.values() for path in effects}))
         self.before_cycle: dict[str, int] = {}  # what a file reads before it can lead back
-        self._look()
+        self._update_reach()
 
     def settle(self) -> None:
         for _ in range(_ROUNDS):
@@ -101,7 +101,7 @@ class _Project:
                 _Walk(self, file).run()
             if self._knowledge() == earlier:
                 return
-            self._look()
+            self._update_reach()
 
     def values(self, name: str, path: str, state: _State) -> frozenset[Macro | None]:
         """Returns all that a macro may be at a place in a file."""
@@ -132,7 +132,7 @@ class _Project:
         effects = [dict(e) for known in (self.effects, self.passing) for e in known.values()]
         return lines, effects, dict(self.before_cycle)
 
-    def _look(self) -> None:
+    def _update_reach(self) -> None:
         def targets(file: File, wanted: tuple[bool | None, ...]) -> list[str]:
             activity = self.selection.get(file.path, {})
             found = [

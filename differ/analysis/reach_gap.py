@@ -61,12 +61,12 @@ class ReachGap:
         has: Extent,
         lacks: Extent,
         stand_ins: StandIns | None = None,
-        includers: Mapping[str, Sequence[str]] = {},
+        guarantors: Mapping[str, Sequence[str]] = {},
     ) -> None:
         self._has_extent = has
         self._lacks_extent = lacks
         self._stand_ins = stand_ins or StandIns()
-        self._includers = includers  # of an external, the externals that are sure to include it
+        self._guarantors = guarantors  # of an external, the externals that surely include it
 
     @property
     def _has(self) -> Reach:
@@ -143,7 +143,7 @@ class ReachGap:
         marked = marks(targets)
         covered = dict.fromkeys(Wildcard, 0)
         for target, bits in list(marked.items()):
-            for node in (*self._stand_ins.of(target), *self._includers.get(target, ())):
+            for node in (*self._stand_ins.of(target), *self._guarantors.get(target, ())):
                 marked[node] = marked.get(node, 0) | bits
             for wildcard in covered if self._lacks_extent.wildcards else ():
                 if wildcard.covers(target):

@@ -36,13 +36,16 @@ class FileContents:
         is_plenty = sketch.is_full(one) and sketch.is_full(other)
         return is_plenty and sketch.checksums(one).isdisjoint(sketch.checksums(other))
 
-    def rare_lines(self, outline: str) -> set[str]:
-        if not outline:
+    def rare_lines(self, file_sketch: str) -> set[str]:
+        """Returns the checksums of a sketch that at most one file on each side has."""
+        if not file_sketch:
             return set()
         # In a large project, unlike lines share a checksum by chance.
         most = 1 + sketch.chance_uses(len(self._old.files))
         uses = self._uses
-        return {line for line in sketch.checksums(outline) if all(u[line] <= most for u in uses)}
+        return {
+            line for line in sketch.checksums(file_sketch) if all(u[line] <= most for u in uses)
+        }
 
     @cached_property
     def _uses(self) -> list[Counter[str]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from differ.compare.changes import Move
 from differ.compare.content import FileContents
-from differ.compare.names import FileNames, name_words, squeezed
+from differ.compare.names import NameLikeness, name_words, squeezed
 from differ.model.graph import Coverage, Graph
 from differ.model.paths import basename, differing_folders, is_header
 
@@ -68,7 +68,7 @@ class _Evidence:
     def __init__(self, old: Graph, new: Graph, left: set[str], came: set[str]) -> None:
         self.old, self.new = old, new
         self.left, self.came = left, came  # those that are not paired yet
-        self.names = FileNames(old, new)
+        self.names = NameLikeness(old, new)
         self.contents = FileContents(old, new)
         self.moved: dict[str, str] = {}
         self.folder_moves: Counter[tuple[str, str]] = Counter()

@@ -31,8 +31,8 @@ def _without_separators(name: str) -> str:
     return name.replace("-", "").replace("_", "").replace(" ", "").replace(".", "")
 
 
-class FileNames:
-    """The names of two graphs' files."""
+class NameLikeness:
+    """Weighs file names by how often their words occur in two graphs."""
 
     def __init__(self, old: Graph, new: Graph) -> None:
         self._old = old

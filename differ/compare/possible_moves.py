@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
-from differ.compare.names import FileNames
+from differ.compare.names import NameLikeness
 from differ.model.nodes import is_external
 from differ.model.paths import PathsByEnding, basename, is_header
 from differ.model.side import Side
@@ -32,7 +32,7 @@ class PossibleMoves:
     def __init__(self, before: Side, after: Side) -> None:
         self._before = before
         self._after = after
-        self._names = FileNames(before.graph, after.graph)
+        self._names = NameLikeness(before.graph, after.graph)
         self._left = before.graph.files.keys() - after.graph.files.keys()
         self._came = after.graph.files.keys() - before.graph.files.keys()
         self.origins = cache(self._origins)

@@ -49,7 +49,9 @@ def without_prefixes(
     old: Graph, new: Graph, patterns: Sequence[str]
 ) -> tuple[Graph, Graph, Guess | None]:
     """Returns two graphs whose paths agree as far as they can, and the guess that this took."""
-    old, new = max(product(path_readings(old, patterns), path_readings(new, patterns)), key=_fit)
+    old, new = max(
+        product(path_readings(old, patterns), path_readings(new, patterns)), key=_agreement
+    )
     if old.path_form is new.path_form is PathForm.STRIPPED:
         return old, new, None
     paths = whole_paths(old), whole_paths(new)
@@ -63,7 +65,7 @@ def without_prefixes(
     return old, new, Guess(prefixes) if prefixes else None
 
 
-def _fit(graphs: tuple[Graph, Graph]) -> tuple[int, bool]:
+def _agreement(graphs: tuple[Graph, Graph]) -> tuple[int, bool]:
     old, new = graphs
     return len(old.files.keys() & new.files.keys()), old.path_form is new.path_form
 

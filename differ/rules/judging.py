@@ -133,7 +133,7 @@ class Judge(NamedTuple):
                 found[judged.key] = replace(judged, when=way.condition, is_beyond=True)
         nearest: Iterable[tuple[str, Comparison]] = ()
         if subject is Subject.TOTALS:
-            nearest = self.platforms.witnesses()
+            nearest = self.platforms.widenings()
         elif subject is Subject.OLD_CHAINS:
             nearest = self.platforms.narrowings
         for when, comparison in nearest:
