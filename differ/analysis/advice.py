@@ -51,7 +51,7 @@ class Advice:
 
     @cached_property
     def conditional_lines(self) -> list[Affected]:
-        """The same for headers that only some configurations had, or have lost."""
+        """What users must include in only some configurations."""
         notes = self._notes
         said = {row.include for row in self._lost}
         beyond = self._rows(pairs_of(notes.may_break_conditionally), "old")

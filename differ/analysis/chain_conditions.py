@@ -31,7 +31,7 @@ class Way(NamedTuple):
 
 
 class ChainConditions:
-    """Answers for one graph, whose unrecorded lines count."""
+    """Finds the conditions of chains in one graph, whose unrecorded lines count."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph

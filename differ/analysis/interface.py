@@ -138,6 +138,7 @@ class Interface:
         return spelling is not None and spelling in self._own
 
     def _is_header_for_users(self, node: str) -> bool:
+        """Tells whether a node is public, even if a subclass hides it from a report."""
         if is_external(node) or not is_header(node) or node in self.comparison.ignored:
             return False
         return not self.public or node in self.public

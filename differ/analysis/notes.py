@@ -96,7 +96,7 @@ class Notes(Interface):
 
     @cached_property
     def may_break_conditionally(self) -> list[Cause]:
-        """The same outside Doxygen's configuration, where none is declared."""
+        """The mendable losses outside Doxygen's configuration, where none is declared."""
         return self._mendable(self.losing.conditional)
 
     def _mendable(self, causes: list[Cause]) -> list[Cause]:

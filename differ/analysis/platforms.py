@@ -42,6 +42,8 @@ class View(NamedTuple):
 
 
 class Platforms:
+    """Gives a comparison in other configurations, and the conditions of its chains."""
+
     def __init__(self, comparison: Comparison, declared: Sequence[Configuration] = ()) -> None:
         self.comparison = comparison
         self.declared = declared
@@ -51,7 +53,7 @@ class Platforms:
         self.conditions = {"old": ChainConditions(read.old), "new": ChainConditions(read.new)}
 
     def views(self, lifts: bool = False) -> list[View]:
-        """Returns the comparison in each. `lifts` is as for `ListedPair.selected`."""
+        """Returns the comparison in each configuration. See `Comparison.selecting` for `lifts`."""
         if lifts not in self._views:
             self._views[lifts] = list(self._make_views(lifts))
         return self._views[lifts]

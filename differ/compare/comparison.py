@@ -47,7 +47,10 @@ class Comparison(Struct, frozen=True, eq=False, dict=True):
     def selecting(
         self, select: Callable[[Graph], Selection], lifts: bool = False, name: str | None = None
     ) -> "Comparison":
-        """Returns the comparison in another configuration, or this one if no line differs."""
+        """Returns the comparison in another configuration, or this one if no line differs.
+
+        If it `lifts`, an old line that is active on the new side is active on the old side too.
+        """
         old, new = self.read.selected(select(self.read.old), select(self.read.new), lifts)
         if old.files == self.before.graph.files and new.files == self.after.graph.files:
             return self

@@ -142,7 +142,10 @@ class ListedPair:
                 yield path, replace(old, includes=by_target(found))
 
     def _is_better(self, line: Include, earlier: Include, file: File) -> bool:
-        """Knows an import of a module, and a header that wraps its namesake and is not it."""
+        """Tells whether a new line has the true target of an earlier one that is spelled alike.
+
+        That is so for an import of a module, and for a header that wraps its namesake.
+        """
         if earlier.target == file.path:
             return file.has_listing and is_external(line.target)
         is_an_import = names_a_module(line.spelling or "", line.target)
@@ -161,7 +164,7 @@ def _aligned(pair: _HalfListed, activity: Activity, other_graph: Graph) -> File:
         real = tuple(i for i in other.includes if i.spelling not in listed.disproved)
         other = replace(other, includes=real)
     had_text = other.carrier.sight.shows_source_text
-    # Lines under `#if 0` were once kept as possible, so their absence shows nothing.
+    # An older baseline has lines under `#if 0` as possible, so their absence shows nothing.
     theirs: Activity = {line.target: False for line in other.possible if had_text}
     unseen = []
     for line in listed.lines if activity or had_text else ():

@@ -212,10 +212,8 @@ def by_target(includes: Iterable[Include]) -> tuple[Include, ...]:
 
 def same_content(one: Graph, other: Graph) -> bool:
     """Tells whether two graphs say the same, apart from places, sketches and warnings."""
-    if (one.inventory, _unnumbered(one)) != (
-        other.inventory,
-        _unnumbered(other),
-    ) or one.names != other.names:
+    is_made_alike = one.inventory == other.inventory and _unnumbered(one) == _unnumbered(other)
+    if not is_made_alike or one.names != other.names:
         return False
     return one.files.keys() == other.files.keys() and all(
         file == other.files[path] or _content(file) == _content(other.files[path])

@@ -79,6 +79,7 @@ def qualified(namespace: str, name: str) -> str:
 
 
 def are_valid(steps: Sequence[Step]) -> bool:
+    """Tells whether every step is of a known kind, and their branches are balanced."""
     actions = [step.action for step in steps]
     return {*DIRECTIVES, *Kind}.issuperset(actions) and are_balanced(actions)
 

@@ -20,7 +20,10 @@ _MODULE = re.compile(r"[\w.:]+")
 
 
 class Resolver:
-    """`paths` are the project's files, and `endings` those known only by the end of their path."""
+    """Finds the file that a line names.
+
+    `paths` are the project's files, and `endings` those known only by the end of their path.
+    """
 
     def __init__(self, paths: Collection[str], endings: Collection[str] = ()) -> None:
         self._paths = paths

@@ -34,9 +34,8 @@ class Side(Struct, frozen=True, eq=False, dict=True):
     label: SideLabel = "new"
     lacked: frozenset[str] = frozenset()  # the other side's files that this one is known to lack
     unplaced: Mapping[str, Doubt] = field(default_factory=dict)  # those that it may have or lack
-    unpaired: Mapping[str, Doubt] = field(
-        default_factory=dict
-    )  # its own files that the other side cannot place
+    # Its own files that the other side cannot place.
+    unpaired: Mapping[str, Doubt] = field(default_factory=dict)
     confused_names: Collection[str] = ()  # in lower case; Doxygen let them collide on some side
     lost_every_edge: bool = False
 
@@ -220,7 +219,7 @@ class Side(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def _possible_lines(self) -> dict[str, Namesakes]:
-        """Those of each file that has been asked about."""
+        """The possible includes of each file that has been asked about."""
         return {}
 
     @cached_property

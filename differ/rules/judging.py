@@ -44,6 +44,8 @@ class Judged(Struct, frozen=True):
 
 
 class Judge(NamedTuple):
+    """Finds one rule's violations in each configuration, and merges those that are the same."""
+
     rule: Rule
     platforms: Platforms
     context_of: Callable[[Comparison], Context]
@@ -124,6 +126,7 @@ class Judge(NamedTuple):
         )
 
     def _beyond(self) -> Iterable[Judged]:
+        """Returns the violations that need a line outside Doxygen's configuration."""
         subject = self.rule.subject
         found: dict[Hashable, Judged] = {}
         if subject in (Subject.NEW_CHAINS, Subject.OLD_CHAINS):

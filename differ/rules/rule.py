@@ -20,8 +20,8 @@ class Subject(Enum):
 
     NEW_CHAINS = auto()  # a line that the baseline has, under any condition, is known
     OLD_CHAINS = auto()  # the same configuration is compared on both sides
-    TOTALS = auto()  # likewise, and lines of different configurations never add up
-    PATHS = auto()
+    TOTALS = auto()  # as OLD_CHAINS, and lines of different configurations never add up
+    PATHS = auto()  # no condition bears on which files there are
 
 
 class Rule(Table, frozen=True, kw_only=True, tag_field="kind"):

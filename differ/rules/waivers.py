@@ -22,6 +22,8 @@ class Waiver(Table, frozen=True):
 
 
 class Waivers:
+    """Matches waivers with violations, and remembers which of them were used."""
+
     def __init__(self, waivers: Sequence[Waiver], today: date) -> None:
         self._today = today
         self._globs = {

@@ -48,7 +48,10 @@ def parse_definition(text: str) -> tuple[str, Macro]:
 def truth_of(
     condition: str, lookup: Callable[[str], Candidates], built_in: tuple[str, ...] = _BUILT_IN
 ) -> bool | None:
-    """`built_in` are the prefixes of the names that may be defined although `lookup` lacks them."""
+    """Tells whether a condition holds under the macros of `lookup`, or None if that is open.
+
+    `built_in` are the prefixes of the names that may be defined although `lookup` lacks them.
+    """
     try:
         tokens = _Expander(lookup, built_in).expand(tokens_of(condition), frozenset())
     except OverflowError:
