@@ -18,6 +18,9 @@ from differ.breaks.sources import SourceFile, shown, text_of
 from differ.breaks.units import SOURCES, Selection, Unit
 from differ.breaks.upgrade import Upgrade
 from differ.breaks.verdicts import UnitVerdicts
+from differ.compare.comparability import own_notices
+from differ.compare.comparison import Comparison
+from differ.model.graph import Notice
 from differ.model.nodes import is_external
 from differ.model.paths import extension
 from differ.model.selection import Configuration
@@ -38,6 +41,13 @@ def predict(
             progress("Judging your code", done, len(selection.units))
         prediction.judge(unit)
     return prediction.result()
+
+
+def _warnings_of_releases(comparison: Comparison) -> Iterator[Notice]:
+    """Yields what was guessed or ignored in reading the releases, on which every finding rests."""
+    if comparison.guess:
+        yield comparison.guess.notice()
+    yield from own_notices(comparison.read.old, comparison.read.new)
 
 
 class _Prediction:
@@ -94,13 +104,12 @@ class _Prediction:
         findings = sorted(self._merged(), key=lambda each: (each.file, each.line, each.symbol))
         comparison = self._upgrade.interface.comparison
         named = {node for each in findings for node in chain(each.was_in, *each.causes)}
+        unbuilt = [path for path in self._unlisted if path not in self._included]
         return Breaks(
             comparison.read.old,
             comparison.read.new,
             findings,
-            list(
-                self._gaps.warnings([path for path in self._unlisted if path not in self._included])
-            ),
+            [*_warnings_of_releases(comparison), *self._gaps.warnings(unbuilt)],
             len(self._gaps.judged),
             len(self._gaps.users),
             table().source,

@@ -166,6 +166,17 @@ def upgrade(folder, old, new):
     return [build(folder / name, files) for name, files in (("old", old), ("new", new))]
 
 
+def test_the_warnings_of_the_releases_are_passed_on(differ, tmp_path):
+    files = {"include/k/a.h": "#include <vector>\n", "src/a.cpp": "#include <k/a.h>\n"}
+    old = build(tmp_path / "old", files, STRIP_FROM_PATH="/nowhere")
+    build(tmp_path / "new", files | {"include/k/stale.h": ""}, STRIP_FROM_PATH="/nowhere")
+    new = build(tmp_path / "new", files, STRIP_FROM_PATH="/nowhere")
+    write_project(tmp_path, {"a.cpp": "#include <k/a.h>\n"})
+    done = differ("breaks", old, new, "a.cpp", "-f", "json")
+    assert codes(done) == ["prefix", "stale-files"]
+    assert done.json["warnings"] == differ("diff", old, new, "-f", "json").json["warnings"]
+
+
 def test_the_names_of_a_dependency_that_the_library_drops_are_lost(differ, tmp_path):
     kept = "#include <vector>\n"
     docs = upgrade(
