@@ -14,11 +14,20 @@ from differ.breaks.code.stream import Stream
 from differ.breaks.index import NameIndex, target_of
 from differ.breaks.program import Program, program_of
 from differ.decoding import decode
+from differ.errors import CodeError
 from differ.model.names import Declaration, Kind, short_name
 from differ.tree.disk import relative_to
 
 LARGEST_FILE = 32 << 20
 _USING_DIRECTIVE = re.compile(r"\busing\s+namespace\b")
+
+
+class UnreadableFileError(CodeError):
+    """A file of the user's is too large, is no text, or cannot be opened."""
+
+    def __init__(self, path: str, reason: str) -> None:
+        super().__init__(f"Cannot read {path}: {reason}.")
+        self.reason = reason
 
 
 class Parsed:
@@ -110,35 +119,34 @@ class Sources:
     def read(self, path: str) -> SourceFile | None:
         real = os.path.realpath(path)
         if real not in self._by_real_path:
-            text = self._text(path)
-            file = None if text is None else SourceFile(path, text, self._index)
+            try:
+                file = self.files[path] = SourceFile(path, text_of(path), self._index)
+            except UnreadableFileError as error:
+                file, self.skipped[path] = None, error.reason
             self._by_real_path[real] = file
-            if file:
-                self.files[path] = file
         return self._by_real_path[real]
 
     def holding(self, piece: Piece, programs: Iterable[Program]) -> SourceFile | None:
         files = (self.files[each.node] for each in programs if each.is_users)
         return next((file for file in files if piece in file.pieces), None)
 
-    def _text(self, path: str) -> str | None:
-        try:
-            if os.stat(path).st_size > LARGEST_FILE:
-                self.skipped[path] = f"larger than {LARGEST_FILE >> 20} MiB"
-            elif not os.path.isfile(path):
-                self.skipped[path] = "not a regular file"
-            elif "\0" in (text := text_of(path)):
-                self.skipped[path] = "not text"
-            else:
-                return text
-        except OSError as error:
-            self.skipped[path] = error.strerror or "unreadable"
-        return None
-
 
 def text_of(path: str) -> str:
-    """Returns a file's text. Names are ASCII, so a byte of another encoding can be replaced."""
-    return decode(Path(path).read_bytes(), "replace")
+    """Returns a file's text, or raises `UnreadableFileError`.
+
+    Names are ASCII, so a byte of another encoding can be replaced.
+    """
+    try:
+        if os.stat(path).st_size > LARGEST_FILE:
+            raise UnreadableFileError(path, f"larger than {LARGEST_FILE >> 20} MiB")
+        if not os.path.isfile(path):
+            raise UnreadableFileError(path, "not a regular file")
+        text = decode(Path(path).read_bytes(), "replace")
+    except OSError as error:
+        raise UnreadableFileError(path, error.strerror or "unreadable") from None
+    if "\0" in text:
+        raise UnreadableFileError(path, "not text")
+    return text
 
 
 def shown(path: str) -> str:

@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from differ.breaks.flags import Flags, parse_arguments
-from differ.breaks.sources import text_of
+from differ.breaks.sources import UnreadableFileError, text_of
 from differ.decoding import decode
 from differ.errors import CodeError
 from differ.model.paths import extension
@@ -67,7 +67,7 @@ def select(paths: Sequence[str], flags: Flags, database: str | None) -> Selectio
             for unit in entries
             if not paths
             or os.path.realpath(unit.path) in wanted
-            or (unlisted and _includes_one_of(absent, unit.path))
+            or (unlisted and _may_include_one_of(absent, unit.path))
         ]
     else:
         units = [Unit(file, flags) for file in files if extension(file) in SOURCES]
@@ -82,9 +82,12 @@ def select(paths: Sequence[str], flags: Flags, database: str | None) -> Selectio
     return Selection(list(dict.fromkeys(units)), files, unlisted)
 
 
-def _includes_one_of(files: set[str], unit: str) -> bool:
-    """Tells whether a unit includes one of those sources, as that of a unity build does."""
-    names = _QUOTED.findall(text_of(unit)) if os.path.isfile(unit) else []
+def _may_include_one_of(files: set[str], unit: str) -> bool:
+    """Tells whether a unit may include one of those sources, as that of a unity build does."""
+    try:
+        names = _QUOTED.findall(text_of(unit))
+    except UnreadableFileError:
+        return os.path.isfile(unit)  # as a unit, it is named among the skipped files
     paths = (os.path.join(os.path.dirname(unit), n) for n in names if extension(n) in SOURCES)
     return not files.isdisjoint(map(os.path.realpath, paths))
 

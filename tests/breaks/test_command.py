@@ -259,6 +259,18 @@ def test_a_unity_build_is_followed_and_what_is_not_built_is_named(breaks):
     assert done.json["warnings"][0]["message"].endswith("does not compile: src/unbuilt.cpp.")
 
 
+def test_an_entry_too_large_to_search_for_a_unity_build_is_named_as_skipped(breaks, tmp_path):
+    names = "huge.cxx", "not_generated_yet.cxx", "src/a.cpp"
+    entries = [{"directory": ".", "file": name, "command": "c++"} for name in names]
+    with (tmp_path / "huge.cxx").open("w") as file:
+        file.truncate(LARGEST_FILE + 1)
+    files = {"db.json": json.dumps(entries), "src/a.cpp": USE, "src/b.cpp": USE}
+    done = breaks(files, "src", "--compile-commands", "db.json", "-f", "json")
+    assert found(done, "file") == [("src/a.cpp",)]
+    assert codes(done) == ["skipped-file", "not-in-database"]
+    assert done.json["warnings"][0]["message"] == "Skipped 1 file: huge.cxx (larger than 32 MiB)."
+
+
 def test_cmakes_database_gives_the_units_and_their_flags(breaks, library, tmp_path):
     files = {
         "CMakeLists.txt": "cmake_minimum_required(VERSION 3.16)\nproject(app CXX)\n"
