@@ -8,7 +8,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from differ.breaks.code.macros import Definition
+from differ.config.defines import as_definition
 from differ.errors import CodeError
+from differ.model.conditions.syntax import macro_name
 from differ.model.selection import Configuration
 
 _STANDARD = re.compile(r"(?:c|gnu|iso9899:)(\+\+)?(\d[\dxyzabc]|\d{4,6}|latest|preview)")
@@ -16,7 +18,6 @@ _STANDARD = re.compile(r"(?:c|gnu|iso9899:)(\+\+)?(\d[\dxyzabc]|\d{4,6}|latest|p
 _CPP = {"11": "98 03 0x 11", "14": "14 1y", "17": "17 1z", "20": "20 2a"}
 _C = {"99": "89 90 99 9x 1990 199409 1999", "11": "11 1x 2011", "17": "17 18 2017 2018"}
 _CPP_BY_MACRO = {"11": 201103, "14": 201402, "17": 201703, "20": 202002}
-_DEFINE = re.compile(r"((?!\d)[\w$]+(?:\([\w$\s,.]*\))?)(?:=(.*))?", re.S)
 _WITH_VALUE = re.compile(
     r"(-isystem|-iquote|-idirafter|-include(?!-)|-imacros|--include-directory|[-/]imsvc|[-/]external:I"
     r"|[-/]FI|-[IDUx]|/[IDU]|-{1,2}std(?!lib)|/std)[=:]?(.*)",
@@ -103,11 +104,9 @@ def _options(arguments: Sequence[str]) -> Iterator[tuple[str, str]]:
 
 
 def _defined(text: str) -> tuple[str, str] | None:
-    match = _DEFINE.fullmatch(text.strip())
-    return match and (
-        match[1].partition("(")[0],
-        f"{match[1]} {'1' if match[2] is None else match[2]}",
-    )
+    """Returns the name and the definition that the value of a -D gives."""
+    definition = as_definition(text)
+    return (macro_name(definition), definition) if definition else None
 
 
 def _standard(text: str) -> str | None:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from differ.config.defines import as_definition
 from differ.decoding import decode
 from differ.errors import ConfigError
 from differ.model.conditions.values import Macro, parse_definition
 from differ.model.selection import Configuration
 from differ.tables import Mistake, Name, RawTable, Table, list_at
 
-_DEFINE = re.compile(r"\s*(?:[-/]D\s*)?((?!\d)[\w$]+(?:\([\w$\s,.]*\))?)\s*(?:=(.*))?", re.S)
+_OPTION = re.compile(r"^\s*[-/]D")
 _LINE = re.compile(r"\s*#\s*(define|undef)\s+(\S.*)")
 _DUMP = "Write it with `echo | g++ -include cstdio -dM -E -x c++ -`, and your own flags."
 
@@ -25,7 +26,7 @@ class ConfigurationSettings(Table, frozen=True):
     @classmethod
     def problems(cls, table: RawTable) -> Iterator[Mistake]:
         for number, text in enumerate(list_at(table, "define"), 1):
-            if isinstance(text, str) and text.strip() and not _DEFINE.fullmatch(text):
+            if isinstance(text, str) and text.strip() and not _definition(text):
                 yield Mistake(
                     f"define[{number}]", f'expected "NAME" or "NAME=VALUE", found "{text}"'
                 )
@@ -33,9 +34,7 @@ class ConfigurationSettings(Table, frozen=True):
     def read(self) -> Configuration:
         """Returns the configuration with its macros, of which some may be in a file."""
         macros = self._macros_in(self.macros) if self.macros else {}
-        for match in filter(None, map(_DEFINE.fullmatch, self.define)):
-            name, macro = parse_definition(f"{match[1]} {'1' if match[2] is None else match[2]}")
-            macros[name] = macro
+        macros.update(map(parse_definition, filter(None, map(_definition, self.define))))
         return Configuration(self.name, macros)
 
     def _macros_in(self, file: Path) -> dict[str, Macro]:
@@ -56,3 +55,8 @@ class ConfigurationSettings(Table, frozen=True):
         if not macros:
             raise ConfigError(f"There is no #define in {subject}.", _DUMP)
         return macros
+
+
+def _definition(entry: str) -> str | None:
+    """Reads an entry of `define`, which may have been copied together with its -D."""
+    return as_definition(_OPTION.sub("", entry))

@@ -131,6 +131,17 @@ def test_the_flags_choose_the_code(use, flags, breaks):
     breaks({}, "a.cpp", *flags, code=1)
 
 
+@pytest.mark.parametrize(
+    ("define", "condition"),
+    [("A", "A == 1"), ("A=", "A + 0 == 0"), (" A = 2 ", "A == 2"), ("A(x, y)=x-y", "A(3, 1) == 2")],
+)
+def test_a_macro_means_the_same_as_a_flag_and_in_a_configuration(define, condition, breaks):
+    code = CORE + f"#ifdef A\n#if {condition}\nlib::Gadget g;\n#endif\n#endif\n"
+    breaks({"a.cpp": code}, "a.cpp", "-D", define, code=1)
+    config = f'[[configuration]]\nname = "c"\ndefine = ["{define}"]'
+    breaks({"differ.toml": config}, "a.cpp", code=1)
+
+
 def test_each_declared_configuration_is_judged(breaks):
     files = {
         "differ.toml": '[[configuration]]\nname = "linux"\ndefine = ["__linux__"]\n'
