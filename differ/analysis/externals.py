@@ -15,7 +15,7 @@ from differ.model.resolve import spelled_ending
 from differ.model.standard import is_standard
 
 # Doxygen leaves these out by default, and no library asks its users to include one.
-_PIECES = frozenset("tcc tpp txx inl ipp icc inc def impl".split())
+_FRAGMENTS = frozenset("tcc tpp txx inl ipp icc inc def impl".split())
 _GENERATED = frozenset("config version export exports".split())
 _SHARED_FOLDERS = frozenset({"boost", "google", "sys", "linux"})  # many libraries install there
 _WORDS = re.compile(r"[-_.]")
@@ -56,12 +56,12 @@ class Externals:
         if spelling.startswith(("./", "../")) or self._fits_a_file(node):
             return True
         if "/" in spelling:
-            is_piece = extension(spelling) in _PIECES and folders_of(spelling)[0] in self._folders
-            return is_piece or _namespace(spelling) in self._namespaces
+            is_own_fragment = is_fragment(spelling) and folders_of(spelling)[0] in self._folders
+            return is_own_fragment or _namespace(spelling) in self._namespaces
         first, *others = _WORDS.split(spelling.lower().rpartition(".")[0])
         is_generated = first in _GENERATED and not others
         is_branded = bool(others) and first in self._brands
-        return is_generated or is_branded or extension(spelling) in _PIECES
+        return is_generated or is_branded or is_fragment(spelling)
 
     def _fits_a_file(self, node: str) -> bool:
         """Tells whether it names some file that is not just a wrapper around it."""
@@ -95,6 +95,11 @@ class Externals:
         tops = {_namespace(path) for path in self._paths if not outside_folder(path)}
         names = {*projects, *self._namespaces, *(tops if len(tops) == 1 else ())}
         return {name.lower() for name in names} - GENERIC_FOLDERS - {""}
+
+
+def is_fragment(path: str) -> bool:
+    """Tells by its extension whether a file is only a part of the header that includes it."""
+    return extension(path) in _FRAGMENTS
 
 
 def _namespace(spelling: str) -> str:

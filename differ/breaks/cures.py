@@ -3,16 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
+from differ.analysis.externals import is_fragment
 from differ.breaks.compiler import Compiler
 from differ.breaks.program import Program, condition_of
 from differ.breaks.release import Release
 from differ.breaks.walk import Finder, PlatformHeader, Walk
 from differ.model.names import Declaration, Kind
 from differ.model.nodes import bare, external, is_external
-from differ.model.paths import extension
 from differ.model.standard import HEADERS
 
-_FRAGMENTS = frozenset("inc inl def tcc ipp tpp txx icc".split())  # a header includes these
 _WEAK = (Kind.FORWARD, Kind.SPECIALISATION, Kind.USING)
 
 
@@ -98,7 +97,7 @@ class Cures:
         yield list(formerly)
 
     def _is_for_users(self, path: str) -> bool:
-        is_internal = extension(path) in _FRAGMENTS or path.startswith("bits/")
+        is_internal = is_fragment(path) or path.startswith("bits/")
         return not is_internal and self._is_advisable(path)
 
     def _names_from(self, header: str) -> int:

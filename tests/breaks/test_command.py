@@ -236,6 +236,16 @@ def test_a_line_is_spelled_as_the_unit_spells_the_librarys_others(differ, tmp_pa
     assert found(differ("breaks", *docs, "a.cpp", "-f", "json", code=1), "add") == [("<k/b.h>",)]
 
 
+@pytest.mark.parametrize("extension", ["inl", "impl"])
+def test_a_fragment_is_never_the_header_to_add(extension, differ, tmp_path):
+    rest = {f"k/b.{extension}": "struct B {};", "k/b.h": f'#include "b.{extension}"\nint b;'}
+    options = {"FILE_PATTERNS": "*", "EXTENSION_MAPPING": f"{extension}=C++"}
+    old = build(tmp_path / "old", rest | {"k/a.h": '#include "b.h"'}, **options)
+    new = build(tmp_path / "new", rest | {"k/a.h": "#include <vector>"}, **options)
+    write_project(tmp_path, {"a.cpp": "#include <k/a.h>\nB one;"})
+    assert found(differ("breaks", old, new, "a.cpp", "-f", "json", code=1), "add") == [("<k/b.h>",)]
+
+
 def test_a_name_that_is_now_conditional_gets_its_condition(breaks):
     text = breaks({"a.cpp": CORE + "int i = lib::legacy();"}, "a.cpp").stdout
     assert "The new release has it only if defined(LIB_LEGACY)." in text
