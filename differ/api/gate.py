@@ -96,7 +96,9 @@ def _finding(ruling: Ruling, graph: Graph, repository: Mapping[str, str]) -> Fin
 
 
 def _repository_path(path: str, repository: Mapping[str, str]) -> str:
-    prefix = max(filter(path.startswith, repository), key=len, default=None)
+    """Returns a path with the longest mapped run of its leading folders replaced."""
+    leading = (p for p in repository if not p or f"{path}/".startswith(f"{p.removesuffix('/')}/"))
+    prefix = max(leading, key=len, default=None)
     if prefix is not None:
         path = posixpath.join(repository[prefix], path[len(prefix) :].lstrip("/"))
     return posixpath.normpath(path)

@@ -213,6 +213,23 @@ def test_findings_have_the_includes_line_and_the_repositorys_path(differ, tmp_pa
     assert "third_party/lib/b.h:3" in (tmp_path / "out" / "b.xml").read_text()
 
 
+@pytest.mark.parametrize(
+    ("mapping", "expected"),
+    [
+        ('"lib" = "x"', ["library/a.h", "x/a.h"]),
+        ('"lib" = "x"\n"" = "y"', ["x/a.h", "y/library/a.h"]),
+        ('"lib/a.h" = "x/b.h"', ["library/a.h", "x/b.h"]),
+    ],
+)
+def test_only_whole_folders_are_mapped_to_the_repositorys(differ, tmp_path, mapping, expected):
+    write_graph(tmp_path / "old.json", "lib/a.h: <map>; library/a.h: <map>")
+    write_graph(tmp_path / "new.json", "lib/a.h: <map> <x.h>; library/a.h: <map> <y.h>")
+    rule = '[[rule]]\nname = "r"\nkind = "forbidden"\nfrom = ["**"]\nto = ["<x.h>", "<y.h>"]'
+    (tmp_path / "differ.toml").write_text(f"[check.repository]\n{mapping}\n{rule}")
+    found = differ("check", "new.json", "--against", "old.json", "-f", "gitlab", code=1).json
+    assert sorted(each["location"]["path"] for each in found) == expected
+
+
 def test_long_paths_stay_whole_in_an_ascii_pipe(differ, tmp_path):
     one, two = ("very/" * 30 + f"größe_{n}.h" for n in (1, 2))
     write_graph(tmp_path / "old.json", f"a.h: {one} <x>; {two}:")
