@@ -39,7 +39,8 @@ def mended(text: str, findings: Sequence[Break]) -> str:
     while uses:
         header = min(uses)
         text, line = _with_include(text, header, uses.pop(header))
-        uses = {other: own + (own > line) for other, own in uses.items()}
+        if line is not None:
+            uses = {other: own + (own > line) for other, own in uses.items()}
     return text
 
 
@@ -53,14 +54,17 @@ def _written(header: str, opening: str) -> str:
     return f'"{header[1:-1]}"' if opening == '"' else header
 
 
-def _with_include(text: str, header: str, use: int) -> tuple[str, int]:
-    """Returns the text with the header included above a line, and the line that it follows."""
+def _with_include(text: str, header: str, use: int) -> tuple[str, int | None]:
+    """Returns the text with the header included above a line, and the line that it follows.
+
+    That is None if the file has the include already.
+    """
     above = _above(text, use)
     includes = [each for each in above if each.piece.action == "include" and _name(each.piece)]
     if not header.endswith(".h>"):  # a header of C++ cannot stand in `extern "C"`
         includes = [each for each in includes if not each.is_in_braces]
     if any(_name(each.piece) == header for each in includes):
-        return text, use
+        return text, None
     lines = lines_of(text)
     ending = "\r\n" if lines[0].endswith("\r\n") else "\n"
     if includes:

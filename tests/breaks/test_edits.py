@@ -36,3 +36,12 @@ def test_an_include_goes_where_the_file_keeps_its_others(name):
     use = before.index("USE") + 1
     finding = Break("a.h", use, "x", "breaks", header, [], [], Lack.NAME, Fate.DROPPED)
     assert mended("\n".join(before), [finding]).split("\n") == [x.lstrip("+") for x in lines]
+
+
+def test_a_header_that_is_there_already_does_not_displace_the_next():
+    text = "#include <map>\n#if X\n#include <poll.h>\n{}USE\n#endif\n"
+    findings = [
+        Break("a.h", line, "x", "breaks", header, [], [], Lack.NAME, Fate.DROPPED)
+        for line, header in ((3, "<map>"), (4, "<unistd.h>"))
+    ]
+    assert mended(text.format(""), findings) == text.format("#include <unistd.h>\n")
