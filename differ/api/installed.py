@@ -11,6 +11,7 @@ from differ.model.graph import Graph
 from differ.model.layout import folders_of, internal_mark
 from differ.model.nodes import bare, external, is_external
 from differ.model.paths import (
+    PathsByEnding,
     basename,
     common_folder,
     differing_folders,
@@ -53,20 +54,17 @@ def _top(spelling: str) -> str:
 
 def _matches(graph: Graph, installed: list[str]) -> dict[str, str]:
     """Returns each installed header's file: the namesake whose path ends most like it."""
-    by_name: dict[str, list[str]] = {}
-    for path in sorted(filter(is_header, graph.files)):
-        by_name.setdefault(basename(path), []).append(path)
+    headers = PathsByEnding(sorted(filter(is_header, graph.files)))
     likely = set(library_headers(graph))
-
     shipping = Counter(
-        _top(paths[0]) for s in installed if len(paths := by_name.get(basename(s), [])) == 1
+        _top(paths[0]) for s in installed if len(paths := headers.named(basename(s))) == 1
     )
 
     def fit(path: str, spelling: str) -> tuple[int, bool, bool, int]:
         shared = path.count("/") - differing_folders(path, spelling)[0].count("/")
         return shared, path in likely, "include" in folders_of(path), shipping[_top(path)]
 
-    pairs = [(path, s) for s in installed for path in by_name.get(basename(s), ())]
+    pairs = [(path, s) for s in installed for path in headers.named(basename(s))]
     spellings: dict[str, str] = {}
     taken = set()
     for path, spelling in sorted(pairs, key=lambda pair: fit(*pair), reverse=True):

@@ -1,7 +1,7 @@
 """One release of a library, as a compiler would find and read its headers."""
 
 import posixpath
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from differ.breaks.index import NameIndex
@@ -12,7 +12,7 @@ from differ.model.conditions.syntax import macro_name
 from differ.model.graph import Graph
 from differ.model.names import DIRECTIVES, Declaration, FileNames, Kind
 from differ.model.nodes import external, is_external
-from differ.model.paths import basename, ends_with, folder
+from differ.model.paths import PathsByEnding, basename, ends_with, folder
 from differ.model.platform import is_platform
 from differ.model.standard import is_standard
 
@@ -52,9 +52,7 @@ class Release:
         self._programs: dict[str, Program] = {}
         self._found: dict[tuple[Line, str], str | None] = {}
         self._platform: dict[tuple[Dialect, str], PlatformHeader | None] = {}
-        self._namesakes: dict[str, list[str]] = {}
-        for path in graph.files:
-            self._namesakes.setdefault(basename(path), []).append(path)
+        self._paths = PathsByEnding(graph.files)
 
     def header(self, path: str) -> Program | Unread:
         if path not in self.names:
@@ -63,8 +61,8 @@ class Release:
             self._programs[path] = program_of(path, self.names[path].steps, self.index)
         return self._programs[path]
 
-    def namesakes(self, name: str) -> list[str]:
-        return self._namesakes.get(basename(name), [])
+    def namesakes(self, name: str) -> Sequence[str]:
+        return self._paths.named(basename(name))
 
     def spelled(self, name: str) -> str | None:
         """Returns the header that users get by writing this name, if it is the library's."""

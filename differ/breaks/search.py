@@ -16,7 +16,7 @@ from differ.breaks.sources import SourceFile, Sources
 from differ.breaks.walk import Target, Unread
 from differ.model.names import INCLUDES, Kind, short_name
 from differ.model.nodes import external
-from differ.model.paths import basename, ends_with
+from differ.model.paths import PathsByEnding, ends_with
 from differ.model.platform import is_platform
 
 _SYSTEM_HEADERS = ("stdio.h", "cstdio", "stdarg.h", "bits/c++config.h", "bits/wordsize.h")
@@ -76,15 +76,12 @@ class Disk:
 
     def guess(self, name: str) -> SourceFile | None:
         """Returns the only file in the user's folders that a name can mean, for want of an -I."""
-        paths = [p for p in self._namesakes.get(basename(name), ()) if ends_with(p, name)]
+        paths = self._by_ending.ending_in(name)
         return self._sources.read(os.path.normpath(paths[0])) if len(paths) == 1 else None
 
     @cached_property
-    def _namesakes(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for path in self._nearby:
-            found.setdefault(os.path.basename(path), []).append(path.replace(os.sep, "/"))
-        return found
+    def _by_ending(self) -> PathsByEnding:
+        return PathsByEnding(path.replace(os.sep, "/") for path in self._nearby)
 
 
 @cache
