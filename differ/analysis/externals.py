@@ -29,7 +29,10 @@ class Origin(Enum):
 
 
 class Externals:
-    """`spellings` gives those of the public headers, when they are first needed."""
+    """Tells whose each external of some graphs is.
+
+    `spellings` gives those of the public headers, when they are first needed.
+    """
 
     def __init__(
         self, graphs: Sequence[Graph], own: Sequence[str], spellings: Callable[[], Iterable[str]]
@@ -83,17 +86,21 @@ class Externals:
         return {name for path in self._paths for name in folders_of(path)}
 
     @cached_property
+    def _only_top(self) -> set[str]:
+        """The top folder that holds all of the library, or nothing if there are several."""
+        tops = {_namespace(path) for path in self._paths if not outside_folder(path)}
+        return tops if len(tops) == 1 else set()
+
+    @cached_property
     def _namespaces(self) -> set[str]:
         """The folders that the project's own headers are spelled in, or else its only top one."""
         spelled = {_namespace(spelling) for spelling in self._spellings()} - {""}
-        tops = {_namespace(path) for path in self._paths if not outside_folder(path)}
-        return spelled or (tops - GENERIC_FOLDERS if len(tops) == 1 else set())
+        return spelled or self._only_top - GENERIC_FOLDERS
 
     @cached_property
     def _brands(self) -> set[str]:
         projects = (graph.provenance.project or "" for graph in self._graphs)
-        tops = {_namespace(path) for path in self._paths if not outside_folder(path)}
-        names = {*projects, *self._namespaces, *(tops if len(tops) == 1 else ())}
+        names = {*projects, *self._namespaces, *self._only_top}
         return {name.lower() for name in names} - GENERIC_FOLDERS - {""}
 
 
