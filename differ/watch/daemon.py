@@ -192,8 +192,7 @@ class Daemon:
         """Keeps the daemon answerable during a long read of an address."""
         if self._is_stopping:
             raise _Stopping
-        if systemd.ping_interval():
-            systemd.notify("WATCHDOG=1")
+        systemd.ping()
 
     def _reload(self) -> None:
         self._is_reloading = False
@@ -260,7 +259,7 @@ class Daemon:
         for _ in self._layout.record_ready():
             self._last_stored = time.strftime(", last build at %H:%M:%S")
             self._couriers.wake()
-            systemd.notify("WATCHDOG=1")
+            systemd.ping()
             if self._is_stopping:
                 break
 
@@ -304,7 +303,6 @@ class Daemon:
             write_state(self.store, state)
             systemd.notify(f"STATUS={status}")
         self._published = published
-        if systemd.ping_interval():
-            systemd.notify("WATCHDOG=1")
+        systemd.ping()
         if self._show_status:
             self._show_status(status)

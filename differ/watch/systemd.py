@@ -26,6 +26,12 @@ def notify_reloading() -> None:
     notify("RELOADING=1", f"MONOTONIC_USEC={time.monotonic_ns() // 1000}")
 
 
+def ping() -> None:
+    """Tells systemd's watchdog, if it expects that, that this process is alive."""
+    if ping_interval():
+        notify("WATCHDOG=1")
+
+
 def ping_interval() -> float | None:
     """Returns the seconds between two `WATCHDOG=1`, if systemd expects them of this process."""
     microseconds = os.environ.get("WATCHDOG_USEC", "")
