@@ -8,7 +8,7 @@ from differ.analysis.queries import dependents
 from differ.api import queries
 from differ.cli.output import Destination, destination_options, write_result
 from differ.cli.progress import progress_bar
-from differ.cli.project import configuration_option, everything_option, with_config
+from differ.cli.project import configuration_option, everything_option, in_option, with_config
 from differ.config.settings import Config
 from differ.report.formats.answers import DEPENDENTS_FORMATS
 from differ.report.options import ReportOptions
@@ -16,7 +16,7 @@ from differ.report.options import ReportOptions
 
 @click.command("dependents")
 @click.argument("header")
-@click.option("--in", "source", metavar="SOURCE", help="[default: source.path, else @latest]")
+@in_option
 @everything_option("Leave nothing out.")
 @configuration_option
 @destination_options(DEPENDENTS_FORMATS)

@@ -57,6 +57,9 @@ def names_option(text: str) -> Callable[[Callback], Callback]:
 configuration_option = click.option(
     "--configuration", metavar="NAME", help="A [[configuration]]. [default: the one Doxygen saw]"
 )
+in_option = click.option(
+    "--in", "source", metavar="SOURCE", help="[default: source.path, else @latest]"
+)
 timeline_option = click.option(
     "--timeline",
     metavar="NAME",

@@ -8,7 +8,7 @@ from differ.analysis.queries import why
 from differ.api import queries
 from differ.cli.output import Destination, destination_options, write_result
 from differ.cli.progress import progress_bar
-from differ.cli.project import configuration_option, with_config
+from differ.cli.project import configuration_option, in_option, with_config
 from differ.config.settings import Config
 from differ.report.formats.answers import WHY_FORMATS
 
@@ -16,7 +16,7 @@ from differ.report.formats.answers import WHY_FORMATS
 @click.command("why")
 @click.argument("file")
 @click.argument("target")
-@click.option("--in", "source", metavar="SOURCE", help="[default: source.path, else @latest]")
+@in_option
 @configuration_option
 @destination_options(WHY_FORMATS)
 @with_config
