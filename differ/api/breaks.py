@@ -7,7 +7,7 @@ from differ.analysis.interface import Interface
 from differ.breaks.finding import Breaks
 from differ.breaks.flags import flags_of
 from differ.breaks.predict import predict
-from differ.breaks.units import select
+from differ.breaks.units import find_units
 from differ.compare.comparison import compare
 from differ.config.settings import Config
 from differ.doxygen.progress import ProgressCallback
@@ -15,19 +15,19 @@ from differ.errors import GateError
 from differ.model.graph import Graph
 from differ.sources.load import Source, load_pair
 
-Path = str | os.PathLike[str]
+_PathLike = str | os.PathLike[str]
 
 
 def find_breaks(
     old: Graph | Source,
     new: Graph | Source,
-    paths: Sequence[Path] = (),
+    paths: Sequence[_PathLike] = (),
     config: Config | None = None,
     *,
-    include_folders: Sequence[Path] = (),
+    include_folders: Sequence[_PathLike] = (),
     defines: Sequence[str] = (),
     standard: str | None = None,
-    compile_commands: Path | None = None,
+    compile_commands: _PathLike | None = None,
     configuration: str | None = None,
     accept_scope: bool = False,
     progress: ProgressCallback | None = None,
@@ -36,7 +36,7 @@ def find_breaks(
     config = config or Config()
     flags = flags_of([os.fspath(each) for each in include_folders], defines, standard)
     database = None if compile_commands is None else os.fspath(compile_commands)
-    selection = select([os.fspath(each) for each in paths], flags, database)
+    code = find_units([os.fspath(each) for each in paths], flags, database)
     platforms = (
         [config.read_configuration(configuration)]
         if configuration
@@ -50,4 +50,4 @@ def find_breaks(
             comparison.collapse.message, "If the release really lacks them, pass --accept-scope."
         )
     interface = Interface(comparison, source.public, config.interface.conventions)
-    return predict(interface, selection, platforms, progress)
+    return predict(interface, code, platforms, progress)

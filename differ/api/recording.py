@@ -61,11 +61,11 @@ class RecordedBuild(NamedTuple):
     reports: list[Delivery]
 
 
-Reporter = Callable[[PlannedSnapshot], list[Delivery]]
+ReportsOfPlan = Callable[[PlannedSnapshot], list[Delivery]]
 
 
 def record(
-    submission: Submission, store: Store, config: Config, reporter: Reporter | None = None
+    submission: Submission, store: Store, config: Config, reporter: ReportsOfPlan | None = None
 ) -> RecordedBuild | None:
     """Stores a build together with its reports, or returns None if it has nothing new.
 

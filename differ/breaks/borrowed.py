@@ -13,7 +13,7 @@ from differ.breaks.index import NameIndex
 from differ.breaks.platform import without_inline
 from differ.breaks.program import program_of
 from differ.breaks.sources import SourceFile, Sources
-from differ.breaks.walk import Entry, Walks
+from differ.breaks.walk import BorrowedHeader, Walks
 from differ.model.conditions.syntax import macro_name
 from differ.model.names import Declaration, Kind, Step
 
@@ -24,9 +24,11 @@ class Borrowed:
         self._sources = sources
         self._externals = externals
         self._indexed: set[str] = set()
-        self.entries: dict[Declaration, Entry] = {}  # by which the library brought each name
+        self.entries: dict[
+            Declaration, BorrowedHeader
+        ] = {}  # by which the library brought each name
 
-    def is_own(self, entry: Entry) -> bool:
+    def is_own(self, entry: BorrowedHeader) -> bool:
         """Tells a part of the library, which may differ between releases, from a dependency."""
         return self._externals.origin(entry.line) is Origin.OWN
 
@@ -47,7 +49,7 @@ class Borrowed:
     def _add(
         self,
         file: SourceFile,
-        entry: Entry,
+        entry: BorrowedHeader,
         is_cpp: bool,
         lookup: Callable[[str], Definition | None],
     ) -> None:

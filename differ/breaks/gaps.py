@@ -23,7 +23,7 @@ class Gaps:
         self._unread: Counter[str] = Counter()
         self._lost: Counter[str] = Counter()
         self._parts: set[str] = set()
-        self._unlisted: set[str] = set()
+        self._without_listing: set[str] = set()
 
     def note(self, unit: str, walks: Walks) -> None:
         self.judged.add(unit)
@@ -37,7 +37,7 @@ class Gaps:
         self._lost.update(before - walks.new.targets.keys())
         for release, walk in zip((self._upgrade.old, self._upgrade.new), walks, strict=True):
             read = (each.node for each in walk.programs if not each.is_users)
-            self._unlisted.update(path for path in read if release.names[path].from_index)
+            self._without_listing.update(path for path in read if release.names[path].from_index)
 
     def warnings(self, unbuilt: list[str]) -> Iterator[Notice]:
         """`unbuilt` are the sources in the user's folders that the database leaves out."""
@@ -89,11 +89,12 @@ class Gaps:
                 f"The library no longer brings {_commonest(self._lost)}, whose names are unknown. "
                 "Include them yourself if you use them, or name their folders with -I.",
             )
-        if self._unlisted:
+        if self._without_listing:
             yield Notice(
                 "no-listing",
-                f"The docs have no listing of {count(len(self._unlisted), 'header')} "
-                f"({some(sorted(self._unlisted), 2)}), so only their documented names were judged.",
+                f"The docs have no listing of {count(len(self._without_listing), 'header')} "
+                f"({some(sorted(self._without_listing), 2)}), "
+                "so only their documented names were judged.",
             )
 
     def _unused(self) -> Notice:

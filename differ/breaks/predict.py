@@ -15,7 +15,7 @@ from differ.breaks.gaps import Gaps
 from differ.breaks.losses import Vocabulary
 from differ.breaks.platform import DEFAULT_C, DEFAULT_CPP, Dialect, dialect, table
 from differ.breaks.sources import SourceFile, shown, text_of
-from differ.breaks.units import SOURCES, Selection, Unit
+from differ.breaks.units import SOURCES, Unit, UserCode
 from differ.breaks.upgrade import Upgrade
 from differ.breaks.verdicts import UnitVerdicts
 from differ.compare.comparability import own_notices
@@ -30,15 +30,15 @@ _LONGEST_SOURCE = 200  # characters of a line that a finding quotes
 
 def predict(
     interface: Interface,
-    selection: Selection,
+    code: UserCode,
     platforms: Sequence[Configuration] = (),
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Breaks:
     """Returns what the upgrade breaks in the units, on each platform or else on the usual one."""
-    prediction = _Prediction(Upgrade(interface, selection.files), selection, platforms)
-    for done, unit in enumerate(selection.units):
+    prediction = _Prediction(Upgrade(interface, code.files), code, platforms)
+    for done, unit in enumerate(code.units):
         if progress:
-            progress("Judging your code", done, len(selection.units))
+            progress("Judging your code", done, len(code.units))
         prediction.judge(unit)
     return prediction.result()
 
@@ -52,16 +52,16 @@ def _warnings_of_releases(comparison: Comparison) -> Iterator[Notice]:
 
 class _Prediction:
     def __init__(
-        self, upgrade: Upgrade, selection: Selection, platforms: Sequence[Configuration]
+        self, upgrade: Upgrade, code: UserCode, platforms: Sequence[Configuration]
     ) -> None:
         self._upgrade = upgrade
         self._platforms: Sequence[Configuration | None] = platforms or [None]
         self._vocabulary = Vocabulary(upgrade.index)
         self._gaps = Gaps(upgrade)
-        self._has_only_c = {extension(unit.path) for unit in selection.units} & SOURCES == {"c"}
+        self._has_only_c = {extension(unit.path) for unit in code.units} & SOURCES == {"c"}
         self._included: set[str] = set()  # by the units that are named
         self._standards: set[str] = set()
-        self._unlisted = selection.unlisted
+        self._unbuilt = code.unbuilt
         self._found: dict[tuple[str, str], list[Break]] = {}
 
     def judge(self, unit: Unit) -> None:
@@ -104,7 +104,7 @@ class _Prediction:
         findings = sorted(self._merged(), key=lambda each: (each.file, each.line, each.symbol))
         comparison = self._upgrade.interface.comparison
         named = {node for each in findings for node in chain(each.was_in, *each.causes)}
-        unbuilt = [path for path in self._unlisted if path not in self._included]
+        unbuilt = [path for path in self._unbuilt if path not in self._included]
         return Breaks(
             comparison.read.old,
             comparison.read.new,

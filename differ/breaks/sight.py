@@ -45,7 +45,7 @@ class Sight:
         usings = [name for scope in use.scope.outwards() for name in scope.usings]
         found = self._lookup(use.parts, use.scope.namespace, usings)
         if use.is_tag:
-            return Resolved([d for d in found[0] if d.kind in _TYPES], found.looks_inside)
+            return Resolved([d for d in found.declarations if d.kind in _TYPES], found.looks_inside)
         return found
 
     def serving(self, use: Use, found: Resolved, need: Need | None = None) -> list[Declaration]:

@@ -33,20 +33,20 @@ class Unit(NamedTuple):
     is_named: bool = True  # if not, it is a header in a folder, and a unit only if none includes it
 
 
-class Selection(NamedTuple):
+class UserCode(NamedTuple):
     units: list[Unit]
     files: list[str]  # all that lie in the folders, among which an include may be found
-    unlisted: list[str]  # the sources among them that a database lacks
+    unbuilt: list[str]  # the sources among them that a database lacks
 
 
-class _Entry(Struct):
+class _CompileCommand(Struct):
     directory: str
     file: str
     arguments: list[str] | None = None
     command: str | None = None
 
 
-def select(paths: Sequence[str], flags: Flags, database: str | None) -> Selection:
+def find_units(paths: Sequence[str], flags: Flags, database: str | None) -> UserCode:
     """Returns the units under the paths. With a database, its entries are the units."""
     for path in paths:
         if not os.path.exists(path):
@@ -56,18 +56,18 @@ def select(paths: Sequence[str], flags: Flags, database: str | None) -> Selectio
     named = [os.path.abspath(path) for path in paths if not os.path.isdir(path)]
     folders = [os.path.abspath(path) for path in paths if os.path.isdir(path)]
     files = [file for folder in folders for file in _files_in(folder)]
-    unlisted = []
+    unbuilt = []
     if database is not None:
         wanted = {os.path.realpath(path) for path in named + files}
         entries = _read_database(database, flags)
         absent = wanted - {os.path.realpath(unit.path) for unit in entries}
-        unlisted = [f for f in files if extension(f) in SOURCES and os.path.realpath(f) in absent]
+        unbuilt = [f for f in files if extension(f) in SOURCES and os.path.realpath(f) in absent]
         units = [
             unit
             for unit in entries
             if not paths
             or os.path.realpath(unit.path) in wanted
-            or (unlisted and _may_include_one_of(absent, unit.path))
+            or (unbuilt and _may_include_one_of(absent, unit.path))
         ]
     else:
         units = [Unit(file, flags) for file in files if extension(file) in SOURCES]
@@ -79,7 +79,7 @@ def select(paths: Sequence[str], flags: Flags, database: str | None) -> Selectio
         where = ", ".join(paths) or database
         among = f" that {database} lists" if database and paths else ""
         raise CodeError(f"There is no C or C++ file in {where}{among}.")
-    return Selection(list(dict.fromkeys(units)), files, unlisted)
+    return UserCode(list(dict.fromkeys(units)), files, unbuilt)
 
 
 def _may_include_one_of(files: set[str], unit: str) -> bool:
@@ -105,7 +105,7 @@ def _read_database(path: str, flags: Flags) -> list[Unit]:
     file = Path(path, DATABASE) if os.path.isdir(path) else Path(path)
     hint = "CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, and Meson always does."
     try:
-        entries = msgspec.json.decode(decode(file.read_bytes()), type=list[_Entry])
+        entries = msgspec.json.decode(decode(file.read_bytes()), type=list[_CompileCommand])
     except OSError as error:
         raise CodeError(f"Cannot read {file}: {error.strerror}.", hint) from None
     except (ValueError, RecursionError) as error:
@@ -129,7 +129,7 @@ def _read_database(path: str, flags: Flags) -> list[Unit]:
     return units
 
 
-def _arguments(entry: _Entry, folder: str) -> list[str]:
+def _arguments(entry: _CompileCommand, folder: str) -> list[str]:
     if entry.arguments is None and entry.command is None:
         raise ValueError('it has neither "arguments" nor "command"')
     arguments = []

@@ -83,9 +83,10 @@ class Upgrade:
             return node if is_external(node) else None
         known = self.interface.advised(node)
         written = (
-            (visit.target.node, line.name[1:-1])
-            for line, visit in walk.lines.items()
-            if line.name and visit.target.node in self.old.graph.files and ".." not in line.name
+            (inclusion.target.node, line.name[1:-1])
+            for line, inclusion in walk.lines.items()
+            if line.name and ".." not in line.name
+            if inclusion.target.node in self.old.graph.files
         )
         for path, name in written:
             # Users may write a folder that the library's own lines leave out.

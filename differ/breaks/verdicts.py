@@ -36,7 +36,7 @@ class UnitVerdicts:
     def _gone_paths(self) -> Iterator[Break]:
         upgrade = self._upgrade
         comparison = upgrade.interface.comparison
-        for line, visit in self._walks.new.lines.items():
+        for line, inclusion in self._walks.new.lines.items():
             before = self._walks.old.lines.get(line)
             path = before.target.node if before else None
             if line not in self._toolchain.new.gone or path is None or line.piece is None:
@@ -52,12 +52,12 @@ class UnitVerdicts:
             doubt = None
             if not is_proven:
                 doubt = Uncertainty.UNLISTED
-            elif not visit.is_sure:
+            elif not inclusion.is_sure:
                 doubt = Uncertainty.CONDITION
             fate = Fate.MOVED if add else Fate.INTERNAL if heir else Fate.REMOVED
             symbol = f"<{self._toolchain.new.gone[line]}>"
             certainty: Certainty = "may" if doubt else "breaks"
-            place = visit.file, line.piece.line
+            place = inclusion.file, line.piece.line
             yield Break(*place, symbol, certainty, add, [], [], Lack.PATH, fate, uncertainty=doubt)
 
     def _place(self, loss: Loss) -> tuple[str, int]:

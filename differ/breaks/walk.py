@@ -43,7 +43,7 @@ Target = Program | PlatformHeader | Unread
 Finder = Callable[[Program, Line, str], Target]  # by the includer, its line, and the name in it
 
 
-class Entry(NamedTuple):
+class BorrowedHeader(NamedTuple):
     """A header in the user's folders that the library includes."""
 
     path: str
@@ -64,7 +64,7 @@ class Mark(NamedTuple):
     file: str
 
 
-class Visit(NamedTuple):
+class Inclusion(NamedTuple):
     """Where a line of the user's code led."""
 
     target: Target
@@ -77,7 +77,7 @@ class _Frame(NamedTuple):
     program: Program
     is_sure: bool
     is_nested: bool
-    entry: Entry | None = None
+    entry: BorrowedHeader | None = None
 
 
 class Walk:
@@ -91,12 +91,14 @@ class Walk:
         self.sure = self.maybe = 0
         self.definitions = self._macros.definitions
         self.marks: dict[Piece, Mark] = {}
-        self.lines: dict[Line, Visit] = {}
+        self.lines: dict[Line, Inclusion] = {}
         self.edges: list[Edge] = []  # from the release's files
         self.unread: list[tuple[Unread, Program]] = []  # with the includer
         self.targets: dict[str, Target] = {}
         self.first_read: dict[str, int] = {}  # how many of the marks come before each
-        self.borrowed: dict[Program, Entry] = {}  # the files of the user's that come by the library
+        self.borrowed: dict[
+            Program, BorrowedHeader
+        ] = {}  # the files of the user's that come by the library
         self.dialect = compiler.dialect
 
     @property
@@ -171,12 +173,12 @@ class Walk:
         if not includer.is_users:
             self.edges.append(Edge(includer.node, target.node))
         elif frame.entry is None and (line not in self.lines or frame.is_sure):
-            self.lines[line] = Visit(target, frame.is_sure, includer.node)
+            self.lines[line] = Inclusion(target, frame.is_sure, includer.node)
         if isinstance(target, Program):
             entry = (
                 frame.entry
                 if includer.is_users
-                else Entry(target.node, external((name or "")[1:-1]))
+                else BorrowedHeader(target.node, external((name or "")[1:-1]))
             )
             state = frame.is_sure, frame.is_nested or line.is_nested
             self._enter(
