@@ -57,7 +57,10 @@ class Compiler:
 
 
 class Macros:
-    """`of_platform` gives what a name is if no file of the walk has set it."""
+    """The macros at the current place of one walk.
+
+    `of_platform` gives what a name is if no file of the walk has set it.
+    """
 
     def __init__(self, compiler: Compiler, of_platform: _Lookup) -> None:
         self._compiler = compiler

@@ -16,7 +16,10 @@ _WEAK = (Kind.FORWARD, Kind.SPECIALISATION, Kind.USING)
 
 
 class Cures:
-    """`is_advisable` says whether users may be told to include a path."""
+    """Finds the headers that give lost names with the new release, under one set of flags.
+
+    `is_advisable` says whether users may be told to include a path.
+    """
 
     def __init__(
         self,

@@ -40,7 +40,10 @@ class Gaps:
             self._without_listing.update(path for path in read if release.names[path].from_index)
 
     def warnings(self, unbuilt: list[str]) -> Iterator[Notice]:
-        """`unbuilt` are the sources in the user's folders that the database leaves out."""
+        """Yields a warning for each kind of gap, or raises if no unit was judged.
+
+        `unbuilt` are the sources in the user's folders that the database leaves out.
+        """
         sources = self._upgrade.sources
         skipped = sources.skipped | {
             path: "nested too deeply" for path, file in sources.files.items() if file.is_too_deep

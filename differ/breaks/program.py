@@ -75,7 +75,10 @@ Action = int | Piece | Line | Setting | Choice  # an integer has the bits of som
 
 
 class Program(Struct, eq=False):
-    """`node` is a path in the release, or in the file system if the file is the user's."""
+    """The actions that reading one file performs.
+
+    `node` is a path in the release, or in the file system if the file is the user's.
+    """
 
     node: str
     is_users: bool

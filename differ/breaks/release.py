@@ -36,7 +36,10 @@ def index_of(*releases: Mapping[str, FileNames]) -> NameIndex:
 
 
 class Release:
-    """`spelling` gives how users write a path, without brackets, where that is known."""
+    """The headers of one release, and which of them an `#include` leads to.
+
+    `spelling` gives how users write a path, without brackets, where that is known.
+    """
 
     def __init__(
         self,

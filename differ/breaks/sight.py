@@ -24,7 +24,10 @@ class Resolved(NamedTuple):
 
 
 class Sight:
-    """`own` gives the user's declarations that are in sight, by short name."""
+    """The declarations and using-directives that one place in the code can see.
+
+    `own` gives the user's declarations that are in sight, by short name.
+    """
 
     def __init__(
         self,

@@ -34,6 +34,8 @@ class Unit(NamedTuple):
 
 
 class UserCode(NamedTuple):
+    """The units to judge, and the other files in their folders."""
+
     units: list[Unit]
     files: list[str]  # all that lie in the folders, among which an include may be found
     unbuilt: list[str]  # the sources among them that a database lacks

@@ -25,6 +25,7 @@ from differ.model.platform import is_platform
 from differ.model.selection import Configuration
 
 _OF_THE_LANGUAGE = ("__cplusplus", "__STDC", "__cpp_", "__has_")
+_EVERYWHERE = (Kind.NAMESPACE, Kind.FORWARD, Kind.USING, Kind.MACRO)  # so they mark no heir
 
 
 class Toolchain(NamedTuple):
@@ -44,7 +45,10 @@ class Toolchain(NamedTuple):
 
 
 class Upgrade:
-    """`nearby` are the user's files, among which a header is looked for if no folder has it."""
+    """Both releases and the user's files, which all units of a prediction share.
+
+    `nearby` are the user's files, among which a header is looked for if no folder has it.
+    """
 
     def __init__(self, interface: Interface, nearby: Sequence[str] = ()) -> None:
         self.interface = interface
@@ -108,9 +112,6 @@ class Upgrade:
         homes = [set(self.new.files_with(d)) for d in own]
         shared = set.intersection(*homes) if homes else set()
         return min(shared) if len(shared) == 1 else None
-
-
-_EVERYWHERE = (Kind.NAMESPACE, Kind.FORWARD, Kind.USING, Kind.MACRO)
 
 
 def _macros(

@@ -81,6 +81,12 @@ class _Frame(NamedTuple):
 
 
 class Walk:
+    """One run of the preprocessor over a unit, with one release.
+
+    `sure` has the bits of the declarations that are in sight however the open conditions turn
+    out, and `maybe` has those that are in sight in at least one case.
+    """
+
     def __init__(self, compiler: Compiler, find: Finder) -> None:
         self._index = compiler.index
         self._find = find

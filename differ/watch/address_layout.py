@@ -15,7 +15,10 @@ from differ.watch.tracker import Tracker
 
 
 class AddressLayout(Layout):
-    """`on_wait` is called while an answer is awaited, and may raise to end the wait."""
+    """Keeps the trackers of an address.
+
+    `on_wait` is called while an answer is awaited, and may raise to end the wait.
+    """
 
     def __init__(
         self, address: Address, config: Config, recorder: Recorder, on_wait: Callable[[], None]

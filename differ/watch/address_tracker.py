@@ -17,7 +17,10 @@ _SLOWEST = 12  # times the interval, for a place that is unlikely to change
 
 
 class AddressTracker(Tracker):
-    """A new build shows in its index. Where a server hides that, the pages take turns to tell."""
+    """Follows one published site.
+
+    A new build shows in its index. Where a server hides that, the pages take turns to tell.
+    """
 
     how_to_vouch = "set watch.stall = 0"
 

@@ -25,7 +25,7 @@ class TakenBuild(NamedTuple):
 
 
 class Journal:
-    """It is kept in memory alone. Any thread may use it."""
+    """The last builds and deliveries, kept in memory alone. Any thread may use it."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

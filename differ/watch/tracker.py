@@ -48,7 +48,10 @@ class SettledBuild(NamedTuple):
 
 
 class Tracker(ABC):
-    """`look()` notices changes, `ready` is the build to store, and `accept()` says that it is."""
+    """Follows one place, and offers each of its builds once that has settled.
+
+    `look()` notices changes, `ready` is the build to store, and `accept()` says that it is.
+    """
 
     how_to_vouch = "set watch.marker"
 

@@ -64,7 +64,7 @@ class Use(Struct, eq=False):
     arguments: int | None = None  # of a call, where they can be counted
     specialised: str = ""  # the short name of its first template argument
     pointee: "Use | None" = None  # that argument, if this is a smart pointer
-    is_looked_into: bool = False  # what the call returns is
+    is_looked_into: bool = False  # a `.`, a `->` or a `<<` follows the call
     is_dependent: bool = False  # on a template's parameter, so it is checked only if instantiated
     is_tag: bool = False  # it follows `struct`, which declares it if nothing else does
 

@@ -14,7 +14,10 @@ _BLAME_BY_EXIT = {65: Blame.REPORT, 75: Blame.SINK}  # EX_DATAERR and EX_TEMPFAI
 
 
 class ProgramSink(Sink):
-    """The commands, and all that they start, end with the daemon."""
+    """Runs a command for each report.
+
+    The commands, and all that they start, end with the daemon.
+    """
 
     def __init__(self, own: CommandSink, options: ReportOptions) -> None:
         super().__init__(own.label, own.on, ["json"], options)
