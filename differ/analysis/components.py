@@ -1,7 +1,7 @@
 """Groups files into components, and rolls a diff's edges up to them."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from differ.analysis.diff import Diff
@@ -38,6 +38,12 @@ class Dependency(NamedTuple):
     added: int
     removed: int
     status: DependencyStatus
+
+
+def by_importance(dependencies: Iterable[Dependency]) -> list[Dependency]:
+    """Returns the new ones first, then those that are gone, and within each the largest change."""
+    ranks = {"new": 0, "gone": 1, "changed": 2}
+    return sorted(dependencies, key=lambda d: (ranks[d.status], -d.added - d.removed, d))
 
 
 def changed_dependencies(diff: Diff, components: Components) -> list[Dependency]:

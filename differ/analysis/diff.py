@@ -100,12 +100,25 @@ class Diff(Struct, frozen=True):
 
     def condition_of(self, edge: Edge, side: SideLabel) -> str | None:
         """Returns the condition of a line added to the new side, or removed from the old."""
-        if side == "new":
-            line = self.new.line(*edge)
-            return line.when if line else None
-        names = (self.comparison.names_on(self.before, node) for node in edge)
-        lines = (self.old.line(*ends) for ends in product(*names))
+        graph = self.new if side == "new" else self.old
+        lines = (graph.line(*ends) for ends in self._names_of(edge, side))
         return next((line.when for line in lines if line), None)
+
+    def configurations_with(self, edge: Edge, side: SideLabel) -> list[str]:
+        """Returns the declared configurations in which that side is proven to have the line."""
+        names = self._names_of(edge, side)
+        return [
+            name
+            for name, view in self.platforms.views()
+            if name and any(view.side(side).graph.include(*ends) for ends in names)
+        ]
+
+    def _names_of(self, edge: Edge, side: SideLabel) -> list[Edge]:
+        """Returns what a side may call an edge, since a diff has moved files by their new paths."""
+        if side == "new":
+            return [edge]
+        names = (self.comparison.names_on(self.before, node) for node in edge)
+        return list(map(Edge._make, product(*names)))
 
     @property
     def unseen(self) -> Unseen:

@@ -145,6 +145,11 @@ class Notice(Struct, frozen=True, order=True):
     code: str
     message: str
 
+    @property
+    def is_grave(self) -> bool:
+        """Whether a verdict would mislead without it."""
+        return self.code in ("scope-shrank", "empty-public")
+
 
 class Provenance(Struct, frozen=True):
     """How an output was made, as far as that bears on its edges."""

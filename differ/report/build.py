@@ -50,9 +50,9 @@ def _render_json(report: BuildReport, options: ReportOptions) -> str:
 
 
 def _render_html(report: BuildReport, options: ReportOptions) -> str:
-    from differ.report.html.pages import page
+    from differ.report.html.pages import as_page, page
 
-    return page(_outline(report, options), report.impact, options, report.check)
+    return page(_outline(report, as_page(options)), report.impact, options, report.check)
 
 
 _BUILD_FORMATS: FormatTable[BuildReport] = {

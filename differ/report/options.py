@@ -10,9 +10,7 @@ from differ.model.boxes import PlacedBox
 
 class ReportOptions(Struct, frozen=True):
     everything: bool = False  # --all: fold nothing away
-    width: int | None = (
-        None  # of the terminal; None in a pipe or file, where only a long list wraps
-    )
+    width: int | None = None  # of the terminal; in a pipe or file, only a long list wraps
     color: bool = False
     lines: bool = False  # graph JSON with line numbers and pages
     site_url: str | None = None  # of the Doxygen pages; "{name}" stands for the snapshot's name

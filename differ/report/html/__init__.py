@@ -1,1 +1,1 @@
-"""One HTML file that works offline. Pictures are laid out here, and drawn by its script."""
+"""One HTML file that works offline. Its script lays the pictures out, and draws them."""

@@ -8,8 +8,18 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from differ.encoding import encode_json
-from differ.report.outline.model import Code, Node, Quiet
+from differ.report.outline.model import Basename, Code, Component, Fold, Node, Quiet
 from differ.wording import printable
+
+_EXPLORER = [
+    "dom.js",
+    "views.js",
+    "layout.js",
+    "picture.js",
+    "lists.js",
+    "search.js",
+    "explorer.js",
+]
 
 
 def fill(template: str, *, data: object = None, **values: object) -> str:
@@ -23,15 +33,15 @@ def fill(template: str, *, data: object = None, **values: object) -> str:
             printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
         ),
     )
-    for kind in (Node, Code, Quiet):
+    for kind in (Basename, Node, Component, Code, Quiet, Fold):
         environment.tests[kind.__name__.lower()] = lambda part, kind=kind: isinstance(part, kind)
-    scripts = ["theme.js", *(["picture.js", "explorer.js"] if data else [])]
+    scripts = ["page.js", *(_EXPLORER if data else [])]
     script = "\n".join(map(_asset, scripts))
     return environment.get_template(template).render(
         style=Markup(_asset("report.css")),
         script=Markup(script),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
-        data=Markup(encode_json(data).decode().replace("<", "\\u003c")),
+        data=data and Markup(encode_json(data).decode().replace("<", "\\u003c")),
         **values,
     )
 

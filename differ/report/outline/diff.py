@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sized
 
 from differ.analysis.advice import Advice, NewHeader
-from differ.analysis.components import Dependency
+from differ.analysis.components import Dependency, by_importance
 from differ.analysis.cycles import rules_out_new_cycles
 from differ.analysis.diff import Diff, ReachChange
 from differ.analysis.impact import Impact
@@ -272,8 +272,7 @@ def _dependencies(impact: Impact, options: ReportOptions) -> Section:
         )
         return Item([Component(source), " -> ", Component(target), Quiet(remark)], signs[status])
 
-    ranks = {"new": 0, "gone": 1, "changed": 2}
-    ranked = sorted(impact.dependencies, key=lambda d: (ranks[d.status], -d.added - d.removed, d))
+    ranked = by_importance(impact.dependencies)
     tally = Counter(dependency.status for dependency in ranked)
     if not (options.everything or options.is_page) and len(ranked) == tally["changed"] <= 3:
         ranked = []

@@ -13,13 +13,12 @@ from differ.report.outline.model import Item, Node, Outline, Quiet, Section, fir
 from differ.report.outline.names import lost_names_section
 from differ.report.outline.titles import OUTPUT_FOLDERS, VERSION, release_of
 
-_GRAVE = ("scope-shrank", "empty-public")  # warnings without which the notes would mislead
 _NAMED = 2  # headers, before "and 79 more"
 
 
 def outline(notes: Notes, options: ReportOptions) -> Outline:
     advice = Advice(notes)
-    warnings = [warning for warning in notes.warnings if warning.code in _GRAVE]
+    warnings = [warning for warning in notes.warnings if warning.is_grave]
     sections = [
         Section("Headers that are gone or renamed", _gone(notes)),
         advice_section(advice, "Headers to include yourself, if you use them"),

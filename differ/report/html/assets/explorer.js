@@ -1,160 +1,173 @@
-// The address says what is shown: #file=PATH, #component=NAME or #chain=N, and &hide=MARKS.
+// Shows the view that the address names, and keeps the browser's history.
+// The address is #file=PATH, #component=NAME or #chain=N, with &from= and &to= for a chosen arrow
+// and &hide=MARKS. An entry of the history also has the scroll position, and what was unfolded.
 
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
-const { nodes } = data;
+const FIRST = { arrows: 24, rows: 12, results: 4, found: 12 };
+const MORE = { arrows: 24, rows: 500, results: 100 };
+const narrow = matchMedia("(max-width: 700px)");
 const filters = [...byId("filters").querySelectorAll("input")];
-const PAGE = 150; // rows that a list shows at once
 
-const keyOf = (node) => (node.kind === "component" ? "component" : "file");
-const ids = new Map(nodes.map((node, id) => [`${keyOf(node)}=${node.name}`, id]));
-const touching = nodes.map(() => []);
-for (const edge of data.edges) {
-  const ends = edge.slice(0, 2);
-  for (const id of new Set([...ends, ...ends.map((end) => nodes[end].group)])) touching[id]?.push(edge);
-}
+const isSection = (hash) => hash.startsWith("#section-");
+const entry = () => history.state ?? {};
+const remember = (facts) => history.replaceState({ ...entry(), ...facts }, "");
+// A section's link scrolls, and leaves the view as it was.
+const viewHash = () => (isSection(location.hash) ? (entry().view ?? "") : location.hash);
+const currentQuery = () => new URLSearchParams(viewHash().slice(1));
+const unticked = () => filters.filter((box) => !box.checked).map((box) => box.value);
 
-const hidden = () => filters.filter((box) => !box.checked).map((box) => box.value);
-const isShown = (edge) => !hidden().includes(edge[2]);
-
-function address(view) {
-  const query = new URLSearchParams(view);
-  if (hidden().length) query.set("hide", hidden());
+function address(key) {
+  const query = new URLSearchParams(key);
+  if (unticked().length) query.set("hide", unticked());
   return "#" + query.toString().replaceAll("%2F", "/");
 }
 
-const linkOf = (id) => (data.pictures[id] ? address({ [keyOf(nodes[id])]: nodes[id].name }) : null);
-
-function nodeLink(id) {
-  const href = linkOf(id), { name } = nodes[id];
-  return make("code", {}, href ? make("a", { href }, name) : name);
-}
-
-function currentView() {
-  const query = new URLSearchParams(location.hash.slice(1));
-  for (const key of ["file", "component"]) {
-    const id = ids.get(`${key}=${query.get(key)}`);
-    if (data.pictures[id]) {
-      return { key: { [key]: nodes[id].name }, id, title: nodes[id].name, picture: data.pictures[id], edges: touching[id] };
-    }
-  }
-  const chain = data.chains[query.get("chain") - 1];
-  if (chain) return { key: { chain: query.get("chain") }, title: chain.title, picture: chain, edges: [] };
-  const title = "Components, and how their dependencies changed";
-  return { key: { view: "components" }, isOverview: true, title, picture: data.overview, edges: data.dependencies };
-}
+const nodeHref = (id) => address({ [keyOf(nodes[id])]: nodes[id].name });
 
 function showView() {
-  const hide = (new URLSearchParams(location.hash.slice(1)).get("hide") ?? "").split(",");
+  const query = currentQuery(), hide = (query.get("hide") ?? "").split(","), view = viewOf(query);
   for (const box of filters) box.checked = !hide.includes(box.value);
-  const view = currentView(), node = nodes[view.id], { picture } = view;
-  const remarks = { added: "new", removed: "left the docs", moved: "moved" };
-  byId("view-title").replaceChildren(view.title, " ", make("small", {}, remarks[node?.mark] ?? ""));
-  const trail = view.isOverview ? [] : [make("a", { href: address({ view: "components" }) }, "All components")];
-  if (node?.group != null) trail.push(" / ", nodeLink(node.group));
-  if (node?.page) trail.push(" · ", make("a", { href: node.page, rel: "noreferrer" }, "Doxygen page"));
-  byId("trail").replaceChildren(...trail);
-  const shown = new Set(filters.filter((box) => box.checked).map((box) => box.value));
-  byId("picture").hidden = !picture.nodes.length;
-  byId("picture").replaceChildren(drawPicture(picture, nodes, view.id, shown, linkOf));
-  centre(byId("picture"), ".focus");
-  byId("caption").textContent = caption(view);
-  fillList(byId("edges"), view.edges.filter(isShown), edgeRow, view.isOverview ? 8 : PAGE);
+  const shown = view.arrows.filter((arrow) => !hide.includes(filterOf(arrow.mark)));
+  const endsOf = (arrow) => ({ from: nodes[arrow.from].name, to: nodes[arrow.to].name });
+  const chosen = shown.find((arrow) => Object.entries(endsOf(arrow)).every(([end, name]) => query.get(end) === name));
+  const scene = { focus: view.id, chosen, nodeHref, arrowHref: (arrow) => address({ ...view.key, ...endsOf(arrow) }) };
+  showTitle(view, scene);
+  showPicture(view, shown, scene);
+  showList(view, shown, scene);
   showResults();
 }
 
-function caption({ picture, isOverview, edges }) {
-  if (!picture.nodes.length) return "No dependency between components to draw. Choose a file to see its edges.";
-  const more = picture.leftOut ? ` ${picture.leftOut} more are not drawn; the list has every change.` : "";
-  const counts = isOverview ? " Numbers count the edges between files." : edges.length ? "" : " No edge changed here.";
-  return `Arrows lead from includer to included.${picture.title ? " The chain is highlighted." : counts}${more}`;
+function showTitle(view, scene) {
+  const node = nodes[view.id], fates = { added: "new", removed: "left the docs", moved: "moved" };
+  byId("view-title").replaceChildren(view.title, " ", make("small", {}, fates[node?.mark] ?? ""));
+  const trail = view.key.view ? [] : [make("a", { href: address({ view: "components" }) }, "All components")];
+  if (node?.group != null) trail.push(" / ", nodeLink(node.group, scene));
+  if (node?.page) trail.push(" · ", make("a", { href: node.page, rel: "noreferrer" }, "Doxygen page"));
+  byId("trail").replaceChildren(...trail);
 }
 
-function centre(frame, selector) {
-  const box = frame.querySelector(selector)?.getBoundingClientRect(), outer = frame.getBoundingClientRect();
-  if (!box) return;
-  frame.scrollLeft += box.left + box.width / 2 - outer.left - outer.width / 2;
-  frame.scrollTop += box.top + box.height / 2 - outer.top - outer.height / 2;
+// As many as fit the width, and always every new dependency and the whole of a chain.
+function drawnAtFirst(view, shown) {
+  const isNeeded = (arrow) => arrow.isHighlighted || (arrow.edges && arrow.mark === "added");
+  const least = Math.min(shown.findLastIndex(isNeeded) + 1, 4 * FIRST.arrows);
+  const wanted = Math.max(shown.findLastIndex(isChange) + 1, view.context ?? 0);
+  let number = Math.max(least, Math.min(wanted, shown.length, narrow.matches ? FIRST.rows : FIRST.arrows));
+  const room = byId("stage").clientWidth;
+  while (!narrow.matches && number > Math.max(least, 1) && !fits(shown.slice(0, number), view.id, room)) number--;
+  return number;
 }
 
-function edgeRow([source, target, mark, remark]) {
-  const sign = make("b", { class: "sign" }, SIGNS[mark] || "\u00a0");
-  const parts = [sign, " ", nodeLink(source), mark === "moved" ? " ⇒ " : " → ", nodeLink(target), " "];
-  return make("li", { "data-sign": SIGNS[mark] }, ...parts, make("span", { class: "quiet" }, remark));
-}
-
-function fillList(list, items, row, most) {
-  list.replaceChildren(...items.slice(0, most).map(row));
-  if (items.length > most) {
-    const more = make("button", { type: "button" }, `Show more (${items.length - most} left)`);
-    more.addEventListener("click", () => {
-      fillList(list, items, row, most + PAGE);
-      list.children[most].querySelector("a")?.focus();
-    });
-    list.append(make("li", {}, more));
-  }
-}
-
-function showResults() {
-  const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
-  const marks = new Set(filters.filter((box) => box.checked).map((box) => box.value));
-  const matches = (text) => words.every((word) => text.toLowerCase().includes(word));
-  const isExact = (name) => words.length === 1 && `/${name.toLowerCase()}`.endsWith(`/${words[0]}`);
-  const found = nodes
-    .map((node, id) => ({ node, id, edges: touching[id].filter((edge) => marks.has(edge[2])) }))
-    .filter(({ node, id, edges }) => data.pictures[id] && matches(node.name) && (words.length || edges.length || node.mark))
-    .map((entry) => ({ ...entry, rank: isExact(entry.node.name) ? 2 : +(!words.length && entry.node.kind === "component") }))
-    .sort((a, b) => b.rank - a.rank || b.edges.length - a.edges.length)
-    .map(({ node, id, edges }) => ({ text: node.name, href: linkOf(id), edges }));
-  const chains = data.chains
-    .map((chain, n) => ({ text: `! ${chain.title}`, href: address({ chain: n + 1 }), edges: [] }))
-    .filter((chain) => matches(chain.text));
-  const results = words.length ? [...found, ...chains] : [...chains, ...found];
-  byId("found").textContent = words.length ? `${results.length} found` : "What changed most";
-  fillList(byId("results"), results, resultRow, PAGE);
-}
-
-function resultRow({ text, href, edges }) {
-  const counts = ["added", "removed", "moved", "undecided"].flatMap((mark) => {
-    const number = edges.filter((edge) => edge[2] === mark).length;
-    return number ? [make("span", { class: mark }, ` ${SIGNS[mark]}${number}`)] : [];
+function showPicture(view, shown, scene) {
+  const number = Math.min(entry().drawn ?? drawnAtFirst(view, shown), shown.length);
+  const arrows = shown.slice(0, number), frame = byId("picture");
+  if (scene.chosen && !arrows.includes(scene.chosen)) arrows.push(scene.chosen);
+  frame.hidden = !arrows.length;
+  frame.replaceChildren(...(arrows.length ? [(narrow.matches ? drawStacked : drawInColumns)({ ...scene, arrows })] : []));
+  centre(frame, frame.querySelector(".chosen") ?? frame.querySelector(".focus"));
+  const more = button("Draw more", () => {
+    remember({ drawn: number + MORE.arrows });
+    showView();
+    (byId("caption").querySelector("button") ?? frame).focus({ preventScroll: true });
   });
-  const attributes = { href, "aria-current": href === location.hash ? "true" : null };
-  return make("li", {}, make("a", attributes, make("span", {}, text), make("span", { class: "counts" }, ...counts)));
+  byId("caption").replaceChildren(caption(view, shown, arrows.length), " ", arrows.length < shown.length ? more : "");
+}
+
+function showList(view, shown, scene) {
+  const { chosen } = scene, rows = chosen ? (chosen.edges ?? [chosen]) : shown;
+  const back = make("a", { href: address(view.key) }, "All arrows");
+  const title = chosen
+    ? [...ends(chosen, scene), make("small", {}, chosen.edges ? summary(rows).join("") : "", " ", back)]
+    : ["Every arrow ", make("small", {}, "from includer to included; choose one to see the edges behind it")];
+  byId("listing").hidden = !rows.length;
+  byId("list-title").replaceChildren(...title);
+  const most = entry().listed ?? FIRST.rows;
+  fillList(byId("edges"), rows, (arrow) => arrowRow(arrow, scene), most, () => {
+    remember({ listed: most + MORE.rows });
+    showList(view, shown, scene);
+  });
+}
+
+function showResults(most = byId("search").value ? FIRST.found : FIRST.results) {
+  const text = byId("search").value, results = search(text);
+  byId("found-count").textContent = text ? `${figure(results.length)} found` : results.length ? "Start with" : "";
+  const row = (result) => resultRow(result, address(result.key));
+  fillList(byId("results"), results, row, most, () => showResults(most + MORE.results));
+}
+
+function scrollToAddress() {
+  if (isSection(location.hash)) return byId(location.hash.slice(1))?.scrollIntoView();
+  if (!location.hash) return;
+  const hasArrow = byId("picture").querySelector(".chosen");
+  byId(hasArrow ? "list-title" : "view-title").focus({ preventScroll: true });
+  if (hasArrow) byId("listing").scrollIntoView({ block: "nearest" });
+  else byId("stage").scrollIntoView();
+}
+
+function arrive() {
+  showView();
+  if (entry().y == null) scrollToAddress();
+  else scrollTo(0, entry().y);
+}
+
+function go(hash) {
+  const { drawn, listed } = entry(), view = viewHash();
+  const keyIn = (text) => JSON.stringify(viewOf(new URLSearchParams(text.slice(1))).key);
+  const kept = isSection(hash) ? { view, drawn, listed } : keyIn(hash) === keyIn(view) ? { drawn } : {};
+  remember({ y: scrollY });
+  history.pushState(kept, "", hash);
+  arrive();
+}
+
+function onClick(event) {
+  const href = event.target.closest("a")?.getAttribute("href");
+  if (!href?.startsWith("#") || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  go(href);
+}
+
+function onFilter() {
+  const query = currentQuery();
+  query.delete("hide");
+  history.replaceState({ y: scrollY }, "", address(query.size ? query : { view: "components" }));
+  showView();
 }
 
 function onKey(event) {
-  const search = byId("search"), active = document.activeElement;
-  const stops = [search, ...byId("results").querySelectorAll("a")];
+  const box = byId("search"), active = document.activeElement;
+  const stops = [box, ...byId("results").querySelectorAll("a")];
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (event.key === "/" && active !== search) search.select();
-  else if (step && stops.includes(active)) stops[stops.indexOf(active) + step]?.focus();
-  else if (event.key === "Enter" && active === search) stops[1]?.click();
-  else if (event.key === "Escape" && !(active === search && search.value)) location.hash = address({ view: "components" });
+  if (event.key === "/" && active !== box) {
+    box.focus();
+    box.select();
+  } else if (step && stops.includes(active)) stops[stops.indexOf(active) + step]?.focus();
+  else if (event.key === "Enter" && active === box) stops[1]?.click();
+  else if (event.key === "Escape" && !(active === box && box.value)) go(address({ view: "components" }));
   else return;
   event.preventDefault();
 }
 
-for (const code of document.querySelectorAll("code.node")) {
-  const id = ids.get(`file=${code.textContent}`);
-  if (data.pictures[id]) code.replaceWith(nodeLink(id));
+function linkNames(key) {
+  for (const code of document.querySelectorAll(`code[data-${key}]`)) {
+    const id = ids.get(`${key}=${code.dataset[key] || code.textContent}`);
+    if (id != null) code.replaceChildren(make("a", { href: nodeHref(id) }, code.textContent));
+  }
 }
-for (const map of document.querySelectorAll(".map")) centre(map, map.querySelector(".added, .removed") ? ".added, .removed" : ".focus");
-for (const box of filters) {
-  box.addEventListener("change", () => {
-    history.replaceState(null, "", address(shownView.key));
-    showView();
-  });
+
+function afterPause(action) {
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(action, 150);
+  };
 }
-byId("search").addEventListener("input", showResults);
+
+history.scrollRestoration = "manual";
+linkNames("file");
+linkNames("component");
+document.addEventListener("click", onClick);
 document.addEventListener("keydown", onKey);
-addEventListener("hashchange", () => {
-  if (location.hash.startsWith("#section-")) return;
-  shownView = currentView();
-  showView();
-  byId("view-title").focus({ preventScroll: true });
-  const { top } = byId("stage").getBoundingClientRect();
-  if (top < 0 || top > innerHeight / 2) byId("stage").scrollIntoView();
-});
-let shownView = currentView();
-showView();
+byId("filters").addEventListener("change", onFilter);
+byId("search").addEventListener("input", () => showResults());
+narrow.addEventListener("change", showView);
+addEventListener("scroll", afterPause(() => remember({ y: scrollY })));
+addEventListener("popstate", arrive);
+arrive();

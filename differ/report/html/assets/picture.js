@@ -1,112 +1,121 @@
-// Draws a picture whose layers and order were settled when the report was made.
+// Draws arrows and their boxes: laid out in columns, or stacked where the screen is narrow.
+// A scene is { arrows, focus, chosen, nodeHref, arrowHref }.
 
-const SIGNS = { added: "+", removed: "-", moved: "~", undecided: "?", same: "" };
-const ROW = 46, BOX = 36, MARGIN = 22;
+const BOX_HEIGHT = 36, PORT = 7, MARGIN = 14, PADDING = 9;
+const SMALLEST_SCALE = 0.8; // below this, names are not legible, and the picture scrolls instead
 
-function make(tag, attributes, ...children) {
-  const isSvg = tag.startsWith("svg:");
-  const element = isSvg
-    ? document.createElementNS("http://www.w3.org/2000/svg", tag.slice(4))
-    : document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) {
-    if (value != null) element.setAttribute(name, value);
-  }
-  element.append(...children.filter((child) => child != null));
-  return element;
+const ruler = document.createElement("canvas").getContext("2d");
+function widthOf(text, size) {
+  ruler.font = `${size}px ${getComputedStyle(document.documentElement).getPropertyValue("--mono")}`;
+  return ruler.measureText(text).width;
 }
 
-function labelOf(node) {
-  const cut = node.kind === "external" ? 0 : node.name.replace(/\/$/, "").lastIndexOf("/") + 1;
-  const name = (node.mark ? SIGNS[node.mark] + " " : "") + node.name.slice(cut);
-  return { name, folder: node.name.slice(0, cut), width: Math.max(name.length * 7.3, cut * 6.1) + 18 };
+function nameParts({ kind, name, mark }) {
+  const cut = kind === "external" ? 0 : name.replace(/\/$/, "").lastIndexOf("/") + 1;
+  return { folder: name.slice(0, cut), name: (mark ? `${SIGNS[mark]} ` : "") + name.slice(cut) };
 }
 
-function drawPicture(picture, nodes, focus, shown, linkOf) {
-  const boxes = picture.nodes.map(([id, layer, row]) => ({ id, layer, row, ...labelOf(nodes[id]) }));
-  const widths = [];
-  for (const box of boxes) widths[box.layer] = Math.max(widths[box.layer] ?? 0, box.width);
-  const gap = picture.arrows.some((arrow) => arrow[3]) ? 150 : 84; // room for labels
-  const lefts = [MARGIN];
-  for (let layer = 0; layer < widths.length; layer++) {
-    lefts.push(lefts[layer] + (widths[layer] ??= 0) + gap);
+const boxClass = (id, { focus }) => classes("box", nodes[id].kind, nodes[id].mark, id === focus && "focus");
+const arrowClass = (arrow, { chosen }) =>
+  classes("arrow", filterOf(arrow.mark), arrow.isHighlighted && "highlighted", arrow === chosen && "chosen");
+const arrowName = (arrow) => `${nodes[arrow.from].name} to ${nodes[arrow.to].name}`;
+
+function arranged(arrows, focus) {
+  const ends = arrows.flatMap(({ from, to }) => [from, to]);
+  const boxes = new Map();
+  for (const id of new Set(ends.includes(focus) ? [focus, ...ends] : ends)) {
+    const { folder, name } = nameParts(nodes[id]);
+    const ports = Math.max(...["from", "to"].map((end) => arrows.filter((arrow) => arrow[end] === id).length));
+    const width = Math.max(widthOf(name, 12), widthOf(folder, 10)) + 2 * PADDING;
+    boxes.set(id, { id, folder, name, width, height: Math.max(BOX_HEIGHT, (ports + 1) * PORT) });
   }
-  const middle = (row) => MARGIN + row * ROW + BOX / 2;
-  const grid = { lefts, widths, middle, labels: [] };
-  const arrows = picture.arrows.filter((arrow) => shown.has(arrow[2]));
-  const drawn = arrows.map((arrow) => drawArrow(arrow, boxes, arrows, grid));
-  const rows = [...boxes.map((box) => box.row), ...arrows.flatMap((a) => (a[5] ?? []).map((p) => p[1]))];
-  const width = Math.max(lefts.at(-1) - gap, 0) + MARGIN, height = middle(Math.max(0, ...rows)) + BOX / 2 + MARGIN;
-  const svg = make("svg:svg", { viewBox: `0 0 ${width} ${height}` }, ...drawn);
-  // It may shrink a little to fit. Beyond that it scrolls, so that the names stay legible.
-  Object.assign(svg.style, { maxWidth: `${width}px`, minWidth: `${width * 0.8}px` });
-  boxes.forEach((box, number) => {
-    const element = drawBox(box, nodes[box.id], box.id === focus, grid, linkOf(box.id));
+  const links = arrows.map((arrow) => {
+    const text = labelOf(arrow), size = { width: widthOf(text, 12) + 10, height: text ? 14 : 0 };
+    return { arrow, text, from: boxes.get(arrow.from), to: boxes.get(arrow.to), ...size };
+  });
+  const { width, height } = layOut([...boxes.values()], links);
+  return { boxes: [...boxes.values()], links, width: width + 2 * MARGIN, height: height + 2 * MARGIN };
+}
+
+const fits = (arrows, focus, room) => arranged(arrows, focus).width * SMALLEST_SCALE <= room;
+
+function drawInColumns(scene) {
+  const { boxes, links, width, height } = arranged(scene.arrows, scene.focus);
+  for (const box of boxes) spreadPorts(box, links);
+  const drawn = links.map((link) => drawLink(link, scene));
+  const svg = make("svg:svg", { viewBox: `${-MARGIN} ${-MARGIN} ${width} ${height}` }, ...drawn);
+  Object.assign(svg.style, { maxWidth: `${width}px`, minWidth: `${width * SMALLEST_SCALE}px` });
+  for (const box of boxes) {
+    const element = drawBox(box, scene);
     const emphasise = (on) => () =>
-      drawn.forEach((arrow, n) => arrow.classList.toggle("dimmed", on && !arrows[n].slice(0, 2).includes(number)));
+      links.forEach(({ from, to }, n) => drawn[n].classList.toggle("dimmed", on && from !== box && to !== box));
     for (const event of ["mouseenter", "focusin"]) element.addEventListener(event, emphasise(true));
     for (const event of ["mouseleave", "focusout"]) element.addEventListener(event, emphasise(false));
     svg.append(element);
-  });
+  }
   return svg;
 }
 
-function drawBox(box, node, isFocus, { lefts, widths, middle }, href) {
-  const x = lefts[box.layer], y = middle(box.row);
-  const rounding = node.kind === "external" ? BOX / 2 : 5;
-  const group = make(
-    "svg:g",
-    { class: ["box", node.kind, node.mark, isFocus && "focus"].filter(Boolean).join(" ") },
-    make("svg:title", {}, node.name),
-    make("svg:rect", { x, y: y - BOX / 2, width: widths[box.layer], height: BOX, rx: rounding }),
-    box.folder ? make("svg:text", { x: x + 9, y: y - 4, class: "folder" }, box.folder) : null,
-    make("svg:text", { x: x + 9, y: y + (box.folder ? 11 : 4) }, box.name),
-  );
-  return href ? make("svg:a", { href, "aria-label": node.name }, group) : group;
-}
-
-function drawArrow([from, to, mark, label = "", isHighlighted, route = []], boxes, arrows, grid) {
-  const { lefts, widths, middle } = grid;
-  const start = boxes[from], end = boxes[to], ahead = end.layer >= start.layer;
-  const edge = (layer, right) => lefts[layer] + (right ? widths[layer] : 0);
-  const lane = ahead ? 0 : 11; // an arrow back runs below the one that it answers
-  const points = [[edge(start.layer, ahead), middle(start.row) + lane]];
-  for (const [layer, row] of route) {
-    points.push([edge(layer, !ahead), middle(row)], [edge(layer, ahead), middle(row)]);
+// Each link gets its own point on the box's side, in the order in which they come.
+function spreadPorts(box, links) {
+  const ports = links.flatMap((link) => [
+    ...(link.from === box ? [{ link, end: "start", slot: link.slots[0] }] : []),
+    ...(link.to === box ? [{ link, end: "tip", slot: link.slots.at(-1) }] : []),
+  ]);
+  for (const isRight of [false, true]) {
+    const own = ports.filter(({ slot }) => slot.x > box.x === isRight).sort((a, b) => a.slot.y - b.slot.y);
+    own.forEach(({ link, end }, n) => {
+      const y = box.y + box.height * ((n + 1) / (own.length + 1) - 0.5);
+      link[end] = { x: box.x + (isRight ? box.room : 0), y, outward: isRight ? 1 : -1 };
+    });
   }
-  const isLevel = start.layer === end.layer, inward = ahead && !isLevel ? 1 : -1;
-  const [x, y] = [edge(end.layer, inward < 0), middle(end.row) + (from === to ? 12 : lane)];
-  points.push([x - inward * 8, y]);
-  let d = `M${points[0]}`;
-  points.slice(1).forEach(([x2, y2], n) => {
-    const [x1, y1] = points[n], bend = isLevel ? x1 + 22 : (x1 + x2) / 2;
-    d += `C${bend},${y1} ${bend},${y2} ${x2},${y2}`;
-  });
-  const text = /^[-+?]/.test(label) ? label : SIGNS[mark] + label;
-  // The label goes to the end that has fewer arrows.
-  const crowd = (side, box) => arrows.filter((arrow) => arrow[side] === box).length;
-  const spot = labelSpot(points, crowd(1, to) <= crowd(0, from), text, grid.labels);
+}
+
+function drawBox({ id, folder, name, x, y, room, height }, scene) {
+  const rounding = nodes[id].kind === "external" ? BOX_HEIGHT / 2 : 5;
   return make(
-    "svg:g",
-    { class: `arrow ${mark}${isHighlighted ? " highlighted" : ""}` },
-    isHighlighted ? make("svg:path", { d, class: "glow" }) : null,
-    make("svg:path", { d }),
-    make("svg:polygon", { points: `${x},${y} ${x - inward * 9},${y - 4.5} ${x - inward * 9},${y + 4.5}` }),
-    make("svg:text", { x: spot.x, y: spot.y + 4 }, text),
+    "svg:a",
+    { class: boxClass(id, scene), href: scene.nodeHref(id), "aria-label": nodes[id].name },
+    make("svg:rect", { x, y: y - height / 2, width: room, height, rx: rounding }),
+    folder ? make("svg:text", { x: x + PADDING, y: y - 4, class: "folder" }, folder) : null,
+    make("svg:text", { x: x + PADDING, y: y + (folder ? 11 : 4) }, name),
   );
 }
 
-// The first spot along an arrow where the text covers no earlier label.
-function labelSpot(points, nearEnd, text, taken) {
-  const way = nearEnd ? points.toReversed() : points;
-  const spots = way.slice(1).flatMap(([x2, y2], n) =>
-    [0.24, 0.45, 0.62, 0.8].map((t) => {
-      const [x1, y1] = way[n];
-      return { x: x1 + (x2 - x1) * t, y: y1 + (y2 - y1) * t * t * (3 - 2 * t), half: text.length * 3.7 };
-    }),
+function drawLink({ arrow, text, start, tip, slots, label }, scene) {
+  const passes = slots.flatMap(({ x, y, room }) => (start.outward > 0 ? [x, x + room] : [x + room, x]).map((at) => [at, y]));
+  const points = [[start.x, start.y], ...passes, [tip.x + tip.outward * 8, tip.y]];
+  const curves = points.slice(1).map(([x2, y2], n) => {
+    const [x1, y1] = points[n], bend = (x1 + x2) / 2;
+    return `C${bend},${y1} ${bend},${y2} ${x2},${y2}`;
+  });
+  const d = `M${points[0]}${curves.join("")}`, base = tip.x + tip.outward * 9, middle = label.x + label.room / 2;
+  return make(
+    "svg:a",
+    { class: arrowClass(arrow, scene), href: scene.arrowHref(arrow), "aria-label": arrowName(arrow) },
+    make("svg:path", { d, class: "halo" }),
+    make("svg:path", { d }),
+    make("svg:polygon", { points: `${tip.x},${tip.y} ${base},${tip.y - 4} ${base},${tip.y + 4}` }),
+    text ? make("svg:rect", { x: middle - label.width / 2, y: label.y - 8, width: label.width, height: 16, rx: 8 }) : null,
+    text ? make("svg:text", { x: middle, y: label.y + 4 }, text) : null,
   );
-  const isFree = (spot) =>
-    taken.every(({ x, y, half }) => Math.abs(x - spot.x) > half + spot.half || Math.abs(y - spot.y) > 12);
-  const spot = spots.find(isFree) ?? spots[0];
-  if (text) taken.push(spot);
-  return spot;
+}
+
+// Each includer has its targets below it. These boxes are text, so that a long name wraps.
+function drawStacked(scene) {
+  const box = (id) => {
+    const { folder, name } = nameParts(nodes[id]);
+    const attributes = { class: boxClass(id, scene), href: scene.nodeHref(id), "aria-label": nodes[id].name };
+    return make("a", attributes, make("span", { class: "folder" }, folder), name);
+  };
+  const branch = (arrow) => {
+    const line = make("svg:svg", { width: 44, height: 10 }, make("svg:path", { d: "M0 5H36" }), make("svg:polygon", { points: "44,5 35,1 35,9" }));
+    const attributes = { class: arrowClass(arrow, scene), href: scene.arrowHref(arrow), "aria-label": arrowName(arrow) };
+    return make("li", {}, make("a", attributes, labelOf(arrow), line), box(arrow.to));
+  };
+  const sources = new Set(scene.arrows.map((arrow) => arrow.from));
+  const stacks = [...sources].map((id) =>
+    make("li", {}, box(id), make("ul", {}, ...scene.arrows.filter((arrow) => arrow.from === id).map(branch))),
+  );
+  return make("ul", { class: "stacks" }, ...stacks);
 }
