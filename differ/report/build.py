@@ -8,7 +8,7 @@ from differ.report.formats import FormatTable, via_outline
 from differ.report.json.build import json_line
 from differ.report.options import ReportOptions
 from differ.report.outline import check, diff
-from differ.report.outline.model import Outline
+from differ.report.outline.model import Outline, Tone
 from differ.report.outline.titles import subject_of
 from differ.rules.finding import CheckResult
 
@@ -19,11 +19,37 @@ class BuildReport(NamedTuple):
     id: str
     impact: Impact
     check: CheckResult | None
-    has_own_rules: bool  # what the default rules find is in the diff's report anyway
+    has_own_rules: bool
+
+    @property
+    def has_failed(self) -> bool:
+        return self.check is not None and not self.check.passed
+
+    @property
+    def shows_rules(self) -> bool:
+        """Whether the rules get sections. An alarming diff has what the default ones find."""
+        is_alarming = diff.verdict(self.impact)[1] == "danger"
+        return self.check is not None and (
+            self.has_own_rules or (self.has_failed and not is_alarming)
+        )
+
+    @property
+    def headline(self) -> tuple[str, Tone]:
+        verdict, tone = diff.verdict(self.impact)
+        if not (self.check and self.has_failed and self.shows_rules):
+            return verdict, tone
+        failure = f"RULES {check.verdict(self.check)[0]}"
+        return f"{verdict}; {failure}" if tone == "danger" else failure, "danger"
 
     @property
     def verdict(self) -> str:
-        return diff.verdict(self.impact)[0]
+        return self.headline[0]
+
+    @property
+    def alarms(self) -> tuple[str, ...]:
+        """The marks that the build gets in the history."""
+        marks = {"breaking": diff.is_breaking(self.impact), "rules failed": self.has_failed}
+        return tuple(mark for mark, holds in marks.items() if holds)
 
     @property
     def title(self) -> str:
@@ -38,7 +64,8 @@ def render_build(report: BuildReport, format: str, options: ReportOptions) -> st
 
 def _outline(report: BuildReport, options: ReportOptions) -> Outline:
     outline = diff.outline(report.impact, options)
-    if report.check and report.has_own_rules:
+    outline.verdict, outline.tone = report.headline
+    if report.check and report.shows_rules:
         outline.lead.append(f"Rules: {check.verdict(report.check)[0]}.")
         outline.sections[:0] = check.rule_sections(report.check, options)
         outline.warnings = report.check.warnings

@@ -28,6 +28,8 @@ class QueuedReport(Struct, frozen=True):
     snapshot_id: int
     texts: dict[str, str]  # by format
     verdict: str | None = None  # a report that format 1 queued has only its title
+    alarms: tuple[str, ...] = ()  # its marks in the history
+    unrendered: tuple[str, ...] = ()  # the formats that a fault of differ's kept it from having
 
 
 class Delivery(NamedTuple):

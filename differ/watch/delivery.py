@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from differ.errors import DifferError, StoreError
-from differ.store.outbox import Delivery, Outbox
+from differ.store.outbox import Delivery, Outbox, QueuedReport
 from differ.watch.journal import Journal
 from differ.watch.sinks.base import Blame, DeliveryError, Sink
 
@@ -100,13 +100,20 @@ class Courier(threading.Thread):
         # The store may have failed to forget it, or have been restored from a backup.
         if not self._journal.was_delivered(delivery):
             try:
-                self.sink.deliver(delivery.report)
+                self._hand_over(delivery.report)
             except Exception as error:
                 with suppress(StoreError):
                     self._outbox.mark_failed(delivery, _reason(error))
                 raise
             self._journal.note_delivered(delivery)
         self._outbox.mark_delivered(delivery)
+
+    def _hand_over(self, report: QueuedReport) -> None:
+        if report.texts:
+            self.sink.deliver(report)
+        if report.unrendered:
+            formats = " or ".join(report.unrendered)
+            raise DeliveryError(f"differ failed to render it as {formats}", Blame.REPORT)
 
     def _set_aside(self, delivery: Delivery, error: DeliveryError) -> None:
         log.error("%s", self._outbox.put_aside(delivery, _reason(error)).summary)

@@ -1,46 +1,80 @@
 """The history page of a reports folder. Each snapshot is measured once, and the result kept."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
 from differ.analysis.measures import Measures, measure
 from differ.config.settings import Config
 from differ.encoding import encode_json
 from differ.model.globs import Globs
 from differ.model.prefix import without_prefix
+from differ.report.history import Point, ReportLink
 from differ.store.memos import decode_memo, encode_memo
 from differ.store.outbox import QueuedReport
+from differ.store.snapshot import Snapshot
 from differ.store.store import Store
 
 _MOST_SNAPSHOTS = 500
+_Value = TypeVar("_Value")
 
 
 def link_report(store: Store, sink: str, report: QueuedReport, file_name: str) -> None:
     """Remembers the file that holds a snapshot's report, and the words for the link to it."""
-    link = file_name, report.verdict or report.title
+    link = ReportLink(file_name, report.verdict or report.title, report.alarms)
     with store.change() as transaction:
         transaction.remember(f"snapshot/{report.snapshot_id}/report/{sink}", encode_memo(link))
 
 
 def history_page(config: Config, sink: str) -> str:
     """Returns the HTML page that lists the newest snapshots, with that sink's reports."""
-    from differ.report.html.history import Point, render
+    from differ.report.html.history import render
 
     store = Store(config.store.path)
     source = config.source
     settings = encode_json((source.strip, source.public)).decode()
-    memos = store.memos("snapshot/")
-    new_memos = {}
-    points = []
-    for snapshot in store.ledger().snapshots[-_MOST_SNAPSHOTS:]:
-        key = f"{snapshot.id}/measures/{settings}"
-        measures = decode_memo(store, memos[key], Measures) if key in memos else None
-        if measures is None:
-            graph = without_prefix(store.load(snapshot), source.strip)
-            measures = measure(graph, Globs(source.public))
-            new_memos[f"snapshot/{key}"] = encode_memo(measures)
-        link = memos.get(f"{snapshot.id}/report/{sink}")
-        report = decode_memo(store, link, tuple[str, str]) if link else None
-        points.append(Point(snapshot, measures, report))
-    if new_memos:
-        with store.change() as transaction:
-            for key, memo in new_memos.items():
-                transaction.remember(key, memo)
-    return render(points)
+    memos = _SnapshotMemos(store)
+
+    def measured(snapshot: Snapshot) -> Measures:
+        return measure(without_prefix(store.load(snapshot), source.strip), Globs(source.public))
+
+    snapshots = store.ledger().snapshots[-_MOST_SNAPSHOTS:]
+    points = [
+        Point(
+            each,
+            memos.once(f"{each.id}/measures/{settings}", Measures, partial(measured, each)),
+            memos.get(f"{each.id}/report/{sink}", ReportLink),
+        )
+        for each in snapshots
+    ]
+    project = ""
+    if snapshots:
+        last = snapshots[-1]
+        project = memos.once(
+            f"{last.id}/project", str, lambda: store.load(last).provenance.project or ""
+        )
+    memos.save()
+    return render(project, points)
+
+
+class _SnapshotMemos:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._stored = store.memos("snapshot/")
+        self._new: dict[str, bytes] = {}
+
+    def get(self, key: str, kind: type[_Value]) -> _Value | None:
+        return decode_memo(self._store, self._stored[key], kind) if key in self._stored else None
+
+    def once(self, key: str, kind: type[_Value], work_out: Callable[[], _Value]) -> _Value:
+        value = self.get(key, kind)
+        if value is None:
+            value = work_out()
+            self._new[key] = encode_memo(value)
+        return value
+
+    def save(self) -> None:
+        if self._new:
+            with self._store.change() as transaction:
+                for key, memo in self._new.items():
+                    transaction.remember(f"snapshot/{key}", memo)

@@ -11,7 +11,7 @@ from differ.api import compare
 from differ.api.gate import judge
 from differ.api.recording import PlannedSnapshot
 from differ.config.settings import Config
-from differ.errors import GateError
+from differ.errors import DifferError, GateError
 from differ.model.graph import Notice
 from differ.report.build import BuildReport, render_build
 from differ.store.digests import sum_of_files
@@ -31,10 +31,19 @@ class Reporter:
         self._configurations = config.read_configurations()
 
     def reports(self, plan: PlannedSnapshot) -> list[Delivery]:
+        """Returns what to queue. A fault in making a report does not cost the snapshot."""
         if plan.comparison is None:
             return []
-        changes = diff_of(plan.comparison, configurations=self._configurations)
-        return self._rendered(changes, plan) if self._is_news(changes, plan) else []
+        try:
+            changes = diff_of(plan.comparison, configurations=self._configurations)
+            return self._rendered(changes, plan) if self._is_news(changes, plan) else []
+        except DifferError:
+            raise
+        except Exception:
+            name = plan.graph.name
+            log.exception("Could not work out the report on %s.", name)
+            blank = QueuedReport(_report_id(plan), name, name, 0, {})
+            return [Delivery(s.name, replace(blank, unrendered=(*s.formats,))) for s in self._sinks]
 
     def _is_news(self, changes: Diff, plan: PlannedSnapshot) -> bool:
         """Returns whether the build is worth a report."""
@@ -70,12 +79,20 @@ class Reporter:
             "changes": changes.changed or changes.collapsed,
             "violations": result is None or bool(result.findings),
         }
+        return [Delivery(s.name, _queued(report, name, s)) for s in self._sinks if is_wanted[s.on]]
 
-        def rendered_for(sink: Sink) -> QueuedReport:
-            texts = {format: render_build(report, format, sink.options) for format in sink.formats}
-            return QueuedReport(report.id, report.title, name, 0, texts, report.verdict)
 
-        return [Delivery(s.name, rendered_for(s)) for s in self._sinks if is_wanted[s.on]]
+def _queued(report: BuildReport, snapshot: str, sink: Sink) -> QueuedReport:
+    texts = {}
+    for format in sink.formats:
+        try:
+            texts[format] = render_build(report, format, sink.options)
+        except Exception:
+            log.exception("Could not render the report on %s as %s.", snapshot, format)
+    unrendered = tuple(format for format in sink.formats if format not in texts)
+    return QueuedReport(
+        report.id, report.title, snapshot, 0, texts, report.verdict, report.alarms, unrendered
+    )
 
 
 def _for_the_daemon(warning: Notice) -> Notice:

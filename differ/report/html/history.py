@@ -1,61 +1,78 @@
-"""The history page: the snapshots, and charts of how the graph has changed."""
+"""The history page: for each timeline, its snapshots and charts of how the graph has changed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from differ.analysis.measures import Measures
+from differ.report.history import Point
 from differ.report.html.templating import fill
-from differ.store.snapshot import Snapshot, utc_name
+from differ.store.snapshot import utc_name
 
-_WIDTH = 400
-_HEIGHT = 110
-_HEADERS = 4
+_HEADERS = 3
 
 
-class Point(NamedTuple):
-    snapshot: Snapshot
-    measures: Measures
-    report: tuple[str, str] | None  # its file's name, and its verdict
+class _Dot(NamedTuple):
+    x: float  # from 0 to 1, as is y, which is 0 at the top
+    y: float
+    value: int
+    point: Point
 
 
-class _Series(NamedTuple):
-    name: str
-    dots: list[tuple[float, float, str]]
-    last: int | None
+class _Chart(NamedTuple):
+    """One line, so that it has a scale of its own and covers no other."""
+
+    title: str
+    unit: str
+    low: int
+    high: int
+    dots: list[_Dot]
 
 
-def render(points: Sequence[Point]) -> str:
-    heaviest = list(points[-1].measures.heaviest)[:_HEADERS] if points else []
-    charts: dict[str, dict[str, list[int | None]]] = {
-        "Files": {"": [point.snapshot.files for point in points]},
-        "Edges": {"": [point.snapshot.edges for point in points]},
-        "Cycles": {"": [point.measures.cycles for point in points]},
-        "Heaviest public headers, by how many headers they reach": {
-            header: [point.measures.heaviest.get(header) for point in points] for header in heaviest
-        },
-    }
-    names = [point.snapshot.name for point in points]
-    drawn = [_chart(title, series, names) for title, series in charts.items() if series and points]
+def render(project: str, points: Sequence[Point]) -> str:
+    timelines: dict[str, list[Point]] = {}
+    for point in points:
+        timelines.setdefault(point.snapshot.timeline, []).append(point)
+    newest_first = sorted(
+        timelines.items(), key=lambda each: -max(point.snapshot.id for point in each[1])
+    )
     return fill(
-        "history.html", points=points, charts=drawn, utc_name=utc_name, width=_WIDTH, height=_HEIGHT
+        "history.html",
+        project=project,
+        timelines=[(name, own, _charts(own)) for name, own in newest_first],
+        alarming=[point for point in reversed(points) if point.alarms],
+        total=len(points),
+        utc_name=utc_name,
     )
 
 
-def _chart(
-    title: str, series: Mapping[str, Sequence[int | None]], names: Sequence[str]
-) -> dict[str, object]:
-    known = [value for values in series.values() for value in values if value is not None]
-    low, high = min(known, default=0), max(known, default=0)
-
-    def dot(position: int, value: int) -> tuple[float, float, str]:
-        x = position / (len(names) - 1) if len(names) > 1 else 0.5
-        y = (high - value) / (high - low) if high > low else 0.5
-        return round(x * _WIDTH, 1), round(y * _HEIGHT, 1), f"{names[position]}: {value:,}"
-
-    lines = [
-        _Series(
-            name, [dot(n, value) for n, value in enumerate(values) if value is not None], values[-1]
-        )
-        for name, values in series.items()
+def _charts(points: Sequence[Point]) -> list[_Chart]:
+    if len(points) < 2:
+        return []
+    return [
+        _chart("Files", "files", points, [point.snapshot.files for point in points]),
+        _chart("Edges", "edges", points, [point.snapshot.edges for point in points]),
+        _chart("Cycles", "cycles", points, [point.measures.cycles for point in points]),
+        *(
+            _chart(
+                f"Weight of {header}",
+                "headers reached",
+                points,
+                [point.measures.heaviest.get(header) for point in points],
+            )
+            for header in list(points[-1].measures.heaviest)[:_HEADERS]
+        ),
     ]
-    return {"title": title, "low": low, "high": high, "lines": lines}
+
+
+def _chart(title: str, unit: str, points: Sequence[Point], values: Sequence[int | None]) -> _Chart:
+    known = [(position, value) for position, value in enumerate(values) if value is not None]
+    low, high = (extreme((value for _, value in known), default=0) for extreme in (min, max))
+    dots = [
+        _Dot(
+            position / (len(points) - 1),
+            (high - value) / (high - low) if high > low else 0.5,
+            value,
+            points[position],
+        )
+        for position, value in known
+    ]
+    return _Chart(title, unit, low, high, dots)

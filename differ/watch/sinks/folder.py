@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from differ.config.daemon import FilesSink
 from differ.config.settings import Config
 from differ.report.options import ReportOptions
@@ -12,12 +14,13 @@ from differ.watch.sinks.base import Sink
 from differ.writing import write_whole
 
 _DEVICE = re.compile(r"^(con|prn|aux|nul|com\d|lpt\d)\.", re.I)  # no name for a file on Windows
+_HISTORY = "index.html"
 _SUFFIXES = {"html": "html", "json": "json", "markdown": "md", "text": "txt"}
 
 
 class FolderSink(Sink):
     def __init__(self, own: FilesSink, config: Config, options: ReportOptions) -> None:
-        super().__init__(own.label, own.on, own.formats, options)
+        super().__init__(own.label, own.on, own.formats, replace(options, history=_HISTORY))
         self.path = own.path
         self._config = config
 
@@ -30,4 +33,4 @@ class FolderSink(Sink):
         link_report(Store(self._config.store.path), self.name, report, f"{stem}.{_SUFFIXES[best]}")
 
     def refresh(self) -> None:
-        write_whole(self.path / "index.html", history_page(self._config, self.name))
+        write_whole(self.path / _HISTORY, history_page(self._config, self.name))
