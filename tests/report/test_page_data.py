@@ -1,0 +1,62 @@
+"""The data that an HTML report draws from, held to the JSON report on random releases."""
+
+import json
+from collections import Counter
+
+import pytest
+from lxml import html
+
+import differ as api
+from differ.report.formats.diff import DIFF_FORMATS
+from differ.report.options import ReportOptions
+from tests.support.worlds import releases, weakened
+
+DEPENDENCY_STATUS = {"added": "new", "removed": "gone", "changed": "changed"}
+
+
+def node_of(record):
+    return f"<{record['target']}>" if record["external"] else record["target"]
+
+
+def pairs(records):
+    return sorted((record["source"], node_of(record)) for record in records)
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_the_pictures_have_the_changes_of_the_json(seed):
+    rng, old, new = releases(seed)
+    old, new = (weakened(rng, graph) if rng.random() < 0.3 else graph for graph in (old, new))
+    impact = api.impact(
+        api.diff(old, new, raw=rng.random() < 0.2, paths=["inc/**"] * (rng.random() < 0.3))
+    )
+    report = json.loads(DIFF_FORMATS["json"](impact, ReportOptions()))
+    page = html.fromstring(DIFF_FORMATS["html"](impact, ReportOptions()))
+    data = json.loads(page.get_element_by_id("data").text)
+    names = [node["name"] for node in data["nodes"]]
+
+    def marked(mark):
+        return sorted((names[row[0]], names[row[1]]) for row in data["edges"] if row[2] == mark)
+
+    for mark in ("added", "removed", "undecided"):
+        assert marked(mark) == pairs(report["edges"][mark])
+    assert marked("moved") == sorted((m["old"], m["new"]) for m in report["files"]["moved"])
+    assert set(marked("same")) <= set(old.edges()) & set(new.edges())
+    moved = {path for move in impact.diff.moves for path in move[:2]}
+    assert all(moved.intersection(pair) for pair in marked("follows"))
+    for mark in ("added", "removed"):
+        assert report["files"][mark] == sorted(
+            node["name"] for node in data["nodes"] if node.get("mark") == mark
+        )
+    drawn = {}
+    for each in data["dependencies"]:
+        marks = Counter(row[2] for row in each["edges"])
+        status = DEPENDENCY_STATUS[each["mark"]]
+        drawn[names[each["from"]], names[each["to"]]] = marks["added"], marks["removed"], status
+        for row in each["edges"]:
+            assert [data["nodes"][end]["group"] for end in row[:2]] == [each["from"], each["to"]]
+    assert drawn == {
+        (each["source"], each["target"]): (each["added"], each["removed"], each["status"])
+        for each in report["impact"]["components"]
+    }
+    if not impact.diff.paths:
+        assert {(names[row[0]], names[row[1]]) for row in data["edges"]} >= set(new.edges())
