@@ -79,10 +79,12 @@ class _Evidence:
         for path, file in self.new.files.items():
             only = file.includes[0].target if len(file.includes) == 1 else None
             is_certain = not (file.coverage is Coverage.UNKNOWN or file.possible or file.unrecorded)
+            has_nameless = file.nameless_includes and file.nameless_includes[0]
             is_old_header = path in self.old.files and is_header(path)
             if (
                 only in self.came
                 and is_certain
+                and not (has_nameless or file.unbounded)
                 and is_old_header
                 and not self.contents.keeps_its_code(path)
             ):

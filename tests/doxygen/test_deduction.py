@@ -187,6 +187,41 @@ def test_a_box_without_its_folder_is_not_called_private(tmp_path, differ):
     assert "+ c.h" in said and "private" not in said.lower()
     findings = differ("check", new, "--against", old, "-f", "json").json["findings"]
     assert {finding["status"] for finding in findings} == {"undecided"}
+    assert "c.h, which may not be public" in differ("check", new, "--against", old).stdout
+
+
+@pytest.mark.parametrize(
+    ("absent", "hub"), [("INCLUDED_BY_GRAPH", "all.h"), ("INCLUDE_GRAPH", "base.h")]
+)
+def test_a_file_with_too_many_neighbours_for_a_graph_has_not_left(tmp_path, differ, absent, hub):
+    def maps(size):
+        names = [f"h{n}.h" for n in range(size)]
+        text = "; ".join(f"{name}: base.h" for name in names)
+        text += f"; all.h: {' '.join(names)}; top.h: h0.h; base.h: <x>"
+        return loose(tmp_path / str(size), text, DOT_GRAPH_MAX_NODES=6, **{absent: "NO"})
+
+    old, new = maps(4), maps(7)
+    report = differ("diff", old, new, "-f", "json").json
+    assert report["edges"]["removed"] == report["files"]["removed"] == []
+    assert hub in report["files"]["undecided"]
+    assert "any file that both sides leave out" in differ("check", new, "--against", old).stdout
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_numbered_box_without_a_map_is_no_system_header(tmp_path, version):
+    settings = {"HAVE_DOT": "YES", "SHORT_NAMES": "YES", "INCLUDED_BY_GRAPH": "NO"}
+    old, new = (
+        copy_files(build(tmp_path / name, text, version, **settings), tmp_path / name / "m", ".map")
+        for name, text in (("old", "a.h: b.h <y>; b.h: <x>"), ("new", "a.h: b.h <y>; b.h:"))
+    )
+    diff = differ.diff(old, new)
+    assert diff.edges.removed == diff.nameless == []
+    assert [edge[:2] for edge in diff.edges.undecided] == [("a.h", "b.h")]
+
+
+def test_a_header_with_a_nameless_include_is_no_forwarder(tmp_path):
+    old = loose(tmp_path / "old", "a.h: <x>; c.h: a.h")
+    assert differ.diff(old, loose(tmp_path / "new", "a.h: <x> b.h; b.h: <x>; c.h: a.h")).moves == []
 
 
 @pytest.mark.parametrize("version", VERSIONS)

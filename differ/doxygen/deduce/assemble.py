@@ -139,33 +139,36 @@ class _FileBuilder:
         drawing = matched.drawing
         path = file.path
         possible = self.edges.undecided(path) - {path}
-        has_labels = drawing.carrier.sight.labels_externals and drawing.root is not None
-        if has_labels and drawing.root:
-            proven += self._unlinked_includes(matched, drawing.root, path)
+        labelled_root = drawing.root if drawing.carrier.sight.labels_externals else None
+        if labelled_root:
+            proven += self._unlinked_includes(matched, labelled_root, path)
         direct = possible.union(include.target for include in proven)
+        surely, perhaps = self._children(matched)
+        is_unbounded = matched.has_unplaced_link(perhaps)
+        counts_nameless = drawing.root and not (labelled_root or matched.collided or is_unbounded)
         return replace(
             file,
-            coverage=Coverage.PARTIAL if possible else Coverage.PROJECT,
+            coverage=Coverage.PARTIAL if possible or is_unbounded else Coverage.PROJECT,
+            unbounded=is_unbounded,
             includes=by_target(proven),
             possible=by_target(map(Include, possible)),
             carrier=drawing.carrier,
             reaches=tuple(sorted(set(matched.named) - direct)) if self.keeps_reach else (),
             nameless=len(matched.files) - len(matched.named)
-            if self.keeps_reach and not has_labels
+            if self.keeps_reach and not labelled_root
             else 0,
-            nameless_direct=not has_labels and self.facts.nameless_allowed[path],
-            nameless_includes=None if has_labels else self._nameless_children(matched),
+            nameless_direct=not labelled_root and self.facts.nameless_allowed[path],
+            nameless_includes=(matched.nameless_among(surely), matched.nameless_among(perhaps))
+            if counts_nameless
+            else None,
         )
 
-    def _nameless_children(self, matched: MatchedDrawing) -> tuple[int, int] | None:
-        """Returns the least and the most that the root has, if the drawing shows them all."""
-        if matched.drawing.root is None or matched.collided:
-            return None
+    def _children(self, matched: MatchedDrawing) -> tuple[Sequence[int], Sequence[int]]:
+        """Returns the positions of the boxes that the root surely leads to, and that it may."""
         if matched.drawing.edges is not None:
-            ends = [end for start, end in matched.stated_edges() if start == matched.owner]
-            return ends.count(None), ends.count(None)
+            return matched.stated_children, matched.stated_children
         least, most = self.deduction.children.get(matched, (matched.min_direct, matched.max_direct))
-        return matched.files[:least].count(None), matched.files[:most].count(None)
+        return range(least), range(most)
 
     def with_possible_includers(self, files: Mapping[str, File]) -> Iterator[File]:
         """Yields the files whose included-by graph leaves room for no includer but those named."""

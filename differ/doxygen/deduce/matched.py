@@ -85,6 +85,22 @@ class MatchedDrawing:
         return [(files.get(start), files.get(end)) for start, end in self.drawing.edges]
 
     @cached_property
+    def stated_children(self) -> list[int]:
+        """The positions of the boxes that a stated edge leads to from the root."""
+        drawing = self.drawing
+        root = drawing.root.number if drawing.root else 1
+        ends = {end for start, end in drawing.edges or () if start == root}
+        return [position for position, box in enumerate(drawing.boxes) if box.number in ends]
+
+    def nameless_among(self, positions: Iterable[int]) -> int:
+        return sum(self.files[position] is None for position in positions)
+
+    def has_unplaced_link(self, positions: Iterable[int]) -> bool:
+        """Tells whether one of these boxes is a file of the project that nothing names."""
+        links = self.drawing.links
+        return not self.collided and any(links[n] and not self.files[n] for n in positions)
+
+    @cached_property
     def root_neighbours(self) -> tuple[set[str], set[str], bool]:
         """The root's proven and its possible neighbours, and if one may be nameless."""
         if self.drawing.edges is not None:

@@ -41,6 +41,9 @@ def outline(result: CheckResult, options: ReportOptions) -> Outline:
         files = count(shared, "file has", "files have")
         said = f"Not judged: {files} includes that both sides leave open. XML would show them."
         footer.append(Item([Quiet(said)]))
+    if diff.before.may_hide_files and diff.after.may_hide_files:
+        said = "Not judged: any file that both sides leave out. Neither need list every file."
+        footer.append(Item([Quiet(said)]))
     footer += unseen_lines(diff)
     if any(f.is_beyond and f.severity == "warning" for f in result.findings):
         said = "Outside Doxygen's own configuration, only --strict or a [[configuration]] fails."

@@ -2,6 +2,7 @@
 
 from functools import singledispatch
 
+from differ.model.answers import Doubt
 from differ.report.outline.conditions import where
 from differ.report.outline.model import Code, Node, first_few
 from differ.rules.acyclic import ClosedCycle
@@ -92,7 +93,8 @@ def _dangling(breach: DanglingInclude, finding: Finding) -> list[str]:
 
 @_words.register
 def _private(breach: PrivateInclude, finding: Finding) -> list[str]:
-    return [*_edge(finding), ", which is not public"]
+    is_known = finding.doubt != Doubt.PARTIAL_PATH
+    return [*_edge(finding), f", which {'is not' if is_known else 'may not be'} public"]
 
 
 @_words.register

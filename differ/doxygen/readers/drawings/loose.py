@@ -63,7 +63,10 @@ def _draft(loader: FileLoader, paths: Sequence[str], drawings: dict[str, Drawing
     # An undocumented header is linked to its listing, and never has a graph.
     gaps = sum(key == names.without_listing(key) for key in without_map)
     has_links = any(matched.drawing.pages for matched in matched_drawings)
-    inventory = Inventory.CLOSED if has_links and not without_map else Inventory.OPEN
+    # A file with too many neighbours has no graph, and may show only in those of the other way.
+    has_both_ways = len({matched.backward for matched in matched_drawings}) == 2
+    is_closed = has_links and has_both_ways and not without_map
+    inventory = Inventory.CLOSED if is_closed else Inventory.OPEN
     drawn = drawn_files(
         catalog,
         matched_drawings,
