@@ -43,7 +43,8 @@ def drawn_files(
     reaches is kept with `keeps_reach`; in a closed inventory it follows from the edges. A caller
     who will deduce from some of the same matched drawings again passes the same `bits` each time.
     """
-    deduction = deduce(matched_drawings, known, bits or FileBits(catalog.by_path), bits is not None)
+    will_repeat = bits is not None
+    deduction = deduce(matched_drawings, known, bits or FileBits(catalog.by_path), will_repeat)
     builder = _FileBuilder(catalog, matched_drawings, deduction, bool(known), is_whole, keeps_reach)
     files = {e.path: builder.file(e) for e in catalog.entries if e.path not in known}
     if keeps_reach or any(file.may_include_anything for file in files.values()):

@@ -13,7 +13,7 @@ from operator import gt
 from differ.doxygen.catalog import Catalog
 from differ.doxygen.deduce.bits import FileBits
 from differ.doxygen.deduce.drawing import Drawing
-from differ.doxygen.deduce.rules import Finding
+from differ.doxygen.deduce.rules import Inference
 
 # With no root box to measure from: the second row of a map always starts lower than this.
 _SECOND_ROW = 130
@@ -42,7 +42,9 @@ class MatchedDrawing:
         self.is_ordered = drawing.numbers is not None or drawing.root is not None
         self.has_rows = self.is_ordered and self._runs_downward()
         self.min_direct, self.max_direct = self._direct_bounds()
-        self.findings: dict[bytes, list[Finding]] = {}  # by a digest of the facts that gave them
+        self.inferences: dict[
+            bytes, list[Inference]
+        ] = {}  # by a digest of the facts that gave them
         self._bits: int | None = None
 
     def bits_of_files(self, bits: FileBits) -> int:

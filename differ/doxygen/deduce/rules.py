@@ -22,7 +22,7 @@ class Order:
     """
 
     def __init__(self, drawing: Drawing, has_rows: bool, root: int, bits: list[int]) -> None:
-        """`bits` has each box's own, in the order in which they are written."""
+        """Takes each box's bit, in the order in which the boxes are written."""
         self.bits = bits
         self.from_the_top = [root]
         self.boxes_above: list[int] = []  # how many of those, but for the root
@@ -47,7 +47,7 @@ class Boxes(NamedTuple):
     open: set[int]  # the positions at which something is still to be learned
 
 
-class Finding(NamedTuple):
+class Inference(NamedTuple):
     """Boxes that do, or do not, lead to the box at a position."""
 
     position: int
@@ -55,7 +55,7 @@ class Finding(NamedTuple):
     exists: bool
 
 
-def only_source_above(order: Order, boxes: Boxes) -> Iterator[Finding]:
+def only_source_above(order: Order, boxes: Boxes) -> Iterator[Inference]:
     """Every box has a source above it. If only one box can be that, its edge is proven."""
     candidates = boxes.sources
     if order.boxes_above:
@@ -66,7 +66,7 @@ def only_source_above(order: Order, boxes: Boxes) -> Iterator[Finding]:
     for position in boxes.open:
         source = candidates[position]
         if not source & boxes.proven[position] and source.bit_count() == 1:
-            yield Finding(position, source, True)
+            yield Inference(position, source, True)
 
 
 class Writers:
@@ -96,7 +96,7 @@ class Writers:
             before = rank
         return lowest
 
-    def no_source_before_the_writer(self) -> Iterator[Finding]:
+    def no_source_before_the_writer(self) -> Iterator[Inference]:
         """A box that leads to another would have written it, unless a lower one had."""
         boxes = self._boxes
         too_low = list(map(self._below.__getitem__, self._lowest))
@@ -104,9 +104,9 @@ class Writers:
             raise ContradictionError
         for position in boxes.open:
             if barred := boxes.sources[position] & too_low[position] & boxes.named:
-                yield Finding(position, barred, False)
+                yield Inference(position, barred, False)
 
-    def only_possible_writer(self) -> Iterator[Finding]:
+    def only_possible_writer(self) -> Iterator[Inference]:
         """The boxes after one bound its writer from above. If one is left, its edge is proven."""
         boxes, bit_at, below = self._boxes, self._bit_at, self._below
         backwards = zip(
@@ -124,10 +124,10 @@ class Writers:
             if writer < lowest:
                 raise ContradictionError
             if writer == lowest and not proven & bit_at[writer] and position in boxes.open:
-                yield Finding(position, bit_at[writer], True)
+                yield Inference(position, bit_at[writer], True)
 
 
-def findings(order: Order, boxes: Boxes) -> list[Finding]:
+def inferences(order: Order, boxes: Boxes) -> list[Inference]:
     """Returns what all the rules make of a map."""
     found = list(only_source_above(order, boxes))
     if order.ranks:

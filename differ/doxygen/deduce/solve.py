@@ -27,19 +27,19 @@ def deduce(
     matched_drawings: Sequence[MatchedDrawing],
     known: Mapping[str, File],
     bits: FileBits,
-    keeps_findings: bool = False,
+    keeps_inferences: bool = False,
 ) -> Deduction:
     """Returns all that the drawings and the `known` files' lists prove together.
 
     A file's list outranks its own graph, and that outranks the graphs of other files. With
-    `keeps_findings`, each map remembers what it made of which facts, for the next deduction.
+    `keeps_inferences`, each map remembers what it made of which facts, for the next deduction.
     """
     facts, believed, stale = _own_facts(matched_drawings, known)
 
     def solved(facts: EdgeFacts, is_consistent: bool) -> Deduction:
         edges = Sources(facts, bits)
         solvers = [
-            MapSolver(matched, edges.opposite if matched.backward else edges, keeps_findings)
+            MapSolver(matched, edges.opposite if matched.backward else edges, keeps_inferences)
             for matched in believed
             if matched.drawing.edges is None
         ]
@@ -111,8 +111,7 @@ def _settle_far_edges(solvers: list[MapSolver]) -> None:
         has_run = False
         for _ in range(len(worklist)):
             solver = worklist.popleft()
-            ran = solver.take_turn()
-            if ran is not None:
+            if solver.has_open_edge:
                 worklist.append(solver)
-                has_run |= ran
+                has_run |= solver.take_turn()
         _settle_children(solvers)

@@ -9,13 +9,13 @@ from operator import ne
 from differ.doxygen.deduce import rules
 from differ.doxygen.deduce.bits import Sources
 from differ.doxygen.deduce.matched import MatchedDrawing
-from differ.doxygen.deduce.rules import Boxes, Finding, Order
+from differ.doxygen.deduce.rules import Boxes, Inference, Order
 
 
 class MapSolver:
-    """An *edge* here leads away from the root, whichever way the includes go."""
+    """Works one map. An *edge* here leads away from the root, whichever way the includes go."""
 
-    def __init__(self, matched: MatchedDrawing, view: Sources, keeps_findings: bool) -> None:
+    def __init__(self, matched: MatchedDrawing, view: Sources, keeps_inferences: bool) -> None:
         self.matched = matched
         self._view = view
         # The root's children are the first boxes: at least so many, and at most so many.
@@ -27,9 +27,9 @@ class MapSolver:
         view.in_maps |= self._named
         self._last_turn: object = None
         self._last_facts: object = None
-        self._keeps_findings = keeps_findings
-        self._earlier = matched.findings if keeps_findings else {}
-        matched.findings = {}
+        self._keeps_inferences = keeps_inferences
+        self._earlier = matched.inferences if keeps_inferences else {}
+        matched.inferences = {}
 
     @property
     def has_open_children(self) -> bool:
@@ -67,12 +67,14 @@ class MapSolver:
         own = sum(filter(None, map(changes.get, self.matched.named)))
         return own + changes[self.matched.owner], self.min_direct, self.max_direct
 
-    def take_turn(self) -> bool | None:
-        """Applies the dear rules. Tells whether they found anything, or None if nothing is open."""
+    @property
+    def has_open_edge(self) -> bool:
+        among_boxes = self._view.has_open_edge(self._named, self._named ^ self._root)
+        return among_boxes or self.has_open_children
+
+    def take_turn(self) -> bool:
+        """Applies the dear rules, and tells whether they found anything."""
         view = self._view
-        is_open = view.has_open_edge(self._named, self._named ^ self._root)
-        if not is_open and not self.has_open_children:
-            return None
         state = self._state()
         if state == self._last_turn:
             return False
@@ -86,20 +88,20 @@ class MapSolver:
         if facts == self._last_facts:
             return False  # what was learned is about other boxes
         self._last_facts = facts
-        if self._keeps_findings:
+        if self._keeps_inferences:
             key = blake2b(marshal.dumps((possible, proven, facts), 2), digest_size=16).digest()
             if key not in self._earlier:
-                self._earlier[key] = rules.findings(self._order, self._boxes(possible, proven))
-            found = self.matched.findings[key] = self._earlier[key]
+                self._earlier[key] = rules.inferences(self._order, self._boxes(possible, proven))
+            found = self.matched.inferences[key] = self._earlier[key]
         else:
-            found = rules.findings(self._order, self._boxes(possible, proven))
-        for finding in found:
-            self._apply(finding)
+            found = rules.inferences(self._order, self._boxes(possible, proven))
+        for inference in found:
+            self._apply(inference)
         return bool(found)
 
     @cached_property
     def _order(self) -> Order:
-        """A nameless box may be any file, so it has a spare bit."""
+        """The map's boxes as bits. A nameless one may be any file, so it has a spare bit."""
         matched, bits = self.matched, self._view.bits
         spare = map(bits.spare, count())
         own = [bits.bit[file] if file else next(spare) for file in matched.files]
@@ -123,8 +125,8 @@ class MapSolver:
             open_positions.update(range(self.min_direct, self.max_direct))
         return Boxes(self._named, sources, certain, open_positions)
 
-    def _apply(self, finding: Finding) -> None:
-        position, sources, exists = finding
+    def _apply(self, inference: Inference) -> None:
+        position, sources, exists = inference
         if sources & self._root and self.matched.is_ordered:
             if exists:
                 self.min_direct = max(self.min_direct, position + 1)

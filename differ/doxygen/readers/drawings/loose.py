@@ -133,7 +133,7 @@ def _pages(drawings: Iterable[Drawing]) -> set[str]:
 def _matched(
     loader: FileLoader, owned: list[_OwnedDrawing], catalog: Catalog, links: set[str]
 ) -> list[MatchedDrawing]:
-    """Matches the drawings that the last reading did not. The others keep their findings."""
+    """Matches the drawings that the last reading did not. The others keep their inferences."""
     kept: dict[tuple[str, bool, int], MatchedDrawing] = loader.derive("matched", catalog, dict)
     earlier = dict(kept)
     kept.clear()
