@@ -6,10 +6,12 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 import differ as api
+from differ.rules.kinds import AnyRule
 from tests.support.doxygen import ROOT
 from tests.support.process import environment
 from tests.support.tools import program
@@ -50,15 +52,21 @@ def shell(tmp_path):
 @pages_with("sh")
 def test_the_commands_work(page, shell):
     script = "".join(blocks(page, "sh"))
+    is_rule = page.parent.name == "rules"
+    if is_rule:
+        script = f"cat >differ.toml <<'END'\n{blocks(page, 'toml')[0]}END\n{script}"
     if page.stem not in ("getting-started", "sample"):
         script = SAMPLE + script
     for name in re.findall(r"\b(?:git|dot|tar)\b", script):
         program(name)
-    assert shell(
-        re.sub(
-            r"^(.*?) +# exits 1.*", r'code=0; \1 || code=$?; test "$code" = 1', script, flags=re.M
-        )
-    )
+    failing = r'code=0; \1 || code=$?; test "$code" = 1'
+    printed = shell(re.sub(r"^(.*?) +# exits 1.*", failing, script, flags=re.M))
+    assert blocks(page, "text")[0] in printed if is_rule else printed
+
+
+def test_each_rule_has_a_page_with_a_finding():
+    pages = {page.stem for page in PAGES if page.parent.name == "rules" and blocks(page, "sh")}
+    assert pages == {kind.__struct_config__.tag for kind in get_args(AnyRule)}
 
 
 @pages_with("python")
@@ -76,13 +84,16 @@ def test_the_configurations_load(page, tmp_path):
 
 
 def test_the_readme_shows_the_demos_real_report(differ):
-    assert differ("demo").stdout.startswith(blocks(ROOT / "README.md", "text")[0])
-    assert differ("demo", "breaks").stdout.startswith(blocks(ROOT / "README.md", "text")[1])
+    assert differ("demo", "breaks").stdout.startswith(blocks(ROOT / "README.md", "text")[0])
+
+
+def test_the_manual_shows_the_demos_real_report(differ):
+    assert differ("demo").stdout.startswith(blocks(ROOT / "docs" / "reports.md", "text")[0])
 
 
 def test_every_link_leads_somewhere():
     for page in PAGES:
         for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
-            text = (page.parent / path if path else page).read_text()
+            text = (page.parent / path if path else page).read_text(errors="replace")
             headings = [h.lower().replace(" ", "-") for h in re.findall(r"^#+ (.*)", text, re.M)]
             assert not anchor or anchor in headings, (page, anchor)
