@@ -221,7 +221,7 @@ def test_a_token_reaches_its_server_and_nothing_else(server, serve, deploy, diff
 def test_a_password_in_the_address_is_used_and_not_shown(server, differ):
     server.fault = lambda r: r.headers.get("Authorization") != "Basic bWU6czNjcmV0" and Answer(401)
     shown = differ("show", server.docs.replace("//", "//me:s3cret@")).stdout
-    assert server.docs in shown and "s3cret" not in shown
+    assert server.docs.split("/")[2] in shown and "s3cret" not in shown
 
 
 def test_a_private_certificate_authority(serve, deploy, differ, tmp_path):

@@ -42,7 +42,9 @@ def _is_long(name: str) -> bool:
 
 
 def _parts(source: str) -> list[str]:
-    return re.findall(r"[^/\\:]+", source.lstrip("@")) or [source]
+    is_address = "://" in source  # whose colon comes before a port, and not a revision
+    name = source.partition("://")[2] if is_address else source.lstrip("@")
+    return re.findall(r"[^/]+" if is_address else r"[^/\\:]+", name) or [source]
 
 
 def _without_common_ends(old: list[str], new: list[str]) -> tuple[list[str], list[str]]:
