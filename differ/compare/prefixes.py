@@ -14,6 +14,7 @@ from differ.model.prefix import absolute_folder, path_readings, whole_paths, wit
 from differ.wording import some
 
 _PREFIXES_IN_A_SETTING = 8  # more are not spelled out in the warning
+_NO_PREFIX = (".", "./")  # as the `strip` setting, this says that paths start in the project
 
 
 class Guess(NamedTuple):
@@ -30,13 +31,23 @@ class Guess(NamedTuple):
             prefixes = ["/".join(a if a == b else "*" for a, b in zip(one, other, strict=True))]
         return f"strip = {json.dumps(prefixes, ensure_ascii=False)}"
 
+    @property
+    def alternative(self) -> str:
+        """Returns a sentence on the other reading, if the folders may be the project's own."""
+        if any(map(is_absolute, self.prefixes)):
+            return ""
+        return (
+            'If those folders are the project\'s own, and files moved, add strip = ["."] instead.'
+        )
+
     def notice(self) -> Notice:
         is_short = len(self.prefixes) <= _PREFIXES_IN_A_SETTING
         setting = self.setting if is_short else "strip = [each such folder]"
         return Notice(
             "prefix",
             f"Took {some(self.prefixes, 3)} for where the docs were built, and no part of the "
-            f"paths. To confirm it, add under [source]: {setting}",
+            f"paths. To confirm it, add under [source]: {setting}"
+            + (self.alternative and f". {self.alternative}"),
         )
 
 
@@ -52,7 +63,8 @@ def without_prefixes(
     old, new = max(
         product(path_readings(old, patterns), path_readings(new, patterns)), key=_agreement
     )
-    if old.path_form is new.path_form is PathForm.STRIPPED:
+    is_settled = any(pattern in _NO_PREFIX for pattern in patterns)
+    if is_settled or old.path_form is new.path_form is PathForm.STRIPPED:
         return old, new, None
     paths = whole_paths(old), whole_paths(new)
     votes: Counter[_Prefixes] = Counter() if _agree_mostly(*paths) else _votes(*paths)

@@ -75,6 +75,7 @@ def _refuse_unsound(context: Context, policy: Policy) -> None:
     )
     if comparison.guess and matches_paths:
         hint = f"Add this under [source] in the configuration: {comparison.guess.setting}"
+        hint += comparison.guess.alternative and f". {comparison.guess.alternative}"
         if comparison.before.graph.path_form is PathForm.UNSTATED:
             hint = f"The baseline may lack some of its folders, so write it again first. {hint}"
         raise GateError(

@@ -324,3 +324,22 @@ def test_init_ignores_tests_so_that_their_vendored_code_collapses_nothing(releas
     old, new = releases(f"include/a.h: <x>; {gtest}", "include/a.h: <x>")
     assert "Left test/** out" in differ("init", old, "--force").stdout
     differ("check", new, "--against", old, "--strict")
+
+
+def test_a_flat_project_that_moved_into_folders_can_say_that_it_has_no_prefix(
+    releases, differ, tmp_path
+):
+    names = {"include": "a.h b.h", "src/lib": "c.h d.c e.c", "src/tools": "f.c"}
+    files = [(folder, name) for folder, some in names.items() for name in some.split()]
+    old, new = (
+        "; ".join(
+            f"{place.format(folder)}{name}: <{name[0]}x> <{name[0]}y>" for folder, name in files
+        )
+        for place in ("", "{}/")
+    )
+    public = '[source]\npublic = ["include/**", "/a.h", "/b.h"]\n'
+    before, after = releases(old, new, public)
+    assert 'strip = ["."]' in differ("check", after, "--against", before, code=2).stderr
+    (tmp_path / "differ.toml").write_text(f'{public}strip = ["."]')
+    report = differ("diff", before, after, "-f", "json").json
+    assert len(report["files"]["moved"]) == 6 and report["warnings"] == []
