@@ -1,11 +1,13 @@
 """What a release changes for those who include its public headers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from differ.analysis.boundaries import Boundary, Crossing, Crossings
+from differ.analysis.chains import Search
 from differ.analysis.dangling import Dangling, dangling_includes
 from differ.analysis.diff import Diff
+from differ.analysis.externals import Origin, is_fragment
 from differ.analysis.interface import Interface, empty_notices
 from differ.analysis.losses import Losses
 from differ.analysis.lost_names import LostNames
@@ -17,7 +19,8 @@ from differ.analysis.spelling import Conventions
 from differ.compare.comparison import Comparison
 from differ.model.answers import Doubt
 from differ.model.graph import Notice
-from differ.model.nodes import Edge
+from differ.model.nodes import Edge, bare, is_external
+from differ.wording import count, some
 
 
 class Notes(Interface):
@@ -66,7 +69,25 @@ class Notes(Interface):
 
     @property
     def warnings(self) -> list[Notice]:
-        return [*self.diff.warnings, *empty_notices(self)]
+        return [*self.diff.warnings, *empty_notices(self), *self._fragment_notices()]
+
+    def _fragment_notices(self) -> Iterator[Notice]:
+        """Warns of losses that a piece of the library which the docs lack may make up for."""
+        edges = self.comparison.after.proven.edges
+        externals = {node for targets in edges.values() for node in targets if is_external(node)}
+        unread = {
+            node
+            for node in externals
+            if is_fragment(bare(node)) and self.externals.origin(node) is Origin.OWN
+        }
+        losers = {file for cause in self.may_break for file in cause.files} if unread else ()
+        if reached := sorted(unread.intersection(Search(edges, sorted(losers)))):
+            yield Notice(
+                "unread-fragments",
+                f"Headers that lose something include {count(len(reached), 'file')} that the docs "
+                f"lack ({some(reached, 2)}). What those include is unknown, so such a loss may "
+                "be none. Add their extension to FILE_PATTERNS.",
+            )
 
     @cached_property
     def dangling(self) -> list[Dangling]:

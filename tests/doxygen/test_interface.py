@@ -343,3 +343,13 @@ def test_a_flat_project_that_moved_into_folders_can_say_that_it_has_no_prefix(
     (tmp_path / "differ.toml").write_text(f'{public}strip = ["."]')
     report = differ("diff", before, after, "-f", "json").json
     assert len(report["files"]["moved"]) == 6 and report["warnings"] == []
+
+
+@pytest.mark.parametrize(("including", "codes"), [("a.h", ["unread-fragments"]), ("b.h", [])])
+def test_a_loss_that_an_unread_fragment_may_make_up_for_has_a_warning(
+    releases, differ, including, codes
+):
+    new = "include/a.h: <x>; include/b.h: <x>".replace(f"{including}:", f"{including}: <a.inl>")
+    sides = releases("include/a.h: <x> <string>; include/b.h: <x>", new)
+    report = differ("notes", *sides, "-f", "json").json
+    assert report["lost"] and [warning["code"] for warning in report["warnings"]] == codes
