@@ -9,7 +9,7 @@ from differ.model.globs import Globs
 from differ.model.graph import Graph
 from differ.model.layout import GENERIC_FOLDERS, folders_of, outside_folder
 from differ.model.nodes import bare, is_external
-from differ.model.paths import PathsByEnding, extension
+from differ.model.paths import PathsByEnding, basename, extension, folder, is_header
 from differ.model.platform import is_platform
 from differ.model.resolve import spelled_ending
 from differ.model.standard import is_standard
@@ -44,6 +44,19 @@ class Externals:
 
     def is_third_party(self, node: str) -> bool:
         return is_external(node) and self.origin(node) is Origin.THIRD_PARTY
+
+    def is_missing(self, node: str) -> bool:
+        """Tells whether it is spelled like a header beside the project's own, and is no file."""
+        spelling = bare(node).replace("\\", "/")
+        is_plain = is_header(spelling) and not is_fragment(spelling) and node not in self._own
+        if not is_plain or self.origin(node) is not Origin.OWN or self._fits_a_file(node):
+            return False
+        words = _WORDS.split(basename(spelling).lower())
+        return _GENERATED.isdisjoint(words) and folder(spelling) in self._spelled_folders
+
+    @cached_property
+    def _spelled_folders(self) -> set[str]:
+        return set(map(folder, self._spellings())) - {""}
 
     def _origin(self, node: str) -> Origin:
         if is_standard(node):

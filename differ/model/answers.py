@@ -40,6 +40,7 @@ class Doubt(StrEnum):
         "the file may only have left the docs; "
         "XML from the same INPUT and EXCLUDE settings on both sides would decide it"
     )
+    MAYBE_GENERATED = "it may be generated, or outside Doxygen's input"
     RESPELLED = (
         "the header may now come by another name; "
         "having it in Doxygen's INPUT and INCLUDE_PATH on both sides would decide it"

@@ -353,3 +353,21 @@ def test_a_loss_that_an_unread_fragment_may_make_up_for_has_a_warning(
     sides = releases("include/a.h: <x> <string>; include/b.h: <x>", new)
     report = differ("notes", *sides, "-f", "json").json
     assert report["lost"] and [warning["code"] for warning in report["warnings"]] == codes
+
+
+@pytest.mark.parametrize(
+    ("header", "config", "is_found"),
+    [
+        ("<lib/imgae.h>", "", True),
+        ("<lib/imgae.h>", '[interface]\nown = ["<lib/imgae.h>"]', False),
+        ("<lib/build_config.h>", "", False),
+        ("<lib/image.inl>", "", False),
+        ("<lib/old.h>", "", False),
+    ],
+)
+def test_a_new_include_of_an_own_header_that_never_was(releases, differ, header, config, is_found):
+    old = "include/lib/a.h: lib/image.h; include/lib/image.h: <lib/old.h>"
+    new = old.replace("a.h:", f"a.h: {header}")
+    before, after = releases(old, new, f'[source]\npublic = ["include/**"]\n{config}')
+    said = differ("check", after, "--against", before, "--strict", code=int(is_found)).stdout
+    assert (f"includes {header}, which looks like the project's own" in said) == is_found

@@ -12,7 +12,7 @@ from differ.rules.forbidden import ForbiddenInclude
 from differ.rules.keeps_includes import LostIncludes
 from differ.rules.keeps_paths import PathGone, PathMoved, PathUnlisted
 from differ.rules.layers import UpwardInclude
-from differ.rules.no_dangling_includes import DanglingInclude
+from differ.rules.no_dangling_includes import DanglingInclude, UnknownInclude
 from differ.rules.no_new_externals import GainedExternals
 from differ.rules.no_private_includes import PrivateInclude
 from differ.rules.violation import Breach, Status, UnseenIncludes
@@ -29,7 +29,7 @@ def sentence(finding: Finding) -> list[str]:
     elif finding.waiver:
         parts.append(f"; its waiver expired on {finding.waiver.expires}")
     if finding.status is Status.UNDECIDED:
-        is_edge = not isinstance(finding.breach, DanglingInclude)
+        is_edge = not isinstance(finding.breach, DanglingInclude | UnknownInclude)
         parts.insert(0, f"Undecided{', since the input leaves an edge open' * is_edge}: ")
         parts += [f" ({finding.doubt})"] if finding.doubt else []
     return parts
@@ -89,6 +89,11 @@ def _dangling(breach: DanglingInclude, finding: Finding) -> list[str]:
     gone = ", which left the docs" if finding.status is Status.UNDECIDED else ", which is gone"
     fate = [", which moved to ", Node(breach.moved_to)] if breach.moved_to else [gone]
     return [Node(finding.source), " includes ", Node(breach.file), *fate]
+
+
+@_words.register
+def _unknown(breach: UnknownInclude, finding: Finding) -> list[str]:
+    return [*_edge(finding), ", which looks like the project's own and is not in the docs"]
 
 
 @_words.register

@@ -6,7 +6,7 @@ from differ.rules.finding import Finding
 from differ.rules.keeps_includes import LostIncludes
 from differ.rules.keeps_paths import PathGone, PathMoved, PathUnlisted
 from differ.rules.layers import UpwardInclude
-from differ.rules.no_dangling_includes import DanglingInclude
+from differ.rules.no_dangling_includes import DanglingInclude, UnknownInclude
 from differ.rules.no_new_externals import GainedExternals
 from differ.rules.no_private_includes import PrivateInclude
 from differ.rules.violation import Breach, UnseenIncludes
@@ -20,6 +20,7 @@ FIXES: dict[type[Breach], str] = {
     PathUnlisted: "Check that the header is still there, and give the whole output.",
     UpwardInclude: "Move what the lower layer needs down, or use a forward declaration.",
     DanglingInclude: "Mend the #include. If that header is generated, add it to interface.own.",
+    UnknownInclude: "Mend the #include. If that header is generated, add it to interface.own.",
     GainedExternals: "Move it to a source file, or announce it. If it is yours, see interface.own.",
     PrivateInclude: "Include it from a source file, or install it and add it to source.public.",
     UnseenIncludes: "Give differ the XML output for both sides.",
