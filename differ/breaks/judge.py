@@ -11,7 +11,7 @@ from differ.breaks.project import OwnCode
 from differ.breaks.release import Release
 from differ.breaks.sight import Resolved, Sight
 from differ.breaks.walk import Mark, Walks
-from differ.model.names import Declaration, Kind, namespace_of
+from differ.model.names import Declaration, Kind, namespace_of, qualified
 
 
 class Loss(NamedTuple):
@@ -91,7 +91,12 @@ class Judge:
         missing = self._before.maybe & ~self._after.sure
         lost = [each for each in (*aliases, *served_by) if self._index.is_among(each, missing)]
         named = next(each for each in old.declarations if each.kind is not Kind.SPECIALISATION)
-        if lack is Lack.NAME and self._index.named(named.name, self._after.sure):
+        namesakes = self._index.named(named.name, self._after.sure) if lack is Lack.NAME else ()
+        if old.looks_inside and namesakes and all(n.kind is Kind.NAMESPACE for n in namesakes):
+            # A class has become a namespace, which lacks what the use looks for in it.
+            symbol = qualified(named.name, use.parts[-1])
+            return Loss(use, symbol, lack, lost or [named], is_open, self._before, self._after)
+        if namesakes:
             lack = Lack.USING
         if lack is Lack.DEFINITION and named.kind is Kind.FUNCTION and lost:
             named = lost[0]
