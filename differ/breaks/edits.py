@@ -12,6 +12,7 @@ from differ.model.platform import is_platform
 from differ.model.standard import is_standard
 
 _HEADER = re.compile(r"""([<"])([^>"]+)[>"]""")
+_WHOLE_LINE = re.compile(r"""#\s*include\s*[<"][^>"]+[>"]\s*(?://[^\\]*)?""")
 _LINES = re.compile(r"[^\n]*\n|[^\n]+")
 
 
@@ -26,16 +27,24 @@ def lines_of(text: str) -> list[str]:
     return _LINES.findall(text)
 
 
+def is_mendable(finding: Break) -> bool:
+    """Tells whether an edit cures it: an include to write, or one of a gone header to remove."""
+    is_dead = finding.lack is Lack.PATH and finding.certainty == "breaks"
+    return bool(finding.add) or (is_dead and _WHOLE_LINE.fullmatch(finding.source) is not None)
+
+
 def mended(text: str, findings: Sequence[Break]) -> str:
-    """Returns the text with each gone path replaced, and each missing header included."""
+    """Returns the text with each gone path replaced or removed, and each missing header included."""
     curable = [(each, each.add) for each in findings if each.add]
     for finding, add in curable:
         if finding.lack is Lack.PATH:
             text = _replaced(text, finding.line, add)
+    dead = {each.line for each in findings if is_mendable(each) and not each.add}
+    text = "".join(line for number, line in enumerate(lines_of(text), 1) if number not in dead)
     uses: dict[str, int] = {}
     for finding, add in sorted(curable, key=lambda pair: pair[0].line):
         if finding.lack is not Lack.PATH:
-            uses.setdefault(add, finding.line)
+            uses.setdefault(add, finding.line - sum(line < finding.line for line in dead))
     while uses:
         header = min(uses)
         text, line = _with_include(text, header, uses.pop(header))

@@ -5,7 +5,7 @@ from difflib import unified_diff
 from itertools import groupby
 from operator import attrgetter
 
-from differ.breaks.edits import lines_of, mended
+from differ.breaks.edits import is_mendable, lines_of, mended
 from differ.breaks.finding import Break, Breaks
 from differ.report.options import ReportOptions
 from differ.wording import Verbatim, printable
@@ -20,7 +20,7 @@ def render(result: Breaks, options: ReportOptions) -> str:
         # Each byte stays as it is, whatever the file's encoding.
         text = (result.folder / path).read_bytes().decode("utf-8", "surrogateescape")
         obstacle = _obstacle(path, text)
-        left += [_left(each, obstacle) for each in findings if obstacle or not each.add]
+        left += [_left(each, obstacle) for each in findings if obstacle or not is_mendable(each)]
         if not obstacle:
             hunks += _hunks(path, text, mended(text, findings))
     return Verbatim("".join([*left, *hunks]))
@@ -35,7 +35,8 @@ def _obstacle(path: str, text: str) -> str | None:
 
 
 def _left(finding: Break, obstacle: str | None) -> str:
-    why = f"add {finding.add} yourself, since {obstacle}" if finding.add else "no include cures it"
+    edit = f"add {finding.add}" if finding.add else "remove the line"
+    why = f"{edit} yourself, since {obstacle}" if is_mendable(finding) else "no include cures it"
     return printable(f"# {finding.file}:{finding.line}: {finding.symbol}: {why}.") + "\n"
 
 
@@ -43,7 +44,7 @@ def _hunks(path: str, old: str, new: str) -> Iterator[str]:
     before, after = lines_of(old), lines_of(new)
     # Matching lines takes quadratic time, so the end that has not changed is left out.
     same = 0
-    while same < len(before) and before[-1 - same] == after[-1 - same]:
+    while same < min(len(before), len(after)) and before[-1 - same] == after[-1 - same]:
         same += 1
     cut = max(same - 3, 0)
     ends = before[: len(before) - cut], after[: len(after) - cut]

@@ -418,3 +418,13 @@ def test_a_class_that_became_a_namespace_is_not_blamed_on_a_using_directive(diff
     (tmp_path / "a.cpp").write_text("#include <k/a.h>\nauto key = k::Keys::Escape;\n")
     done = differ("breaks", *upgrade(tmp_path, old, new), "a.cpp", "-f", "json", code=1)
     assert found(done, "symbol", "lack", "fate") == [("k::Keys::Escape", "name", "removed")]
+
+
+def test_the_patch_removes_the_include_of_a_header_that_is_gone(differ, tmp_path):
+    kept = {"include/k/b.h": "struct B {};"}
+    old = kept | {"include/k/a.h": '#include "b.h"\nint a();\nint c();'}
+    (tmp_path / "a.cpp").write_text("#include <k/a.h> // old\n#include <new>\nB b;\n")
+    sides = upgrade(tmp_path, old, kept | {"include/k/z.h": "#include <new>"})
+    differ("breaks", *sides, "a.cpp", "-f", "patch", "-o", "fix.patch", code=1)
+    subprocess.run(["git", "apply", "fix.patch"], cwd=tmp_path, check=True)
+    assert (tmp_path / "a.cpp").read_text() == "#include <new>\n#include <k/b.h>\nB b;\n"

@@ -46,10 +46,9 @@ def check(result: CheckResult, options: ReportOptions) -> str:
 
 
 def breaks(result: Breaks, options: ReportOptions) -> str:
-    cures = None
-    if any(finding.add for finding in result.findings):
-        text = patch.render(result, options)
-        cures = b64encode(text.encode("utf-8", "surrogateescape")).decode()
+    text = patch.render(result, options)
+    has_hunks = "\n@@ " in text
+    cures = b64encode(text.encode("utf-8", "surrogateescape")).decode() if has_hunks else None
     outline = breaks_outline.outline(result, as_page(options))
     return fill("report.html", outline=outline, maps=[], history=None, patch=cures)
 
