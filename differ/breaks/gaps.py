@@ -83,7 +83,7 @@ class Gaps:
             yield Notice(
                 "unread-header",
                 f"Could not read {count(len(self._unread), 'header')}: {_commonest(self._unread)}. "
-                "What they declare and include is unknown. Name their folders with -I, "
+                "What is declared and included there is unknown. Name the folders with -I, "
                 "such as -I /usr/include.",
             )
         if self._lost:

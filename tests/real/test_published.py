@@ -74,7 +74,7 @@ def test_the_first_screen_and_the_raw_diff(unpacked, differ, tmp_path):
         "ArmNN 21.02 -> 21.05",
         "183 edges added, 478 removed, 0 undecided, besides 296 that follow a move",
         "661 CHANGED EDGES +183 -478",
-        "new to 989 files",
+        "the only way to it for 989 files",
     ):
         assert part in screen
 

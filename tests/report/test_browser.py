@@ -307,7 +307,9 @@ def test_a_shared_link_opens_at_its_view(armnn, visit):
     page = visit(armnn, f"diff.html#file={RUNTIME}")
     seen = first_screen(page)
     assert RUNTIME in seen and "4 added, 2 removed" in seen and "IWorkingMemHandle.hpp" in seen
-    expect(page.locator("#edges")).to_contain_text("IWorkingMemHandle.hpp new to 989 files")
+    expect(page.locator("#edges")).to_contain_text(
+        "IWorkingMemHandle.hpp the only way to it for 989 files"
+    )
     link = page.get_by_role("link", name="Doxygen page")
     expect(link).to_have_attribute("href", "https://example.org/21.05/_i_runtime_8hpp.xhtml")
 

@@ -9,7 +9,7 @@ from differ.analysis.impact import Impact
 from differ.model.nodes import Edge
 from differ.model.side import SideLabel
 from differ.report.marks import Mark
-from differ.wording import count
+from differ.report.outline.changes import cost_words
 
 _MOST_KEPT = 100_000  # in a larger graph, only those beside a change are in the page
 
@@ -93,9 +93,7 @@ class PageEdges:
     def _added(self, edge: Edge) -> Row:
         remark = ""
         if cost := self._impact.edit_costs.get(edge):
-            remark = (
-                f"new to {count(len(cost.files), 'file')}" if cost.pairs else "was reached anyway"
-            )
+            remark = cost_words(cost)
         return Row(*edge, "added", _joined(self._where(edge, "new"), remark))
 
     def _removed(self, edge: Edge) -> Row:

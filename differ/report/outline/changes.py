@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from differ.analysis.costs import Cost
 from differ.analysis.impact import Impact
 from differ.compare.changes import Move
 from differ.model.nodes import Edge
@@ -166,14 +167,9 @@ class ChangeTree:
         if edge.source in self.came or edge.source in self.left:
             return item
         if sign == "+" and (cost := self.impact.edit_costs.get(edge)):
-            remark = "was reached anyway"
-            if cost.pairs:
-                more = (
-                    f", with {count(len(cost.headers) - 1, 'more header')}"
-                    if cost.headers[1:]
-                    else ""
-                )
-                remark = f"new to {count(len(cost.files), 'file')}{more}"
+            remark = cost_words(cost)
+            if cost.pairs and cost.headers[1:]:
+                remark += f", with {count(len(cost.headers) - 1, 'more header')}"
             item.parts.append(Quiet(f"  ({remark})"))
         elif sign == "-" and (fate := self.impact.fates.get(edge)):
             if fate.chain:
@@ -206,6 +202,13 @@ class ChangeTree:
             return Section(title, list(map(whole, paths)))
         ranked = sorted(folders.values(), key=lambda group: -len(group))
         return Section(title, first(ranked, 5, self.options, folded))
+
+
+def cost_words(cost: Cost) -> str:
+    """Says what an added edge is to the new side, in which other chains may lead the same way."""
+    if not cost.pairs:
+        return "another chain brings it too"
+    return f"the only way to it for {count(len(cost.files), 'file')}"
 
 
 def _by_top_folder(paths: list[str]) -> list[Item]:

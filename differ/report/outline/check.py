@@ -109,7 +109,9 @@ def verdict(result: CheckResult) -> tuple[str, Tone]:
 def rule_sections(result: CheckResult, options: ReportOptions) -> list[Section]:
     def section(rule: Rule, findings: list[Finding], label: str, tone: Tone) -> Section:
         own = [finding for finding in findings if finding.rule == rule.name]
-        items = first(own, 3 if options.is_page and tone == "plain" else 20, options, _finding)
+        # On a page, one rule's many findings must not push another's out of sight.
+        is_brief = options.is_page and (tone == "plain" or len(own) < len(findings))
+        items = first(own, 3 if is_brief else 20, options, _finding)
         if items and rule.why:
             items.insert(0, Item([Quiet(rule.why)]))
         return Section(

@@ -21,7 +21,10 @@ _LONGEST = 160  # characters of a condition; the end of an #elif's has its own t
 def condition(when: str | None, lead: str = " if ") -> list[str]:
     if when is None:
         return []
-    return [lead, Code(when if len(when) <= _LONGEST else f"... {when[-_LONGEST // 2 :]}")]
+    if len(when) > _LONGEST:
+        end = when[-_LONGEST // 2 :]
+        when = f"... {end.partition(' ')[2] or end}"
+    return [lead, Code(when)]
 
 
 def where(when: str | None, configurations: Sequence[str]) -> list[str]:

@@ -17,7 +17,7 @@ from differ.model.nodes import Edge, is_external
 from differ.report.marks import filter_note
 from differ.report.options import ReportOptions
 from differ.report.outline import notes as public
-from differ.report.outline.changes import ChangeTree
+from differ.report.outline.changes import ChangeTree, cost_words
 from differ.report.outline.conditions import (
     changed_conditions,
     condition,
@@ -243,7 +243,7 @@ def _heavier(impact: Impact, changes: ChangeTree, options: ReportOptions) -> Sec
         cost = costs[edge]
         others = sorted(set(cost.headers) - {edge.target}, key=lambda n: (not is_external(n), n))
         brings = [Quiet("; brings "), *listing(others, 1, options)] if others else []
-        reach = f"  new to {count(len(cost.files), 'file')}"
+        reach = f"  {cost_words(cost)}"
         if notes.public and (public := sum(map(notes.is_public, cost.files))):
             reach += f", {public:,} public"
         when = condition(diff.condition_of(edge, "new"))

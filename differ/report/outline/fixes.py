@@ -1,5 +1,6 @@
 """What to do about each kind of finding."""
 
+from differ.analysis.externals import is_fragment
 from differ.rules.acyclic import ClosedCycle
 from differ.rules.budget import OverBudget
 from differ.rules.finding import Finding
@@ -14,7 +15,7 @@ from differ.rules.violation import Breach, UnseenIncludes
 FIXES: dict[type[Breach], str] = {
     ClosedCycle: "Use a forward declaration, or move what both need into a header of its own.",
     OverBudget: "Include less there, with forward declarations, or raise the cap.",
-    LostIncludes: "Keep the #include, or tell users to add it: `differ notes` words that.",
+    LostIncludes: "Keep the #include, or tell users to add it: `differ notes` gives the lines.",
     PathGone: "Put the header back, or announce its removal and waive this.",
     PathMoved: "Leave a header at the old path that includes the new one.",
     PathUnlisted: "Check that the header is still there, and give the whole output.",
@@ -29,4 +30,7 @@ FIXES: dict[type[Breach], str] = {
 
 
 def fix(finding: Finding) -> str:
+    is_a_pair = isinstance(finding.breach, ClosedCycle) and len(finding.chain) == 3
+    if is_a_pair and any(map(is_fragment, finding.chain)):
+        return "If the fragment includes its header only for the sake of editors, waive this."
     return next(text for kind, text in FIXES.items() if isinstance(finding.breach, kind))

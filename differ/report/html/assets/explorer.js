@@ -88,7 +88,7 @@ function showList(view, shown, scene) {
 
 function showResults(most = byId("search").value ? FIRST.found : FIRST.results) {
   const text = byId("search").value, results = search(text);
-  byId("found-count").textContent = text ? `${figure(results.length)} found` : results.length ? "Start with" : "";
+  byId("found-count").textContent = text ? `${figure(results.length)} found` : results.length ? "Findings, then most changed" : "";
   const row = (result) => resultRow(result, address(result.key));
   fillList(byId("results"), results, row, most, () => showResults(most + MORE.results));
 }
