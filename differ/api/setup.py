@@ -170,12 +170,12 @@ def _declared_output() -> Path | None:
 
 
 def _releases(folder: Path | Address) -> list[str]:
-    """Returns the subfolders that hold an output, if several are named like versions."""
+    """Returns the subfolders that hold an output, and are named like versions."""
     try:
         names = subfolders_of(folder, Config()).releases
     except SourceError:
         return []  # an address need not have a page of its own
-    return [name for name in names if has_output(folder / name, Config())] if names[1:] else []
+    return [name for name in names if has_output(folder / name, Config())]
 
 
 def _builder_prefix(graph: Graph) -> list[str]:
