@@ -65,8 +65,9 @@ def render_build(report: BuildReport, format: str, options: ReportOptions) -> st
 def _outline(report: BuildReport, options: ReportOptions) -> Outline:
     outline = diff.outline(report.impact, options)
     outline.verdict, outline.tone = report.headline
-    if report.check and report.shows_rules:
+    if report.check and (report.has_own_rules or report.has_failed):
         outline.lead.append(f"Rules: {check.verdict(report.check)[0]}.")
+    if report.check and report.shows_rules:
         outline.sections[:0] = check.rule_sections(report.check, options)
         outline.warnings = report.check.warnings
     return outline

@@ -10,6 +10,7 @@ class ReportLink(NamedTuple):
     file: str
     verdict: str
     alarms: tuple[str, ...] = ()  # a link that format 1 stored has none
+    against: str = ""
 
 
 class Point(NamedTuple):

@@ -29,6 +29,7 @@ class QueuedReport(Struct, frozen=True):
     texts: dict[str, str]  # by format
     verdict: str | None = None  # a report that format 1 queued has only its title
     alarms: tuple[str, ...] = ()  # its marks in the history
+    against: str = ""  # the name of the snapshot that it was compared with
     unrendered: tuple[str, ...] = ()  # the formats that a fault of differ's kept it from having
 
 

@@ -21,7 +21,7 @@ _Value = TypeVar("_Value")
 
 def link_report(store: Store, sink: str, report: QueuedReport, file_name: str) -> None:
     """Remembers the file that holds a snapshot's report, and the words for the link to it."""
-    link = ReportLink(file_name, report.verdict or report.title, report.alarms)
+    link = ReportLink(file_name, report.verdict or report.title, report.alarms, report.against)
     with store.change() as transaction:
         transaction.remember(f"snapshot/{report.snapshot_id}/report/{sink}", encode_memo(link))
 

@@ -91,7 +91,15 @@ def _queued(report: BuildReport, snapshot: str, sink: Sink) -> QueuedReport:
             log.exception("Could not render the report on %s as %s.", snapshot, format)
     unrendered = tuple(format for format in sink.formats if format not in texts)
     return QueuedReport(
-        report.id, report.title, snapshot, 0, texts, report.verdict, report.alarms, unrendered
+        report.id,
+        report.title,
+        snapshot,
+        0,
+        texts,
+        report.verdict,
+        alarms=report.alarms,
+        against=report.impact.diff.old.name,
+        unrendered=unrendered,
     )
 
 

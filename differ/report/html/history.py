@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from differ.report.history import Point
 from differ.report.html.templating import fill
-from differ.store.snapshot import utc_name
+from differ.store.snapshot import RELEASES, SnapshotKind, utc_name
 
 _HEADERS = 3
 
@@ -31,17 +31,24 @@ def render(project: str, points: Sequence[Point]) -> str:
     timelines: dict[str, list[Point]] = {}
     for point in points:
         timelines.setdefault(point.snapshot.timeline, []).append(point)
-    newest_first = sorted(
-        timelines.items(), key=lambda each: -max(point.snapshot.id for point in each[1])
-    )
+    releases = timelines.get(RELEASES, [])
     return fill(
         "history.html",
         project=project,
-        timelines=[(name, own, _charts(own)) for name, own in newest_first],
+        timelines=[
+            (name, own, _charts(own)) for name, own in sorted(timelines.items(), key=_order)
+        ],
+        release=releases[-1].snapshot.name if releases else None,
         alarming=[point for point in reversed(points) if point.alarms],
         total=len(points),
         utc_name=utc_name,
     )
+
+
+def _order(timeline: tuple[str, list[Point]]) -> tuple[bool, int]:
+    """Branches come last, and otherwise the timeline with the newest snapshot is first."""
+    snapshots = [point.snapshot for point in timeline[1]]
+    return snapshots[-1].kind is SnapshotKind.BRANCH, -max(each.id for each in snapshots)
 
 
 def _charts(points: Sequence[Point]) -> list[_Chart]:
