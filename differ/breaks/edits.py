@@ -34,7 +34,7 @@ def is_mendable(finding: Break) -> bool:
 
 
 def mended(text: str, findings: Sequence[Break]) -> str:
-    """Returns the text with each gone path replaced or removed, and each missing header included."""
+    """Returns the text with gone paths replaced or removed, and missing headers included."""
     curable = [(each, each.add) for each in findings if each.add]
     for finding, add in curable:
         if finding.lack is Lack.PATH:

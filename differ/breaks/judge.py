@@ -94,8 +94,8 @@ class Judge:
         namesakes = self._index.named(named.name, self._after.sure) if lack is Lack.NAME else ()
         if old.looks_inside and namesakes and all(n.kind is Kind.NAMESPACE for n in namesakes):
             # A class has become a namespace, which lacks what the use looks for in it.
-            symbol = qualified(named.name, use.parts[-1])
-            return Loss(use, symbol, lack, lost or [named], is_open, self._before, self._after)
+            member = Declaration(Kind.VARIABLE, qualified(named.name, use.parts[-1]))
+            return Loss(use, member.name, lack, [member], is_open, self._before, self._after)
         if namesakes:
             lack = Lack.USING
         if lack is Lack.DEFINITION and named.kind is Kind.FUNCTION and lost:

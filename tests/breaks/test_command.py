@@ -413,8 +413,10 @@ def test_the_demo_names_what_the_compiler_does(differ):
 
 
 def test_a_class_that_became_a_namespace_is_not_blamed_on_a_using_directive(differ, tmp_path):
-    old = {"include/k/a.h": "namespace k { struct Keys { enum Key { Escape }; }; }"}
-    new = {"include/k/a.h": "namespace k { namespace Keys { enum class Key { Escape }; } }"}
+    old, new = (
+        {"include/k/a.h": f"#include <new>\nnamespace k {{ {keys} }}"}
+        for keys in ("struct Keys { enum E { Escape }; };", "namespace Keys { enum class E {}; }")
+    )
     (tmp_path / "a.cpp").write_text("#include <k/a.h>\nauto key = k::Keys::Escape;\n")
     done = differ("breaks", *upgrade(tmp_path, old, new), "a.cpp", "-f", "json", code=1)
     assert found(done, "symbol", "lack", "fate") == [("k::Keys::Escape", "name", "removed")]

@@ -193,7 +193,8 @@ def test_a_break_is_found_where_the_compiler_stops(name, library, judged):
     [found] = findings.get(unit, [])
     assert (f"{found['symbol']} {found['add']}", found["certainty"]) == (BROKEN[name][1], "breaks")
     assert first_error(unit, new, cwd=code) == f"{unit}:{found['line']}"
-    assert (first_error(unit, new, cwd=patched) is None) == (found["add"] is not None)
+    is_cured = found["add"] is not None or found["lack"] == "path"
+    assert (first_error(unit, new, cwd=patched) is None) == is_cured
 
 
 @pytest.mark.parametrize("name", SOUND)
