@@ -105,7 +105,9 @@ class Interface:
             return []
         remaining = filter(self._is_header_for_users, self.comparison.read.new.files)
         kept = set(filter(None, map(self.spelling, remaining)))
-        lost = (p for p in paths if self.spelling(p) not in kept and not self._is_generated(p))
+        # A header of the top folder can only have been spelled by its name.
+        spelled = {p: self.spelling(p) or (None if "/" in p else external(p)) for p in paths}
+        lost = (p for p in paths if spelled[p] not in kept and not self._is_generated(p))
         return [Gone(path, self.comparison.moved_to.get(path)) for path in lost]
 
     def is_dangling(self, line: Dangling) -> bool:

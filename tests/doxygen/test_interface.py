@@ -343,6 +343,7 @@ def test_a_flat_project_that_moved_into_folders_can_say_that_it_has_no_prefix(
     (tmp_path / "differ.toml").write_text(f'{public}strip = ["."]')
     report = differ("diff", before, after, "-f", "json").json
     assert len(report["files"]["moved"]) == 6 and report["warnings"] == []
+    assert differ("notes", before, after, "-f", "json").json["gone"] == []  # still <a.h> and <b.h>
 
 
 @pytest.mark.parametrize(("including", "codes"), [("a.h", ["unread-fragments"]), ("b.h", [])])
