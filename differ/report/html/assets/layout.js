@@ -27,7 +27,8 @@ function connectedParts(boxes, links) {
     kept.push(...joining);
     for (const box of joining) partOf.set(box, kept);
   }
-  return [...new Set(partOf.values())];
+  // The first boxes matter most, and stay first so that they come out on top.
+  return [...new Set(partOf.values())].map((part) => boxes.filter((box) => partOf.get(box) === part));
 }
 
 // Returns the boxes so that links lead forwards, but for those that close a cycle.
