@@ -9,6 +9,7 @@ from lxml import html
 import differ as api
 from differ.report.formats.diff import DIFF_FORMATS
 from differ.report.options import ReportOptions
+from tests.support.graphs import graph
 from tests.support.worlds import releases, weakened
 
 DEPENDENCY_STATUS = {"added": "new", "removed": "gone", "changed": "changed"}
@@ -25,7 +26,7 @@ def pairs(records):
 @pytest.mark.parametrize("seed", range(100))
 def test_the_pictures_have_the_changes_of_the_json(seed):
     rng, old, new = releases(seed)
-    old, new = (weakened(rng, graph) if rng.random() < 0.3 else graph for graph in (old, new))
+    old, new = (weakened(rng, side) if rng.random() < 0.3 else side for side in (old, new))
     impact = api.impact(
         api.diff(old, new, raw=rng.random() < 0.2, paths=["inc/**"] * (rng.random() < 0.3))
     )
@@ -60,3 +61,12 @@ def test_the_pictures_have_the_changes_of_the_json(seed):
     }
     if not impact.diff.paths:
         assert {(names[row[0]], names[row[1]]) for row in data["edges"]} >= set(new.edges())
+
+
+def test_a_page_does_not_grow_with_the_square_of_a_broken_cycle():
+    def size(files):
+        chain = "; ".join(f"h{n}.h: h{n + 1}.h" for n in range(files))
+        changes = api.diff(graph(f"{chain}; h{files}.h: h0.h"), graph(chain))
+        return len(DIFF_FORMATS["html"](api.impact(changes), ReportOptions()))
+
+    assert size(600) < 3 * size(300)

@@ -9,6 +9,9 @@ from differ.model.graph import Notice
 from differ.model.paths import basename
 from differ.report.options import ReportOptions
 
+# What one fold holds. Losses can grow with the square of the files, and a page must still open.
+_MOST_FOLDED_ITEMS = 1_000
+_MOST_FOLDED_NAMES = 200
 Thing = TypeVar("Thing")
 Tone = Literal["danger", "caution", "good", "plain"]
 Sign = Literal["", "+", "-", "!", "~", "?"]
@@ -94,7 +97,9 @@ def first(
         return list(map(show, things))
     more = f"... and {len(things) - limit:,} more"
     if options.is_page:
-        rest = Item([more], children=list(map(show, things[limit:])), is_folded=True)
+        end = limit + _MOST_FOLDED_ITEMS
+        beyond = [Item([_beyond_a_page(len(things) - end)])] if len(things) > end else []
+        rest = Item([more], children=[*map(show, things[limit:end]), *beyond], is_folded=True)
     else:
         rest = Item([Quiet(f"{more} (--all)")])
     return [*map(show, things[:limit]), rest]
@@ -109,8 +114,14 @@ def first_few(nodes: Sequence[str], limit: int) -> list[str]:
     """Returns the first few nodes between commas, and how many more there are."""
     if len(nodes) <= limit + 1:
         return joined(nodes, ", ")
-    rest = Fold(f" and {len(nodes) - limit:,} more", [", ", *joined(nodes[limit:], ", ")])
-    return [*joined(nodes[:limit], ", "), rest]
+    end = limit + _MOST_FOLDED_NAMES
+    beyond = [" ", _beyond_a_page(len(nodes) - end)] if len(nodes) > end else []
+    folded = [", ", *joined(nodes[limit:end], ", "), *beyond]
+    return [*joined(nodes[:limit], ", "), Fold(f" and {len(nodes) - limit:,} more", folded)]
+
+
+def _beyond_a_page(number: int) -> Quiet:
+    return Quiet(f"and {number:,} more, which only a report made with --all has")
 
 
 def chain(nodes: Sequence[str]) -> list[str]:
