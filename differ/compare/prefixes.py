@@ -36,9 +36,7 @@ class Guess(NamedTuple):
         """Returns a sentence on the other reading, if the folders may be the project's own."""
         if any(map(is_absolute, self.prefixes)):
             return ""
-        return (
-            'If those folders are the project\'s own, and files moved, add strip = ["."] instead.'
-        )
+        return 'If the folders are the project\'s own, and files moved, set `strip` to ["."]. '
 
     def notice(self) -> Notice:
         is_short = len(self.prefixes) <= _PREFIXES_IN_A_SETTING
@@ -46,8 +44,7 @@ class Guess(NamedTuple):
         return Notice(
             "prefix",
             f"Took {some(self.prefixes, 3)} for where the docs were built, and no part of the "
-            f"paths. To confirm it, add under [source]: {setting}"
-            + (self.alternative and f". {self.alternative}"),
+            f"paths. {self.alternative}To confirm the guess, add under [source]: {setting}",
         )
 
 

@@ -74,8 +74,9 @@ def _refuse_unsound(context: Context, policy: Policy) -> None:
         or any(waiver.source or waiver.target for waiver in policy.waivers)
     )
     if comparison.guess and matches_paths:
-        hint = f"Add this under [source] in the configuration: {comparison.guess.setting}"
-        hint += comparison.guess.alternative and f". {comparison.guess.alternative}"
+        other, setting = comparison.guess.alternative, comparison.guess.setting
+        verb = "Otherwise add" if other else "Add"
+        hint = f"{other}{verb} this under [source] in the configuration: {setting}"
         if comparison.before.graph.path_form is PathForm.UNSTATED:
             hint = f"The baseline may lack some of its folders, so write it again first. {hint}"
         raise GateError(

@@ -339,7 +339,7 @@ def test_a_flat_project_that_moved_into_folders_can_say_that_it_has_no_prefix(
     )
     public = '[source]\npublic = ["include/**", "/a.h", "/b.h"]\n'
     before, after = releases(old, new, public)
-    assert 'strip = ["."]' in differ("check", after, "--against", before, code=2).stderr
+    assert 'set `strip` to ["."]' in differ("check", after, "--against", before, code=2).stderr
     (tmp_path / "differ.toml").write_text(f'{public}strip = ["."]')
     report = differ("diff", before, after, "-f", "json").json
     assert len(report["files"]["moved"]) == 6 and report["warnings"] == []
