@@ -5,7 +5,7 @@ children by number, then for each further box, by number, its children that are 
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import compress, count
 from operator import gt
@@ -94,13 +94,19 @@ class MatchedDrawing:
         ends = {end for start, end in drawing.edges or () if start == root}
         return [position for position, box in enumerate(drawing.boxes) if box.number in ends]
 
-    def nameless_among(self, positions: Iterable[int]) -> int:
-        return sum(self.files[position] is None for position in positions)
+    def nameless_among(self, positions: Sequence[int]) -> int:
+        return list(map(self.files.__getitem__, positions)).count(None)
 
-    def has_unplaced_link(self, positions: Iterable[int]) -> bool:
+    def has_unplaced_link(self, positions: Sequence[int]) -> bool:
         """Tells whether one of these boxes is a file of the project that nothing names."""
+        return bool(self._unplaced_links) and not self._unplaced_links.isdisjoint(positions)
+
+    @cached_property
+    def _unplaced_links(self) -> set[int]:
         links = self.drawing.links
-        return not self.collided and any(links[n] and not self.files[n] for n in positions)
+        if self.collided or links.count(None) == self.files.count(None):
+            return set()
+        return {n for n, link in enumerate(links) if link and not self.files[n]}
 
     @cached_property
     def root_neighbours(self) -> tuple[set[str], set[str], bool]:
