@@ -41,10 +41,11 @@ class Guess(NamedTuple):
     def notice(self) -> Notice:
         is_short = len(self.prefixes) <= _PREFIXES_IN_A_SETTING
         setting = self.setting if is_short else "strip = [each such folder]"
+        lead = "Otherwise" if self.alternative else "To confirm it"
         return Notice(
             "prefix",
             f"Took {some(self.prefixes, 3)} for where the docs were built, and no part of the "
-            f"paths. {self.alternative}To confirm the guess, add under [source]: {setting}",
+            f"paths. {self.alternative}{lead}, add under [source]: {setting}",
         )
 
 
