@@ -51,7 +51,7 @@ def changed_dependencies(diff: Diff, components: Components) -> list[Dependency]
         ends = ((components.of(source), components.of(target)) for source, target in edges)
         return Counter((a, b) for a, b in ends if a is not None and b is not None and a != b)
 
-    edges = diff.real.unfolded().only(diff.shows)
+    edges = diff.unfolded
     added, removed = crossing(edges.added), crossing(edges.removed)
     changed = added.keys() | removed.keys()
     sources = {source for source, _ in changed}

@@ -1,6 +1,7 @@
 """A comparison as reports show it: folded across moves, and filtered."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -39,7 +40,7 @@ class ReachChange(NamedTuple):
     lost: list[str]
 
 
-class Diff(Struct, frozen=True):
+class Diff(Struct, frozen=True, dict=True):
     """The changes to report, in the lines of every configuration.
 
     `comparison` is Doxygen's own configuration, with nothing folded or filtered.
@@ -78,14 +79,19 @@ class Diff(Struct, frozen=True):
         """What `edges` would be with no filter and nothing ignored."""
         return _told(self.comparison.all_lines, self.is_raw)
 
-    @property
+    @cached_property
+    def unfolded(self) -> EdgeChanges:
+        """The changes that the filter shows, with no move or retargeted line folded."""
+        return self.real.unfolded().only(self.shows)
+
+    @cached_property
     def following_moves(self) -> EdgeChanges:
         """The edges that come and go only because an end has moved, which `edges` leaves out."""
         if self.is_raw or not self.moves:
             return EdgeChanges()
-        new_paths = {move.old: move.new for move in self.moves}
+        new_paths = self.comparison.moved_to
         folded = self.folded.unfolded()
-        real = self.real.unfolded().only(self.shows)
+        real = self.unfolded
         undecided = {Edge(edge.source, edge.target) for edge in folded.undecided}
         added, removed = undecided.union(folded.added), undecided.union(folded.removed)
 

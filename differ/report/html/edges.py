@@ -75,7 +75,7 @@ class PageEdges:
         component = self._impact.components.of
         following = diff.following_moves
         with_a_move = {*following.added, *following.removed}
-        real = diff.real.unfolded().only(diff.shows)
+        real = diff.unfolded
         rows: dict[tuple[str | None, str | None], list[Row]] = {}
         for row in (*map(self._added, real.added), *map(self._removed, real.removed)):
             remark = _joined(row.remark, "follows a move" * (row[:2] in with_a_move))
@@ -108,8 +108,7 @@ class PageEdges:
     def _where(self, edge: Edge, side: SideLabel) -> str:
         """Returns a line's condition, and the declared configurations that have the line."""
         when = self._diff.condition_of(edge, side)
-        is_declared = when and self._diff.platforms.declared
-        names = self._diff.configurations_with(edge, side) if is_declared else []
+        names = self._diff.configurations_with(edge, side) if when else []
         return _if(when) + (f" (in {', '.join(names)})" if names else "")
 
 
