@@ -59,6 +59,7 @@ def report_data(impact: Impact, chains: Sequence[Chain], site_url: str | None) -
     }
     marks = changed_files(diff)
     hidden = edges.hidden()
+    pages = _pages(diff, site_url)
     files = {*diff.new.files, *diff.old.files, *hidden}
     facts: dict[int, dict[str, object]] = {}
     for node in sorted(files.union(name for kind, name in numbers if kind == "node")):
@@ -67,7 +68,7 @@ def report_data(impact: Impact, chains: Sequence[Chain], site_url: str | None) -
             "kind": "external" if is_external(node) else "file",
             "mark": marks.get(node),
             "group": None if group is None else numbers["component", group],
-            "page": _page(diff, node, site_url),
+            "page": pages.get(node),
             "spelling": None if is_external(node) else impact.notes.spelling(node),
             "hidden": hidden.get(node),
         }
@@ -79,10 +80,15 @@ def report_data(impact: Impact, chains: Sequence[Chain], site_url: str | None) -
     return data
 
 
-def _page(diff: Diff, node: str, site_url: str | None) -> str | None:
-    for graph in (diff.new, diff.old):
+def _pages(diff: Diff, site_url: str | None) -> dict[str, str]:
+    """Returns the address of each file's Doxygen page, on the new side where that has one."""
+    pages: dict[str, str] = {}
+    for graph in (diff.old, diff.new):
         name = quote(PurePath(graph.name).name)
-        site = site_url.replace("{name}", name) if site_url else graph.site
-        if site and (file := graph.files.get(node)) and file.page:
-            return f"{site.rstrip('/')}/{quote(file.page)}"
-    return None
+        if site := site_url.replace("{name}", name) if site_url else graph.site:
+            pages |= {
+                path: f"{site.rstrip('/')}/{quote(file.page)}"
+                for path, file in graph.files.items()
+                if file.page
+            }
+    return pages
