@@ -78,20 +78,23 @@ class MatchedDrawing:
             (n for n, top in enumerate(drawing.tops[:most], 1) if top < edge), default=1
         ), most
 
+    @property
+    def _root_number(self) -> int | None:
+        return self.drawing.root.number if self.drawing.root else 1
+
     def stated_edges(self) -> list[tuple[str | None, str | None]]:
         """Returns the edges of a drawing that states them, away from the root."""
         if not self.drawing.edges:
             return []
         files = {box.number: file for box, file in zip(self.drawing.boxes, self.files, strict=True)}
-        files[self.drawing.root.number if self.drawing.root else 1] = self.owner
+        files[self._root_number] = self.owner
         return [(files.get(start), files.get(end)) for start, end in self.drawing.edges]
 
     @cached_property
     def stated_children(self) -> list[int]:
         """The positions of the boxes that a stated edge leads to from the root."""
         drawing = self.drawing
-        root = drawing.root.number if drawing.root else 1
-        ends = {end for start, end in drawing.edges or () if start == root}
+        ends = {end for start, end in drawing.edges or () if start == self._root_number}
         return [position for position, box in enumerate(drawing.boxes) if box.number in ends]
 
     def nameless_among(self, positions: Sequence[int]) -> int:

@@ -12,6 +12,7 @@ from differ.rules.no_new_externals import GainedExternals
 from differ.rules.no_private_includes import PrivateInclude
 from differ.rules.violation import Breach, UnseenIncludes
 
+_MEND = "Mend the #include. If that header is generated, add it to interface.own."
 FIXES: dict[type[Breach], str] = {
     ClosedCycle: "Use a forward declaration, or move what both need into a header of its own.",
     OverBudget: "Include less there, with forward declarations, or raise the cap.",
@@ -20,8 +21,8 @@ FIXES: dict[type[Breach], str] = {
     PathMoved: "Leave a header at the old path that includes the new one.",
     PathUnlisted: "Check that the header is still there, and give the whole output.",
     UpwardInclude: "Move what the lower layer needs down, or use a forward declaration.",
-    DanglingInclude: "Mend the #include. If that header is generated, add it to interface.own.",
-    UnknownInclude: "Mend the #include. If that header is generated, add it to interface.own.",
+    DanglingInclude: _MEND,
+    UnknownInclude: _MEND,
     GainedExternals: "Move it to a source file, or announce it. If it is yours, see interface.own.",
     PrivateInclude: "Include it from a source file, or install it and add it to source.public.",
     UnseenIncludes: "Give differ the XML output for both sides.",

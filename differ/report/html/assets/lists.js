@@ -1,18 +1,17 @@
 // The words for a view: its caption, and its arrows as rows of a list.
 
-const EDGE_WORDS = { added: "added", removed: "removed", changed: "changed", moved: "moved", undecided: "undecided" };
-const DEPENDENCY_WORDS = { ...EDGE_WORDS, added: "new", removed: "gone" };
+const DEPENDENCY_WORDS = { added: "new", removed: "gone" };
 
 function summary(arrows) {
   const part = (own, words, one, many) => {
     const kept = own.filter((arrow) => !isChange(arrow)).length;
-    const kinds = tallyOf(own).map(([kind, number]) => `${figure(number)} ${words[kind]}`);
+    const kinds = tallyOf(own).map(([kind, number]) => `${figure(number)} ${words[kind] ?? kind}`);
     if (kept) kinds.push(`${figure(kept)} unchanged`);
     return own.length ? [`${count(own.length, one, many)}: ${kinds.join(", ")}.`] : [];
   };
   return [
     ...part(arrows.filter((arrow) => arrow.edges), DEPENDENCY_WORDS, "dependency", "dependencies"),
-    ...part(arrows.filter((arrow) => !arrow.edges), EDGE_WORDS, "edge"),
+    ...part(arrows.filter((arrow) => !arrow.edges), {}, "edge"),
   ];
 }
 
