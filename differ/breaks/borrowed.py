@@ -24,9 +24,8 @@ class Borrowed:
         self._sources = sources
         self._externals = externals
         self._indexed: set[str] = set()
-        self.entries: dict[
-            Declaration, BorrowedHeader
-        ] = {}  # by which the library brought each name
+        # The header by which the library brought each name.
+        self.entries: dict[Declaration, BorrowedHeader] = {}
 
     def is_own(self, entry: BorrowedHeader) -> bool:
         """Tells a part of the library, which may differ between releases, from a dependency."""

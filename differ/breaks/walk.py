@@ -102,9 +102,8 @@ class Walk:
         self.unread: list[tuple[Unread, Program]] = []  # with the includer
         self.targets: dict[str, Target] = {}
         self.first_read: dict[str, int] = {}  # how many of the marks come before each
-        self.borrowed: dict[
-            Program, BorrowedHeader
-        ] = {}  # the files of the user's that come by the library
+        # The files of the user's that come by the library.
+        self.borrowed: dict[Program, BorrowedHeader] = {}
         self.dialect = compiler.dialect
 
     @property

@@ -42,9 +42,8 @@ class MatchedDrawing:
         self.is_ordered = drawing.numbers is not None or drawing.root is not None
         self.has_rows = self.is_ordered and self._runs_downward()
         self.min_direct, self.max_direct = self._direct_bounds()
-        self.inferences: dict[
-            bytes, list[Inference]
-        ] = {}  # by a digest of the facts that gave them
+        # By a digest of the facts that gave them.
+        self.inferences: dict[bytes, list[Inference]] = {}
         self._bits: int | None = None
 
     def bits_of_files(self, bits: FileBits) -> int:
