@@ -36,11 +36,16 @@ def read_address(
     Some servers change each page with each request, so a change alone is no reason to refuse.
     """
     earlier = None
-    for _ in range(_READS):
+    for reads in range(1, _READS + 1):
         site, start = open_address(address, settings, on_wait)
         with closing(site):
             tree, start = unpacked(site, start)
-            loaded = read_tree(tree, start, str(address), options)
+            try:
+                loaded = read_tree(tree, start, str(address), options)
+            except UnfinishedBuildError:
+                if reads < _READS and site.changed_during_read():
+                    continue  # it had pages from both sides of a deploy
+                raise
             graph = loaded.graph
             if tree is site and (foreign := [w for w in graph.warnings if w.code == FOREIGN_PAGE]):
                 raise UnfinishedBuildError(

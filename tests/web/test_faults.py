@@ -1,6 +1,7 @@
 """Each fault of a server gives the right graph or a clear refusal."""
 
 import gzip
+import os
 import signal
 import ssl
 import subprocess
@@ -241,3 +242,17 @@ def test_a_proxy(server, serve, monkeypatch):
     monkeypatch.setenv("HTTP_PROXY", proxy.url)
     assert read(server.docs) == edges(1) and server.requests == []
     assert all(request.path.startswith(server.docs) for request in proxy.requests)
+
+
+def test_pages_of_two_versions_that_a_deploy_mixed_are_read_again(server, deploy):
+    def deploy_numbered(number):
+        for page in deploy(number).glob("*.html"):
+            stamp, name = page.stat(), b'<div id="projectname">sample'
+            numbered = name + b'<span id="projectnumber">&#160;%d.0</span>' % number
+            page.write_bytes(page.read_bytes().replace(name, numbered))
+            os.utime(page, (stamp.st_mtime,) * 2)
+
+    deploy_numbered(1)
+    is_due = on("z_8h.html", True, times=1)
+    server.fault = lambda request: is_due(request) and deploy_numbered(2) and None
+    assert read(server.docs, connections=1) == edges(2)
