@@ -65,7 +65,8 @@ class AddressTracker(Tracker):
             pages = [pages[(self._turn + step) % len(pages)] for step in range(number)]
             self._turn += number
         with closing(self._site):
-            return self._site.has_changed(pages)
+            is_waiting = self._held_for is not None  # perhaps for a file that was missing
+            return self._site.has_changed(pages) or (is_waiting and self._site.has_gained_a_file())
 
     def _read(self) -> None:
         self._site = None

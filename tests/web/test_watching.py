@@ -70,3 +70,16 @@ def test_an_address_is_polled_in_minutes_unless_told_otherwise(tmp_path):
         (tmp_path / "differ.toml").write_text(f"[watch]\n{text}")
         watch = load_config(tmp_path / "differ.toml").watch
         assert (watch.poll_interval, watch.address_interval) == (1, seconds)
+
+
+def test_a_build_that_is_held_for_a_listing_is_taken_once_that_is_there(watch, serve, deploy):
+    server = serve()
+    deploy(1)
+    watcher = watch(f"{server.url}/docs/")
+    watcher.stored(1)
+    server.fault = lambda request: "m_8h_source" in request.path and Answer(404)
+    deploy(2)
+    watcher.until(lambda: "looks unfinished" in watcher.log)
+    server.fault = lambda request: None
+    watcher.reported(1)
+    assert watcher.changes == [step(1, 2)] and watcher.reports[0]["unseen"]["files"] == 0

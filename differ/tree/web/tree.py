@@ -21,6 +21,7 @@ _INDEXES = (
     ("files.html", "files.xhtml", "html/files.html", "html/files.xhtml", "files.htm", "files.php"),
     ("xml/index.xml", "index.xml"),
 )
+_UNASKED = Absence("is missing")  # as its sample was
 _SAMPLE = 4  # files that stand for all of their kind
 _FEWEST_CHECKED = 40  # after a read; of a larger site, one file in twenty is
 
@@ -112,7 +113,7 @@ class WebTree(Tree):
         if any(self.stamp(path) is not None for path in sample):
             return True
         for path in paths:
-            self._files.setdefault(path, _done(Absence("is missing")))
+            self._files.setdefault(path, _done(_UNASKED))
         return False
 
     def expect(self, paths: Iterable[str]) -> None:
@@ -146,8 +147,10 @@ class WebTree(Tree):
     @property
     def pages(self) -> list[str]:
         """The files that were fetched, in that order, but for the indexes."""
-        done = ((path, f) for path, f in self._files.items() if f.done() and not f.exception())
-        return [p for p, f in done if isinstance(f.result(), Page) and p not in self.indexes]
+        return [p for p, got in self._answers() if isinstance(got, Page) and p not in self.indexes]
+
+    def _answers(self) -> list[tuple[str, Page | Absence]]:
+        return [(p, f.result()) for p, f in self._files.items() if f.done() and not f.exception()]
 
     def changed_during_read(self) -> bool:
         """Tells whether anything suggests that the site was deployed while it was read."""
@@ -170,6 +173,17 @@ class WebTree(Tree):
         ]
         pairs = zip(map(self._awaited, futures), known.values(), strict=True)
         return not all(isinstance(now, Page) and now.is_same(then) for now, then in pairs)
+
+    def has_gained_a_file(self) -> bool:
+        """Asks again about some of the files that were missing."""
+        missing = [
+            path
+            for path, found in self._answers()
+            if isinstance(found, Absence) and found is not _UNASKED
+        ]
+        asked = _spread(missing, _FEWEST_CHECKED)
+        futures = [self._workers.add(partial(self._fetcher.fetch, path)) for path in asked]
+        return any(isinstance(now, Page) for now in map(self._awaited, futures))
 
     def close(self) -> None:
         """Drops the files' content. `has_changed` still works, and needs another `close`."""
