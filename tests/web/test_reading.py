@@ -116,3 +116,11 @@ def test_arm_nns_published_site(serve, unpacked, differ):
         requests = server.take_requests()
         assert len(requests) <= 1.1 * pages
         assert any((r.method, r.status) == ("GET", 200) for r in requests) == is_first
+
+
+def test_a_date_that_every_reproducible_build_has_is_not_relied_on(serve, deploy):
+    url = f"{serve().url}/docs/"
+    for number in (1, 2):
+        for file in deploy(number).iterdir():
+            os.utime(file, (1, 1))
+        assert ("a.h", f"<v{number}>") in api.read_source(url).edges()

@@ -18,6 +18,8 @@ _DOXYGENS = re.compile(
     rb"doxygen\.(?:css|org|png|svg)|Doxygen \d|headertitle|tabs\.css|row_0_|indexkey|\bl0\d{4}\b",
     re.I,
 )
+# The year 2000. Reproducible builds give every file of every build one date, in 1970 or 1980.
+_EARLIEST_REAL_DATE = 946_684_800
 _PAGE_NAME = re.compile(r"(?:html?|php)$")
 
 
@@ -99,7 +101,8 @@ def _conditions(known: Page | None) -> dict[str, str]:
         return {}
     if known.etag:
         return {"If-None-Match": known.etag}
-    return {"If-Modified-Since": known.modified} if known.modified else {}
+    is_real = (known.modified_at or 0) >= _EARLIEST_REAL_DATE
+    return {"If-Modified-Since": known.modified} if known.modified and is_real else {}
 
 
 def _stem(url: str) -> str:
