@@ -9,6 +9,16 @@ _SIZE = 12
 _DIGITS = 5
 _VALUES = 1 << 4 * _DIGITS
 FEWEST = 3  # lines that say anything about a file
+_RENAMED = (b"include", b"ifndef", b"endif", b"pragma")
+_NOT_LETTERS = bytes(b for b in range(256) if not (bytes([b]).isalpha() or b in b"_\n"))
+
+
+def of_code(last_lines: bytes, guards: Iterable[str]) -> str:
+    """Returns the sketch of some lines' letters, without the lines that a mere rename changes."""
+    defines = "".join(f"define{guard}\n" for guard in guards).encode()
+    renamed = (*_RENAMED, *defines.translate(None, _NOT_LETTERS).split())
+    lines = last_lines.translate(None, _NOT_LETTERS).split()
+    return of_lines([line for line in lines if not line.startswith(renamed)])
 
 
 def of_lines(lines: Iterable[bytes]) -> str:

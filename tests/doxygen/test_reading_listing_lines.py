@@ -6,9 +6,10 @@ import re
 import pytest
 
 from differ.cpp.directives import Directive
+from differ.cpp.listing import Form, Listing
 from differ.doxygen.listing.html_page import HtmlListing, lines_in
 from differ.doxygen.listing.page import PlainListing, link_in
-from differ.doxygen.listing.parse import Form, ListedInclude, Listing, parse_listing
+from differ.doxygen.listing.parse import ListedInclude, parse_listing
 from differ.doxygen.listing.xml_page import XmlListing
 from differ.model import sketch
 

@@ -1,20 +1,14 @@
 """Finds the node that each line of the listings names."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 
-from msgspec.structs import replace
-
-from differ.cpp.conditions import given_undefined
-from differ.cpp.directives import Directive, branches_of
-from differ.cpp.evaluation import sure_macro
-from differ.cpp.macros import Macro, expanded_tokens
-from differ.cpp.search import header_name
+from differ.cpp.directives import Directive
+from differ.cpp.listing import Form, Listing, modules_of, with_macros_expanded
+from differ.cpp.steering import steering_directives
 from differ.doxygen.draft import GraphDraft, SourceText, TextInclude, is_settled
 from differ.doxygen.listing.page import link_in
-from differ.doxygen.listing.parse import Form, ListedInclude, Listing
-from differ.doxygen.listing.pruning import steering_directives
+from differ.doxygen.listing.parse import ListedInclude
 from differ.doxygen.search_path import SearchPath, may_be_a_namesake
 from differ.model.graph import Coverage, File, Include
 from differ.model.resolve import names_a_module, spelled_ending
@@ -22,19 +16,16 @@ from differ.paths import basename, ends_with, extension, external, folder, is_c_
 
 # Doxygen lists a file with another extension too, and may record none of its includes.
 _PREPROCESSED = frozenset("c cc cpp cxx c++ h hh hpp hxx h++ inl ipp ixx m mm".split())
+_Listings = Mapping[str, Listing[ListedInclude]]
 
 
-def source_texts(draft: GraphDraft, listings: Mapping[str, Listing]) -> dict[str, SourceText]:
-    listings, computed = _with_macros_expanded(listings)
+def source_texts(draft: GraphDraft, listings: _Listings) -> dict[str, SourceText]:
+    listings, computed = with_macros_expanded(listings)
     linker = _Linker(draft, listings)
     includes = {path: linker.includes_of(draft.files[path]) for path in listings}
 
     def directives_of(path: str) -> list[Directive]:
-        targets = (line.include.target for line in includes[path])
-        steps = listings[path].steps
-        return [
-            s if isinstance(s, Directive) else Directive("include", next(targets)) for s in steps
-        ]
+        return listings[path].directives(line.include.target for line in includes[path])
 
     conditions = {
         path: found
@@ -49,52 +40,12 @@ def source_texts(draft: GraphDraft, listings: Mapping[str, Listing]) -> dict[str
     }
 
 
-def _with_macros_expanded(
-    listings: Mapping[str, Listing],
-) -> tuple[Mapping[str, Listing], dict[str, tuple[str, ...]]]:
-    """Gives each `#include MACRO` its header. Returns too each file's macros that are unknown."""
-
-    @cache
-    def settings() -> dict[str, set[Macro | None]]:
-        found: dict[str, set[Macro | None]] = {}
-        for listing in listings.values():
-            directives = [step for step in listing.steps if isinstance(step, Directive)]
-            for directive, branch in zip(directives, branches_of(directives), strict=True):
-                is_sure = not branch or all(b.test == "1" for b in branch.outwards())
-                if name := directive.macro:
-                    is_defined = is_sure and directive.name == "define"
-                    found.setdefault(name, set()).add(Macro(directive.text) if is_defined else None)
-        return found
-
-    def lookup(name: str) -> Macro | None:
-        """A macro is known if the project has one definition, which nothing can override."""
-        macros = tuple(settings().get(name, ()))
-        if macros and not sure_macro(macros):
-            raise LookupError
-        return sure_macro(macros)
-
-    def expanded(line: ListedInclude) -> ListedInclude | None:
-        with suppress(LookupError):
-            if header := header_name("".join(expanded_tokens(line.spelling, lookup) or ())):
-                form = Form.QUOTED if header[0] == '"' else Form.BRACKETED
-                return replace(line, spelling=header[1:-1], form=form, macro=line.spelling)
-        return None
-
-    changed, unknown = {}, {}
-    for path, listing in listings.items():
-        lines = (s for s in listing.steps if isinstance(s, ListedInclude))
-        if found := {line: expanded(line) for line in lines if line.form is Form.COMPUTED}:
-            steps = (found.get(s, s) if isinstance(s, ListedInclude) else s for s in listing.steps)
-            changed[path] = listing._replace(steps=tuple(filter(None, steps)))
-            unknown[path] = tuple(sorted({one.spelling for one in found if not found[one]}))
-    return {**listings, **changed}, unknown
-
-
 class _Linker:
-    def __init__(self, draft: GraphDraft, listings: Mapping[str, Listing]) -> None:
+    def __init__(self, draft: GraphDraft, listings: _Listings) -> None:
         self._files = draft.files
         self._catalog = draft.catalog
         self._listings = listings
+        self._modules = modules_of(listings)
         self._targets_by_name = lru_cache(1)(self._find_targets_by_name)
 
     def includes_of(self, file: File) -> list[TextInclude]:
@@ -102,9 +53,7 @@ class _Linker:
         recorded = {include.spelling: include for include in file.includes} if is_complete else {}
         is_skipped = not is_complete and extension(file.path) not in _PREPROCESSED
         lines = []
-        for line in self._listings[file.path].steps:
-            if isinstance(line, Directive):
-                continue
+        for line in self._listings[file.path].lines:
             if line.form is Form.MODULE and (unit := self._modules.get(line.spelling)):
                 target, inferred = unit, False
             elif (known := recorded.get(line.spelling)) and not self._is_outside(
@@ -176,10 +125,7 @@ class _Linker:
         return {include.target for file in sources for include in file.includes}
 
     def _without_guard_of(self, target: str, when: str) -> str | None:
-        """Drops a test of the target's own guard, which only saves opening it again."""
-        guards = self._listings[target].guards if target in self._listings else ()
-        guard = next((macro for macro in guards if f"!defined({macro})" in when), None)
-        return when if guard is None else given_undefined(when, guard)
+        return self._listings[target].without_own_guard(when) if target in self._listings else when
 
     @cached_property
     def _searched(self) -> dict[str, set[str]]:
@@ -198,20 +144,10 @@ class _Linker:
         def lines_of(path: str, file: File) -> Iterable[Include]:
             if file.coverage is Coverage.COMPLETE or path not in self._listings:
                 return file.includes
-            steps = self._listings[path].steps
-            spellings = (step.spelling for step in steps if isinstance(step, ListedInclude))
+            spellings = (line.spelling for line in self._listings[path].lines)
             resolve = self._catalog.resolver.resolve
             return (Include(resolve(path, spelling, None)[0], spelling) for spelling in spellings)
 
         return SearchPath(
             (p, line) for p, file in self._files.items() for line in lines_of(p, file)
         )
-
-    @cached_property
-    def _modules(self) -> dict[str, str]:
-        """The file of each module and partition that only one file declares."""
-        units: dict[str, list[str]] = {}
-        for path, listing in self._listings.items():
-            if listing.module:
-                units.setdefault(listing.module, []).append(path)
-        return {name: paths[0] for name, paths in units.items() if len(paths) == 1}

@@ -25,7 +25,6 @@ _LINK = re.compile(
     re.I,
 )
 _ENTITY = re.compile(rb"&#?\w+;?")
-_NOT_LETTERS = bytes(b for b in range(256) if not (bytes([b]).isalpha() or b in b"_\n"))
 
 
 class ListingPage(ABC):
@@ -82,11 +81,9 @@ class MarkedListing(ListingPage):
         return _HIGHLIGHT.search(self.markup, self.start) is not None
 
 
-def letters_in(lines: bytes) -> list[bytes]:
-    """Returns the letters of each line that has any, which are the same in XML and in HTML."""
-    return (
-        (_ENTITY.sub(b"", lines) if b"&" in lines else lines).translate(None, _NOT_LETTERS).split()
-    )
+def without_entities(code: bytes) -> bytes:
+    """Returns code whose letters are the same in XML and in HTML."""
+    return _ENTITY.sub(b"", code) if b"&" in code else code
 
 
 def starts_in_string(markup: bytes) -> bool:
