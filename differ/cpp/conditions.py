@@ -1,5 +1,6 @@
 """Joins conditions, and tells whether they can hold together, whatever the macros are."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
@@ -22,6 +23,7 @@ from differ.cpp.satisfiability import can_all_hold
 NEVER = "0"
 _TRUE, _FALSE = Term("1"), Term(NEVER)
 _OPPOSITES = {"<": ">=", ">=": "<", ">": "<=", "<=": ">", "==": "!=", "!=": "=="}
+_ONE_MACRO = re.compile(r"!?defined\(\w+\)")  # as most tests are
 _MOST_TESTS = 2_000  # that one line stands under
 _MOST_SIMPLIFIED = 100
 _MOST_PRUNED = 12  # parts of one && or || inside another
@@ -119,6 +121,8 @@ def condition_of(branch: Branch | None, known: Mapping[Branch, str | None] = {})
 @lru_cache(4096)
 def _settled(test: str | None) -> str | None:
     """Returns a test, or its outcome if that depends on no macro."""
+    if test and _ONE_MACRO.fullmatch(test):
+        return test
     truth = test is None or truth_of(test, lambda _: FREE)
     return test if truth is None else None if truth else NEVER
 

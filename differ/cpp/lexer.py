@@ -15,11 +15,23 @@ _MODULE_LINE = (
     rf"(?P<name>{_HEADER_NAME}|[\w.:\s]++)\s*+(?:\[\[.*\]\])?;"
 )
 _DIRECTIVE = re.compile(rf"[\s\ufeff]*+(?:{_HASH}\s*+(\w*)\s*+(.*)|{_MODULE_LINE})", re.S)
+_TO_THE_END = r"[^\n]*+(?:(?<=\\)\n[^\n]*+)*+"  # of a line and its continuations
 _DIRECTIVE_LINE = re.compile(
-    rf"^[ \t\f\v]*+({_HASH}(?:\\\n|[^\n])*+"
-    rf"|(?:export[ \t]++)?import\b[ \t]*+(?:{_HEADER_NAME}|[\w.:]++)[ \t]*+;)",
+    rf"^[ \t\f\v]*+({_HASH}{_TO_THE_END}"
+    rf"|(?:(?:export[ \t]++)?import|export[ \t]++module|module(?=[ \t][\w. \t]++:\w))\b[ \t]*+"
+    rf"(?:{_HEADER_NAME}|[\w.: \t]++)[ \t]*+;)",
     re.M,
 )
+_HASH_LINE = re.compile(rf"\n[ \t]*+(#{_TO_THE_END})")
+# Where one of these stands, a line that starts with # may be no directive, or another line may be.
+_UNUSUAL = ("\f", "\v", "\ufeff")
+_UNUSUAL_LINES = [  # each starts with a literal, which is far quicker to look for
+    re.compile(pattern)
+    for pattern in (
+        *(r'"(?<=R")', "%:", r"\?\?=", r"\\[ \t]++\n"),
+        *(r"\*/[ \t]*+(?:#|import|export)", r"import\b.*;", r"module\b.*;"),
+    )
+]
 _COMMENT_OR_LITERAL = re.compile(
     r"""(//(?:\\\n|[^\n])*+|/\*.*?(?:\*/|\Z)"""
     r"""|R(?:(?<=\bR)|(?<=\b[uUL]R)|(?<=\bu8R))"([^\s()\\]{0,16})\(.*?(?:\)\2"|\Z))"""
@@ -64,7 +76,7 @@ class Piece(Directive):
 @lru_cache(16_384)
 def directive_in(line: str) -> Directive | None:
     """Returns the directive of one line, whose continuations are joined, if it is one."""
-    match = _DIRECTIVE.match(without_comments(line) if "/" in line else line)
+    match = _DIRECTIVE.match(without_comments(line) if "//" in line or "/*" in line else line)
     if match is None:
         return None
     if match["keyword"]:
@@ -129,6 +141,34 @@ def _pieces(text: str) -> Iterator[Piece]:
         line += part.count("\n")
 
 
+def directives_in(text: str) -> Iterator[tuple[int, Directive]]:
+    """Yields each directive of a file as it is written, with the number of its line."""
+    text = with_newlines(text)
+    parts = _hash_lines(text)
+    line, step = (0, 1) if parts else (1, 0)
+    for position, part in enumerate(parts or _DIRECTIVE_LINE.split(without_comments(text))):
+        if position % 2:
+            line += step
+            if directive := directive_in(part.replace("\\\n", "")):
+                yield line, directive
+        line += part.count("\n")
+
+
+def _hash_lines(text: str) -> list[str] | None:
+    """Cuts a file at the lines that start with `#`, if those surely are its directives.
+
+    Most files are so plain, and to strip their comments would take three times as long.
+    """
+    if any(sign in text for sign in _UNUSUAL) or any(p.search(text) for p in _UNUSUAL_LINES):
+        return None
+    parts = _HASH_LINE.split(f"\n{text}")
+    for part in parts:
+        opened = part.rfind("/*")
+        if part[-1:] == "\\" or (opened >= 0 and part.find("*/", opened + 2) < 0):
+            return None
+    return parts
+
+
 def _emptied(literal: re.Match[str]) -> str:
     return '""' + "\n" * literal[0].count("\n")
 
@@ -139,7 +179,7 @@ def words_in(text: str) -> list[str]:
 
 def with_newlines(text: str) -> str:
     """Returns the text with each line ending as a `\\n`, by which lines are numbered."""
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def without_comments(text: str) -> str:
@@ -148,6 +188,7 @@ def without_comments(text: str) -> str:
 
 
 def _blanked(match: re.Match[str]) -> str:
-    if not match[1]:
-        return match[0]
-    return (" " if match[2] is None else '""') + "\\\n" * match[1].count("\n")
+    whole = match[0]
+    if not (match[1] or ("\n" in whole and _HASH_LINE.search(whole))):
+        return whole
+    return (" " if whole[0] == "/" else '""') + "\\\n" * whole.count("\n")
