@@ -138,7 +138,7 @@ def modules_of(listings: Mapping[str, Listing[_Line]]) -> dict[str, str]:
 
 def with_macros_expanded(
     listings: Mapping[str, Listing[_Line]],
-) -> tuple[Mapping[str, Listing[_Line]], dict[str, tuple[str, ...]]]:
+) -> tuple[dict[str, Listing[_Line]], dict[str, tuple[str, ...]]]:
     """Gives each `#include MACRO` its header. Returns too each file's macros that are unknown."""
 
     @cache

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 from differ.cpp.directives import Directive
 from differ.cpp.listing import Form, Listing, modules_of, with_macros_expanded
-from differ.cpp.steering import steering_directives
+from differ.cpp.steering import Steering
 from differ.doxygen.draft import GraphDraft, SourceText, TextInclude, is_settled
 from differ.doxygen.listing.page import link_in
 from differ.doxygen.listing.parse import ListedInclude
@@ -33,9 +33,9 @@ def source_texts(draft: GraphDraft, listings: _Listings) -> dict[str, SourceText
         if (found := {line.include.when for line in lines if line.include.when})
     }
     steps = {path: listing.steps for path, listing in listings.items()}
-    steering = steering_directives(steps, conditions, directives_of)
+    steering = Steering(steps, conditions, directives_of)
     return {
-        path: SourceText(includes[path], computed.get(path, ()), steering.get(path, ()), one.sketch)
+        path: SourceText(includes[path], computed.get(path, ()), steering.of(path), one.sketch)
         for path, one in listings.items()
     }
 
