@@ -17,7 +17,8 @@ from differ.cpp.expressions import (
 )
 from differ.cpp.macros import Candidates, Macro, expanded_tokens
 
-HAS_INCLUDE = "__has_include"  # a lookup is asked for `__has_include(<a.h>)` as for a macro
+HAS_INCLUDE = "__has_include"
+OPERATORS = ("__has_", "__is_")  # a lookup is asked for `__has_include(<a.h>)` as for a macro
 CandidatesOf = Callable[[str], Candidates]
 
 _ARITHMETIC = {"+": add, "-": sub, "*": mul, "&": and_, "|": or_, "^": xor}
@@ -111,7 +112,7 @@ def _answer(term: list[str], lookup: CandidatesOf) -> list[str] | None:
     if name == "defined":
         answers = {macro is not None for macro in lookup("".join(operand).strip("()"))}
         return [str(int(answers.pop()))] if len(answers) == 1 else None
-    if name.startswith(HAS_INCLUDE) and operand:
+    if name.startswith(OPERATORS) and operand:
         macro = sure_macro(lookup("".join(term)))
         return macro.body if macro else None
     candidates = lookup(name)

@@ -44,7 +44,7 @@ class NameIndex:
         return self._numbers.get(Declaration(Kind.MACRO, name))
 
     def declarations(self, bits: int) -> Iterator[Declaration]:
-        return map(self._declarations.__getitem__, _numbers_in(bits))
+        return map(self._declarations.__getitem__, numbers_in(bits))
 
     def is_among(self, declaration: Declaration, bits: int) -> bool:
         number = self._numbers.get(declaration)
@@ -92,7 +92,7 @@ class NameIndex:
 
     def words_needing(self, bits: int) -> set[str]:
         """Returns the words, of those that `touched_by` has seen, that could need one of these."""
-        return {word for number in _numbers_in(bits) for word in self._needing.get(number, ())}
+        return {word for number in numbers_in(bits) for word in self._needing.get(number, ())}
 
 
 def target_of(declaration: Declaration) -> str:
@@ -102,7 +102,7 @@ def target_of(declaration: Declaration) -> str:
     return declaration.detail if declaration.kind is Kind.ALIAS else ""
 
 
-def _numbers_in(bits: int) -> Iterator[int]:
+def numbers_in(bits: int) -> Iterator[int]:
     data = bits.to_bytes(bits.bit_length() // 8 + 1, "little")
     for byte in _SET_BYTE.finditer(data):
         yield from (byte.start() * 8 + bit for bit in range(8) if byte[0][0] >> bit & 1)
