@@ -6,7 +6,7 @@ Each file and edge is kept once, with the ids of the first and the last snapshot
 
 import sqlite3
 import zlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
@@ -51,17 +51,51 @@ class _Numbering(dict[_Value, int]):
         return number
 
 
-class GraphWriter:
-    """Writes the difference between the newest stored graph and another."""
+class Written(NamedTuple):
+    """A graph that this process has stored. Its successor's work follows what differs from it."""
 
-    def __init__(self, connection: sqlite3.Connection, graph: Graph, snapshot_id: int) -> None:
+    snapshot_id: int = 0
+    digest: bytes = b""
+    files: Mapping[str, File] = {}
+    checksum: int = 0
+
+    def is_newest(self, connection: sqlite3.Connection, next_id: int) -> bool:
+        query = "SELECT digest FROM snapshots WHERE id = ?"
+        row = connection.execute(query, (self.snapshot_id,)).fetchone()
+        return next_id == self.snapshot_id + 1 and row == (self.digest,)
+
+    def differing(self, graph: Graph) -> set[str]:
+        """Returns the paths at which a graph has something else, or nothing."""
+        old, new = self.files, graph.files
+        return {p for p, file in new.items() if old.get(p) != file} | old.keys() - new.keys()
+
+    def followed_by(self, graph: Graph, snapshot_id: int) -> "Written":
+        paths = self.differing(graph)
+        came, went = ([f[p] for p in paths if p in f] for f in (graph.files, self.files))
+        checksum = self.checksum + sum_of_files(came) - sum_of_files(went)
+        digest = graph_digest(GraphFacts.of(graph), checksum)
+        return Written(snapshot_id, digest, dict(graph.files), checksum)
+
+
+class GraphWriter:
+    """Writes the difference between the newest stored graph and another.
+
+    `only` are the paths at which they may differ, if that is known.
+    """
+
+    def __init__(
+        self, connection: sqlite3.Connection, graph: Graph, snapshot_id: int, only: Set[str] | None
+    ) -> None:
         self._connection = connection
         self._graph = graph
+        self._files = [file for path, file in graph.files.items() if only is None or path in only]
         self._snapshot_id = snapshot_id
         self._texts = _Numbering[str](connection.execute("SELECT text, id FROM texts"))
         rows = connection.execute("SELECT * FROM includes")
         self._includes = _Numbering[tuple[int, int | None, int]]((row[1:], row[0]) for row in rows)
         self._numbered: dict[int, dict[object, int]] = {0: {}, IncludeFlag.POSSIBLE: {}}
+        known = (self._texts[path] for path in only or () if path in self._texts)
+        self._among = "NOT NULL" if only is None else f"IN ({', '.join(map(str, known))})"
 
     def write(self) -> int:
         """Writes the rows, and returns the number of the text with the graph's own facts."""
@@ -76,11 +110,11 @@ class GraphWriter:
     def _write_files(self) -> None:
         texts = self._texts
         rows = set()
-        for file in self._graph.files.values():
+        for file in self._files:
             facts = texts[msgspec.json.encode(file_facts(file)).decode()]
             path = texts[file.path]
             rows.add((path, facts, None if file.page is None else texts[file.page]))
-        query = "SELECT path, facts, page FROM files WHERE last IS NULL"
+        query = f"SELECT path, facts, page FROM files WHERE last IS NULL AND path {self._among}"
         held = set(self._connection.execute(query))
         self._connection.executemany(
             f"UPDATE files SET last = {self._snapshot_id - 1} WHERE path = ? AND last IS NULL",
@@ -91,11 +125,12 @@ class GraphWriter:
         )
 
     def _write_edges(self) -> None:
-        query = "SELECT source, group_concat(include) FROM edges WHERE last IS NULL GROUP BY source"
+        query = f"""SELECT source, group_concat(include) FROM edges
+            WHERE last IS NULL AND source {self._among} GROUP BY source"""
         held: dict[int, str] = dict(self._connection.execute(query))
         came: list[tuple[int, int]] = []
         went: list[tuple[int, int]] = []
-        for file in self._graph.files.values():
+        for file in self._files:
             source = self._texts[file.path]
             now = {
                 *self._numbers(file.includes, 0),

@@ -18,7 +18,7 @@ from differ.store import spans
 from differ.store.database import DamagedStoreError, Database
 from differ.store.ledger import Ledger
 from differ.store.outbox import Outbox
-from differ.store.rows import GraphReader, read_names
+from differ.store.rows import GraphReader, Written, read_names
 from differ.store.seals import SealedTables, TableGroup
 from differ.store.snapshot import LATEST, RELEASES, Snapshot, SnapshotKind, without_branches
 from differ.store.spans import Excerpts
@@ -40,6 +40,7 @@ class Store:
         self.database = Database(self.folder)
         self.outbox = Outbox(self.database)
         self._reader = GraphReader()
+        self._written = Written()
 
     def ledger(self) -> Ledger:
         """Returns the snapshots in the database, without the baseline files."""
@@ -156,7 +157,8 @@ class Store:
     def change(self) -> Iterator[Transaction]:
         """Yields a transaction, and commits it unless the block raises."""
         with self.database.writing() as tables:
-            yield Transaction(tables, self.folder)
+            yield (transaction := Transaction(tables, self.folder, self._written))
+        self._written = transaction.written
 
     def memos(self, prefix: str) -> dict[str, bytes]:
         """Returns the memos whose keys start with the prefix, by the rest of the key."""

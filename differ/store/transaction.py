@@ -10,12 +10,7 @@ from differ.errors import StoreError
 from differ.model.graph import Graph
 from differ.store.ledger import COLUMNS, Ledger, hidden_name
 from differ.store.outbox import QueuedReport, enqueue
-from differ.store.records import (
-    GraphFacts,
-    graph_digest,
-    sum_of_files,
-)
-from differ.store.rows import GraphReader, GraphWriter, drop_unheld, write_names
+from differ.store.rows import GraphReader, GraphWriter, Written, drop_unheld, write_names
 from differ.store.seals import MismatchError, SealedTables, TableGroup
 from differ.store.snapshot import Snapshot, SnapshotKind, check_name
 from differ.store.timelines import BuildRow, write_build
@@ -24,7 +19,8 @@ from differ.store.timelines import BuildRow, write_build
 class Transaction:
     """Changes that are all committed, or none. Other writers wait, so nothing slow belongs here."""
 
-    def __init__(self, tables: SealedTables, folder: Path) -> None:
+    def __init__(self, tables: SealedTables, folder: Path, written: Written) -> None:
+        self.written = written
         self._tables = tables
         self._folder = folder
 
@@ -93,16 +89,18 @@ class Transaction:
         return SnapshotKind.RELEASE if holder.release else SnapshotKind.NAMED
 
     def _write(self, snapshot: Snapshot, graph: Graph) -> None:
+        is_known = self.written.is_newest(self._tables.edit(TableGroup.SNAPSHOTS), snapshot.id)
+        only = self.written.differing(graph) if is_known else None
         try:
-            digest = graph_digest(GraphFacts.of(graph), sum_of_files(graph.files.values()))
+            self.written = self.written.followed_by(graph, snapshot.id)
         except UnicodeEncodeError as error:
             raise StoreError(
                 f"Cannot store the name {error.object!a}, which is not UTF-8.", "Rename that file."
             ) from None
-        about = GraphWriter(self._tables.edit(TableGroup.GRAPHS), graph, snapshot.id).write()
+        about = GraphWriter(self._tables.edit(TableGroup.GRAPHS), graph, snapshot.id, only).write()
         self._tables.edit(TableGroup.SNAPSHOTS).execute(
             f"INSERT INTO snapshots ({COLUMNS}, about, digest) VALUES (?{', ?' * 9})",
-            (*snapshot[: COLUMNS.count(",") + 1], about, digest),
+            (*snapshot[: COLUMNS.count(",") + 1], about, self.written.digest),
         )
         if graph.names:
             write_names(self._tables.edit(TableGroup.SNAPSHOTS), snapshot.id, graph.names)
