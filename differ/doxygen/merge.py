@@ -3,15 +3,15 @@
 Each file gets the best record that Doxygen made of it, joined with the lines of its listing.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from differ.cpp.conditions import any_of
 from differ.doxygen.draft import Evidence, GraphDraft, SourceText, is_settled
 from differ.model.carriers import Carrier
 from differ.model.graph import Coverage, File, Include, by_target
-from differ.paths import folder, is_external
+from differ.model.lines import one_for_each_target, unusual_delimiters
+from differ.paths import is_external
 
 _WORST_FIRST = (Coverage.UNKNOWN, Coverage.PARTIAL, Coverage.PROJECT, Coverage.COMPLETE)
 
@@ -53,7 +53,7 @@ def _is_void(files: Mapping[str, File], texts: Mapping[str, SourceText]) -> bool
 
 def _with_text(known: File, text: SourceText, credits_outsiders: bool) -> File:
     """Returns a file with what its listing adds, or as it is if that is of another text."""
-    lines = _one_for_each_target(line.include for line in text.includes)
+    lines = one_for_each_target(line.include for line in text.includes)
     if is_settled(known):
         is_strict = credits_outsiders and not text.computed
         file = _annotated(
@@ -72,7 +72,11 @@ def _with_text(known: File, text: SourceText, credits_outsiders: bool) -> File:
     ):
         return known  # each has a line that the other lacks, so the listing is of another text
     unrecorded = by_target(lines.values()) if lines else ()
-    quoted, bracketed = _unusual_delimiters(file.path, text)
+    quoted, bracketed = unusual_delimiters(
+        file.path,
+        quoted=(line.include for line in text.includes if line.is_quoted),
+        bracketed=(i.include for i in text.includes if i.is_recordable and not i.is_quoted),
+    )
     return replace(
         file,
         quoted=quoted,
@@ -82,32 +86,6 @@ def _with_text(known: File, text: SourceText, credits_outsiders: bool) -> File:
         computed=() if has_unlisted else text.computed,
         sketch=text.sketch,
     )
-
-
-def _unusual_delimiters(path: str, text: SourceText) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Returns `File.quoted` and `File.bracketed`."""
-    here = folder(path)
-    quoted, bracketed = set(), set()
-    for line in text.includes:
-        target, spelling = line.include.target, line.include.spelling or ""
-        if line.is_quoted and is_external(target):
-            quoted.add(spelling)
-        elif not line.is_quoted and line.is_recordable and here and target == here + spelling:
-            bracketed.add(spelling)
-    return tuple(sorted(quoted)), tuple(sorted(bracketed))
-
-
-def _one_for_each_target(lines: Iterable[Include]) -> dict[str, Include]:
-    """Returns, for each target, the surest line under the condition that any line is active."""
-    first: dict[str, Include] = {}
-    repeated: dict[str, list[Include]] = {}
-    for line in lines:
-        if first.setdefault(line.target, line) is not line:
-            repeated.setdefault(line.target, [first[line.target]]).append(line)
-    for target, alike in repeated.items():
-        surest = min(alike, key=lambda line: line.when is not None)
-        first[target] = replace(surest, when=any_of(line.when for line in alike))
-    return first
 
 
 def _annotated(
