@@ -13,7 +13,10 @@ _OTHER_LANGUAGES = """py pyw java cs d php php4 php5 phtml js ts f for f77 f90 f
 vhdl ucf qsf tcl ice sh pl rb lua go rs"""
 _NOT_C_FAMILY = frozenset(f"{_DOCUMENTS} {_OTHER_LANGUAGES}".split())
 _NOT_HEADERS = _NOT_C_FAMILY | set("c cc cp cpp cxx c++ cu m mm s asm ino".split())
+UNIT_EXTENSIONS = frozenset("c cc cp cpp cxx c++ cu ino cppm ixx".split())
+HEADER_EXTENSIONS = frozenset("h hh hp hpp hxx h++ cuh".split())
 _FRAGMENTS = frozenset("tcc tpp txx inl ipp icc inc def impl".split())
+_SOURCE_EXTENSIONS = UNIT_EXTENSIONS | HEADER_EXTENSIONS | _FRAGMENTS | {"m", "mm"}
 
 
 def basename(path: str) -> str:
@@ -27,8 +30,8 @@ def folder(path: str) -> str:
 
 def extension(path: str) -> str:
     """Returns the extension in lower case, without the dot."""
-    _, dot, suffix = basename(path).rpartition(".")
-    return suffix.lower() if dot else ""
+    _, dot, suffix = path.rpartition(".")
+    return suffix.lower() if dot and "/" not in suffix else ""
 
 
 def is_absolute(path: str) -> bool:
@@ -38,6 +41,11 @@ def is_absolute(path: str) -> bool:
 def is_c_family(path: str) -> bool:
     """Tells whether a file could be C, C++ or a relative that has `#include`."""
     return extension(path) not in _NOT_C_FAMILY
+
+
+def has_source_extension(path: str) -> bool:
+    """Tells whether a file's name says that it is C, C++ or a relative."""
+    return extension(path) in _SOURCE_EXTENSIONS
 
 
 def is_header(path: str) -> bool:

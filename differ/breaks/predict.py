@@ -12,16 +12,16 @@ from differ.breaks.finding import Break, Breaks
 from differ.breaks.gaps import Gaps
 from differ.breaks.losses import Vocabulary
 from differ.breaks.sources import shown, text_of
-from differ.breaks.units import SOURCES, Unit, UserCode
+from differ.breaks.units import Unit, UserCode
 from differ.breaks.upgrade import Upgrade
 from differ.breaks.verdicts import UnitVerdicts
 from differ.compare.comparability import own_notices
 from differ.compare.comparison import Comparison
 from differ.cpp.lexer import with_newlines
-from differ.cpp.library import library
 from differ.cpp.platform import Platform
+from differ.model.graph import Graph
 from differ.notices import Notice
-from differ.paths import extension, is_external
+from differ.paths import UNIT_EXTENSIONS, extension, is_external
 
 _LONGEST_SOURCE = 200  # characters of a line that a finding quotes
 
@@ -31,9 +31,10 @@ def predict(
     code: UserCode,
     platforms: Sequence[Platform] = (),
     progress: Callable[[str, int, int], None] | None = None,
+    system: Graph | None = None,
 ) -> Breaks:
     """Returns what the upgrade breaks in the units, on each platform or else on the usual one."""
-    prediction = _Prediction(Upgrade(interface, code.files), code, platforms)
+    prediction = _Prediction(Upgrade(interface, code.files, system), code, platforms)
     for done, unit in enumerate(code.units):
         if progress:
             progress("Judging your code", done, len(code.units))
@@ -54,7 +55,7 @@ class _Prediction:
         self._platforms: Sequence[Platform | None] = platforms or [None]
         self._vocabulary = Vocabulary(upgrade.index)
         self._gaps = Gaps(upgrade)
-        self._has_only_c = {extension(unit.path) for unit in code.units} & SOURCES == {"c"}
+        self._has_only_c = {extension(unit.path) for unit in code.units} & UNIT_EXTENSIONS == {"c"}
         self._included: set[str] = set()  # by the units that are named
         self._standards: set[str] = set()
         self._unbuilt = code.unbuilt
@@ -84,7 +85,7 @@ class _Prediction:
 
     def _is_cpp(self, unit: Unit) -> bool:
         options = unit.options
-        if options.language or extension(unit.path) in SOURCES:
+        if options.language or extension(unit.path) in UNIT_EXTENSIONS:
             return options.language == "c++" if options.language else not unit.path.endswith(".c")
         is_c = "++" not in options.standard if options.standard else self._has_only_c
         return not is_c or extension(unit.path) != "h"
@@ -101,7 +102,7 @@ class _Prediction:
             [*_warnings_of_releases(comparison), *self._gaps.warnings(unbuilt)],
             len(self._gaps.judged),
             len(self._gaps.users),
-            library().source,
+            self._upgrade.assumed,
             sorted(self._standards),
             {node: line for node in named if (line := self._upgrade.interface.spelling(node))},
             Path.cwd(),

@@ -7,7 +7,6 @@ from functools import cache, partial
 from differ.analysis.interface import Interface
 from differ.analysis.notes import HeaderLoss, LostName, LostNames
 from differ.breaks.upgrade import Toolchain, Upgrade
-from differ.cpp.library import library
 from differ.cpp.names import Declaration, Kind, short_name
 from differ.cpp.options import Options
 from differ.cpp.platform import Platform
@@ -48,7 +47,7 @@ def lost_names(
         for path, own in names.items()
         if own
     ]
-    return LostNames(losses, sorted(filter(is_harmless.get, is_harmless)), library().source)
+    return LostNames(losses, sorted(filter(is_harmless.get, is_harmless)), upgrade.assumed)
 
 
 class _Headers:

@@ -17,8 +17,8 @@ from differ.cpp.scan.stream import Stream
 from differ.encoding import decode
 from differ.errors import CodeError
 from differ.tree.disk import relative_to
+from differ.tree.limits import SOURCE_SIZE
 
-LARGEST_FILE = 32 << 20
 _MOST_READINGS = 8  # that are kept of one file
 _USING_DIRECTIVE = re.compile(r"\busing\s+namespace\b")
 
@@ -142,8 +142,8 @@ def text_of(path: str) -> str:
     Names are ASCII, so a byte of another encoding can be replaced.
     """
     try:
-        if os.stat(path).st_size > LARGEST_FILE:
-            raise UnreadableFileError(path, f"larger than {LARGEST_FILE >> 20} MiB")
+        if os.stat(path).st_size > SOURCE_SIZE:
+            raise UnreadableFileError(path, f"larger than {SOURCE_SIZE >> 20} MiB")
         if not os.path.isfile(path):
             raise UnreadableFileError(path, "not a regular file")
         text = decode(Path(path).read_bytes(), "replace")

@@ -14,7 +14,7 @@ from differ.breaks.search import Copies, Disk, HeaderSearch
 from differ.breaks.sources import Sources
 from differ.cpp.headers import is_platform
 from differ.cpp.index import NameIndex
-from differ.cpp.library import Dialect
+from differ.cpp.library import Dialect, library
 from differ.cpp.names import Kind, declarations_in
 from differ.cpp.options import Options
 from differ.cpp.platform import Platform, platform_for
@@ -35,9 +35,11 @@ class Toolchain(NamedTuple):
     name_index: NameIndex
     old: HeaderSearch
     new: HeaderSearch
+    old_platform: Platform  # another, where the upgrade is the compiler's
 
     def walk(self, search: HeaderSearch, *programs: Program) -> Walk:
-        return Walk(self.platform, self.name_index, search).run(*programs)
+        platform = self.old_platform if search is self.old else self.platform
+        return Walk(platform, self.name_index, search).run(*programs)
 
     def walks(self, unit: Program, forced: Sequence[str] = ()) -> Walks:
         start = [Program(unit.node, True, [Line(f'"{h}"') for h in forced])] if forced else []
@@ -48,12 +50,16 @@ class Upgrade:
     """Both releases and the user's files, which all units of a prediction share.
 
     `nearby` are the user's files, among which a header is looked for if no folder has it.
+    `system` is the library of the compiler to assume.
     """
 
-    def __init__(self, interface: Interface, nearby: Sequence[str] = ()) -> None:
+    def __init__(
+        self, interface: Interface, nearby: Sequence[str] = (), system: Graph | None = None
+    ) -> None:
         self.interface = interface
         old, new = interface.comparison.read.old, interface.comparison.read.new
-        self.index = index_of(old.names or {}, new.names or {})
+        self.index = index_of(*(graph.names or {} for graph in (old, new, system) if graph))
+        self._system = Release(system, system.names or {}, self.index, str) if system else None
         self.old, self.new = self._release(old), self._release(new)
         self.sources = Sources(self.index)
         self.copies = Copies([self.old, self.new])
@@ -65,13 +71,25 @@ class Upgrade:
 
     def _release(self, graph: Graph) -> Release:
         spelling = cache(lambda path: (line := self.interface.spelling(path)) and bare(line))
-        return Release(graph, graph.names or {}, self.index, spelling)
+        return Release(graph, graph.names or {}, self.index, spelling, self._system)
 
     def toolchain(self, options: Options, is_cpp: bool, declared: Platform | None) -> Toolchain:
         folders = Options(options.folders, options.quoted_folders, options.system_folders)
         others = replace(options, folders=(), quoted_folders=(), system_folders=(), forced=())
-        platform = self._platform(others, is_cpp, declared)
-        return Toolchain(platform, self.index, *self._searches(folders))
+        old, new = (
+            self._platform((self._system or release).with_own_compiler(others), is_cpp, declared)
+            for release in (self.old, self.new)
+        )
+        return Toolchain(new, self.index, *self._searches(folders), old)
+
+    @property
+    def assumed(self) -> str:
+        """Whose standard headers the verdicts rest on."""
+        of_cpp, of_c = library().source.split(" and ")
+        if self._system:
+            made = self._system.graph.provenance
+            of_cpp = f"{made.compiler}'s {made.project}"
+        return f"{'the two releases' if self.new.is_cpp_library else of_cpp} and {of_c}"
 
     def _searches_with(self, folders: Options) -> tuple[HeaderSearch, HeaderSearch]:
         shared = Disk(folders, self.sources, self._resolver), self.copies

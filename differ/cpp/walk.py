@@ -4,7 +4,7 @@ A condition that cannot be evaluated is open. What stands under it is then *mayb
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ _MOST_VISITS = 64  # of a file without a guard, which keeps a walk from being ex
 class PlatformHeader(NamedTuple):
     node: str
     names: int
+    macros: Mapping[str, Macro] = {}  # where they may not be the table's
 
 
 class Unread(NamedTuple):
@@ -102,6 +103,7 @@ class Walk:
         self._index = index
         self._find = find
         self._macros: dict[str, Candidates] = {}  # those that files have set
+        self._of_headers: dict[str, Macro] = {}
         self._saved: dict[str, list[_Saved]] = {}
         self._has_read_features = dialect is not None
         self._is_done: dict[Program, bool] = {}  # whether a file was surely read, or only maybe
@@ -227,6 +229,7 @@ class Walk:
             )
         elif isinstance(target, PlatformHeader):
             self._see(target.names, frame.is_sure)
+            self._of_headers |= target.macros
             self._has_read_features = self._has_read_features or self.dialect.reads_features(
                 bare(target.node)
             )
@@ -282,7 +285,8 @@ class Walk:
         if name[-1:] == ")":
             return self._has_include(name)
         candidates = self._platform.candidates(name)
-        definition = self.dialect.macros.get(name) if None in candidates else None
+        given = self._of_headers.get(name) or self.dialect.macros.get(name)
+        definition = given if None in candidates else None
         number = self._index.macro_number(name) if definition else None
         if number is None or not self.maybe & 1 << number:
             return candidates

@@ -21,10 +21,11 @@ class CarrierTraits(NamedTuple):
     names_only_documented: bool = False  # an include of any other file leaves no trace
     hides_self_include: bool = False
     is_unstated: bool = False  # only the includes themselves suggest what it could see
+    is_plain: bool = False  # the files themselves, which no Doxyfile has chosen
 
 
 class Carrier(StrEnum):
-    """The part of Doxygen's output that includes were read from, the best first."""
+    """What includes were read from: sources, or a part of Doxygen's output. The best is first."""
 
     words: str
     traits: CarrierTraits
@@ -36,6 +37,7 @@ class Carrier(StrEnum):
         carrier.traits = traits
         return carrier
 
+    SOURCES = "sources", "plain sources", CarrierTraits(is_plain=True)
     XML = "xml", "XML"
     PAGES = "pages", "file pages", CarrierTraits(unlinks_undocumented=True)
     DOT = "dot", ".dot graphs", CarrierTraits(is_drawn=True, labels_externals=True)

@@ -1,4 +1,4 @@
-"""What one Doxygen output proves about who includes whom."""
+"""What one input proves about who includes whom."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -14,11 +14,17 @@ from differ.cpp.directives import Directive
 from differ.cpp.names import FileNames
 from differ.model.carriers import Carrier, Listed
 from differ.notices import Notice
-from differ.paths import Edge, basename, extension, is_external
+from differ.paths import Edge, basename, extension, has_source_extension, is_external
 
 PROJECT_NUMBER = "PROJECT_NUMBER"  # the setting that names a release, and bears on no edge
 EXTRACT_ALL = "EXTRACT_ALL"  # stated only by loose graphs that show an undocumented file
 INPUT_SETTINGS = ("INPUT", "RECURSIVE", "FILE_PATTERNS", "EXCLUDE", "EXCLUDE_PATTERNS")
+# The settings of plain sources. Folders are joined as a shell's words.
+GIVEN_FOLDERS = "include"
+FOUND_FOLDERS = "worked_out"  # what the lines show to be searched, where no folders are given
+COMPILER = "compiler"  # whose own headers they are, such as "GCC 15.2.0"
+UNUSABLE = "unusable"  # its standard headers that stop with an #error, as those of a later C++ do
+SHADOWED = "next/"  # before the path of a compiler's header that only `#include_next` finds
 
 Count = Annotated[int, Meta(ge=0)]
 Nodes = tuple[Annotated[str, Meta(min_length=1)], ...]  # sorted; they follow a renamed file
@@ -56,7 +62,7 @@ class Include(Struct, frozen=True, gc=False):
     spelling: str | None = None  # between the quotes or brackets, where the input has it
     line: int | None = None
     inferred: bool = False  # differ found the project file; Doxygen gave no usable link
-    maybe_hidden: bool = False  # only a listing shows it, and Doxygen may skip it, as in a \cond
+    maybe_hidden: bool = False  # only the text shows it, and Doxygen may skip it, as in a \cond
     when: str | None = None  # the condition that it stands under, as far as a listing shows one
 
 
@@ -95,6 +101,8 @@ class File(Struct, frozen=True, gc=False):
     unbalanced: bool = False  # its #if and #endif lines do not pair up, so it counts as unread
     quoted: tuple[str, ...] = ()  # the spellings in quotes that name no file
     bracketed: tuple[str, ...] = ()  # those in angle brackets that name a file beside it
+    # From plain sources:
+    untracked: bool = False  # no commit has it: it is ignored, or a build's or a submodule's
 
     @property
     def has_listing(self) -> bool:
@@ -148,6 +156,14 @@ class Provenance(Struct, frozen=True):
     project: str | None = None
     settings: dict[str, str] = {}  # edge-affecting Doxyfile options, where recorded
 
+    @property
+    def is_plain(self) -> bool:
+        return self.carrier.traits.is_plain
+
+    @property
+    def compiler(self) -> str | None:
+        return self.settings.get(COMPILER)
+
 
 class Graph(Struct, frozen=True):
     """Files by path. Every include's target is a key of `files`, or an external."""
@@ -176,6 +192,8 @@ class Graph(Struct, frozen=True):
         """Tells whether a file of that kind would be here, if it were in Doxygen's input."""
         if self.inventory is Inventory.OPEN or not self.provenance.listed.surely_has(path):
             return False
+        if self.provenance.is_plain:
+            return has_source_extension(path) or not extension(path)
         if patterns := self.provenance.settings.get("FILE_PATTERNS"):
             return any(fnmatch(basename(path), pattern) for pattern in patterns.split())
         return extension(path) in map(extension, self.files)

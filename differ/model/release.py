@@ -1,19 +1,25 @@
 """One release of a library, as a compiler would find and read its headers."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
-from differ.cpp.headers import is_platform, is_standard
+from msgspec.structs import replace
+
+from differ.cpp.headers import is_only_cpp, is_platform, is_standard
 from differ.cpp.index import NameIndex
 from differ.cpp.library import Dialect, library
 from differ.cpp.names import Declaration, FileNames, Kind, declarations_in
+from differ.cpp.options import Options
+from differ.cpp.platform import platform_for
 from differ.cpp.program import Line, Program, program_of
 from differ.cpp.search import Resolver, plain
-from differ.cpp.walk import PlatformHeader, Target, Unread
+from differ.cpp.walk import PlatformHeader, Target, Unread, Walk
 from differ.model.graph import Graph
-from differ.paths import ends_with, external, folder, is_external
+from differ.paths import ends_with, external, folder
 
 _OF_THE_SYSTEM = ("sys/", "linux/", "asm/", "mach/")
+# The macros by which users ask which C++ library they have, and what it has.
+_TELLING = ("__cpp_lib_", "__GLIBCXX__", "_GLIBCXX_RELEASE", "_LIBCPP_VERSION")
 
 
 def index_of(*releases: Mapping[str, FileNames]) -> NameIndex:
@@ -26,7 +32,8 @@ def index_of(*releases: Mapping[str, FileNames]) -> NameIndex:
 class Release:
     """The headers of one release, and which of them an `#include` leads to.
 
-    `spelling` gives how users write a path, without brackets, where that is known.
+    `spelling` gives how users write a path, without brackets, where that is known. `system` is
+    a compiler's own library, whose headers take the place of the table's.
     """
 
     def __init__(
@@ -35,15 +42,20 @@ class Release:
         names: Mapping[str, FileNames],
         index: NameIndex,
         spelling: Callable[[str], str | None],
+        system: "Release | None" = None,
     ) -> None:
+        self.system = system
         self.graph = graph
         self.names = names
         self.index = index
         self.spelling = spelling
+        self.as_platform_header = cache(self._as_platform_header)
         self._programs: dict[str, Program] = {}
         self._found: dict[tuple[Line, str], str | None] = {}
         self._platform: dict[tuple[Dialect, str], PlatformHeader | None] = {}
-        self._resolver = Resolver(graph.files, graph.files.__contains__)
+        # Of a compiler's C library, the table knows more than a scan of each file could.
+        self._files = names if graph.provenance.compiler else graph.files
+        self._resolver = Resolver(self._files, self._files.__contains__)
 
     def header(self, path: str) -> Program | Unread:
         if path not in self.names:
@@ -60,10 +72,12 @@ class Release:
     def spelled(self, name: str) -> str | None:
         """Returns the header that users get by writing this name, if it is the library's."""
         namesakes = self.namesakes(name)
+        if self.graph.provenance.compiler:
+            return name if name in self._files else None
         exact = [path for path in namesakes if self.spelling(path) == name]
         if exact or is_platform(external(name)):
             return min(exact, default=None)
-        if name in self.graph.files:
+        if name in self._files:
             return name
         # Where no spelling is known, or one is a bare name, an include folder may be anywhere.
         fitting = [path for path in namesakes if self._could_be_spelled(path, name)]
@@ -90,11 +104,13 @@ class Release:
             return beside
         if not is_platform(external(written)):
             for include in self.graph.files[includer].lines:
-                if include.spelling == name[1:-1] and not is_external(include.target):
+                if include.spelling == name[1:-1] and include.target in self._files:
                     return include.target
         return self.spelled(written)
 
     def platform_header(self, name: str, dialect: Dialect) -> PlatformHeader | None:
+        if self.system and dialect.is_cpp and self.system.stands_for(name):
+            return self.system.as_platform_header(name, dialect)
         if (dialect, name) not in self._platform:
             # A release of the C++ library takes the place of the one in the table.
             groups = dialect.groups_of(name)
@@ -105,6 +121,33 @@ class Release:
                 PlatformHeader(external(name), names) if is_there else None
             )
         return self._platform[dialect, name]
+
+    def stands_for(self, name: str) -> bool:
+        """Tells whether a compiler's library decides what a header gives, and if there is one."""
+        return name in self._files or is_only_cpp(external(name))
+
+    def _as_platform_header(self, name: str, dialect: Dialect) -> PlatformHeader | None:
+        header = self.header(name)
+        if not isinstance(header, Program):
+            return None
+        options = self.with_own_compiler(Options(standard=dialect.standard.replace("c", "gnu")))
+        walk = Walk(platform_for(options, is_cpp=True), self.index, self.find, dialect).run(header)
+        macros = {n: macro for n, macro in walk.definitions.items() if n.startswith(_TELLING)}
+        return PlatformHeader(external(name), walk.maybe, macros)
+
+    def with_own_compiler(self, options: Options) -> Options:
+        """Returns the options with the compiler whose library this is, if it is one's."""
+        family, _, version = (self.graph.provenance.compiler or "").partition(" ")
+        if not family:
+            return options
+        standard = options.standard or (None if options.version else "gnu++17")
+        major = version.partition(".")[0]
+        return replace(options, compiler=family.lower(), version=major, standard=standard)
+
+    def find(self, includer: Program, line: Line, name: str, dialect: Dialect) -> Target:
+        """Finds a header for a walk that has no user's code."""
+        path = self.included(includer.node, line, name)
+        return self.header(path) if path else self.outside(name[1:-1], dialect)
 
     def outside(self, name: str, dialect: Dialect, is_own: bool = False) -> Target:
         """Returns a header that is neither the library's nor in the user's folders.
@@ -154,4 +197,5 @@ class Release:
     @cached_property
     def members(self) -> frozenset[str]:
         own = (name for names in self.names.values() for name in names.members)
-        return frozenset([*own, *library().members.split()])
+        of_the_platform = self.system.members if self.system else library().members.split()
+        return frozenset([*own, *of_the_platform])

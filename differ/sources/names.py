@@ -5,17 +5,17 @@ from functools import cache, partial
 
 from differ.cpp.directives import ONCE, Directive
 from differ.cpp.lexer import CODE, Piece, split
-from differ.cpp.library import Dialect, library, without_inline
+from differ.cpp.library import library, without_inline
 from differ.cpp.macros import Lookup, Macro
 from differ.cpp.names import Declaration, FileNames, Kind, declarations_in, short_name
 from differ.cpp.options import Options
-from differ.cpp.platform import Platform, platform_for
-from differ.cpp.program import Line, Program
+from differ.cpp.platform import platform_for
+from differ.cpp.program import Program
 from differ.cpp.scan.facts import Facts
 from differ.cpp.scan.keywords import looks_like_a_macro
 from differ.cpp.scan.statements import scan
 from differ.cpp.scan.stream import Stream
-from differ.cpp.walk import Target, Walk
+from differ.cpp.walk import Walk
 from differ.model.graph import Graph
 from differ.model.release import Release, index_of
 from differ.paths import bare
@@ -64,7 +64,7 @@ class _ReleaseMacros:
                 if macro.name not in undefined:
                     self._definers.setdefault(macro.name, set()).add(path)
         platform = platform_for(Options(), is_cpp=True)
-        self._macros = {**platform.macros, **first, **_usual_macros(graph, pieces, platform)}
+        self._macros = {**platform.macros, **first, **_usual_macros(graph, pieces)}
 
     def seen_from(self, path: str) -> Lookup:
         """Returns the macros of the headers that a file includes, and all in a macro's style.
@@ -92,21 +92,15 @@ class _ReleaseMacros:
         return reached - {start}
 
 
-def _usual_macros(
-    graph: Graph, pieces: Mapping[str, list[Piece]], platform: Platform
-) -> dict[str, Macro]:
+def _usual_macros(graph: Graph, pieces: Mapping[str, list[Piece]]) -> dict[str, Macro]:
     directives = {
         path: FileNames(tuple(Directive(p.name, p.text) for p in own if p.name != CODE))
         for path, own in pieces.items()
     }
     release = Release(graph, directives, index_of(), lambda path: path)
     programs = [p for p in map(release.header, sorted(directives)) if isinstance(p, Program)]
-    return Walk(platform, release.index, partial(_find, release)).run(*programs).definitions
-
-
-def _find(release: Release, includer: Program, line: Line, name: str, dialect: Dialect) -> Target:
-    path = release.included(includer.node, line, name)
-    return release.header(path) if path else release.outside(name[1:-1], dialect)
+    platform = platform_for(release.with_own_compiler(Options()), is_cpp=True)
+    return Walk(platform, release.index, release.find).run(*programs).definitions
 
 
 def _steps(pieces: list[Piece], facts: Facts, inline: set[str]) -> Iterator[Directive]:

@@ -6,6 +6,7 @@ MIB = 1 << 20
 GIB = 1 << 30
 
 FILE_SIZE = 512 * MIB  # one file, after decompression
+SOURCE_SIZE = 32 * MIB  # one file of C or C++
 MEMBERS = 2_000_000  # files and folders in one archive
 EXPANDED_SIZE = 32 * GIB  # all members of one archive
 EXPANSION_RATIO = 500  # expanded size to packed size...

@@ -8,7 +8,7 @@ import pytest
 from lxml import etree
 
 import differ as api
-from differ.breaks.sources import LARGEST_FILE
+from differ.tree.limits import SOURCE_SIZE
 from tests.support.doxygen import ROOT, build, write_project
 from tests.support.tools import program
 from tests.support.upgrades import first_error
@@ -284,7 +284,7 @@ def test_an_entry_too_large_to_search_for_a_unity_build_is_named_as_skipped(brea
     names = "huge.cxx", "not_generated_yet.cxx", "src/a.cpp"
     entries = [{"directory": ".", "file": name, "command": "c++"} for name in names]
     with (tmp_path / "huge.cxx").open("w") as file:
-        file.truncate(LARGEST_FILE + 1)
+        file.truncate(SOURCE_SIZE + 1)
     files = {"db.json": json.dumps(entries), "src/a.cpp": USE, "src/b.cpp": USE}
     done = breaks(files, "src", "--compile-commands", "db.json", "-f", "json")
     assert found(done, "file") == [("src/a.cpp",)]
@@ -448,7 +448,7 @@ def test_messy_code_is_read(name, breaks):
 
 def test_a_file_that_cannot_be_read_is_named_and_might_supply_anything(breaks, tmp_path):
     with (tmp_path / "huge.h").open("w") as file:
-        file.truncate(LARGEST_FILE + 1)
+        file.truncate(SOURCE_SIZE + 1)
     files = {"a.cpp": '#include "huge.h"\n' + USE, "deep.cpp": USE + "void f()" + "{" * 5000}
     files["deeper.cpp"] = USE + "#if A\n" * 5000
     done = breaks(files, ".", "-f", "json", code=0)
