@@ -137,6 +137,29 @@ def name_collision(paths: Sequence[str]) -> str:
     )
 
 
+@_kind("ambiguous-include")
+def ambiguous_include(spellings: Sequence[str], rivals: Sequence[str]) -> str:
+    """`rivals` could answer the first of the spellings."""
+    return (
+        f"More than one file could answer {count(len(spellings), 'include')} "
+        f"({some(spellings, 3)}), so those edges are undecided. The first could be "
+        f"{some(rivals, 3)}, or a header from outside. Name the -I folders in source.include."
+    )
+
+
+@_kind("missing-folder")
+def missing_folder(folders: Sequence[str]) -> str:
+    return f"source.include names what is no folder of the sources: {some(folders, NAMED)}."
+
+
+@_kind("unread-source")
+def unread_source(paths_with_reasons: Sequence[str]) -> str:
+    return (
+        f"The includes of {count(len(paths_with_reasons), 'file')} are unknown: "
+        f"{some(paths_with_reasons, 3)}."
+    )
+
+
 @_kind("skipped-commit")
 def skipped_commit(name: str, error: str) -> str:
     return f"Skipped {name}: {error}"
@@ -164,6 +187,14 @@ def every_edge_gone(edges: int, for_daemon: bool) -> str:
     return (
         f"Every edge is gone ({edges:,} before), so they count as undecided. "
         f"Check ENABLE_PREPROCESSING and SHOW_INCLUDE_FILES. {_how_to_accept(for_daemon)}"
+    )
+
+
+@_kind(scope_shrank.code, is_grave=True)
+def other_files(strangers: int, files: int, for_daemon: bool) -> str:
+    return (
+        f"The sources lack {strangers:,} of the docs' {count(files, 'file')}, which count as "
+        f"unknown. Check the folder after src:. {_how_to_accept(for_daemon)}"
     )
 
 
@@ -214,7 +245,7 @@ def computed_include(paths_and_macros: Iterable[tuple[str, str]]) -> str:
     named = [f"{macro} in {path}" for path, macro in paths_and_macros]
     return (
         f"A new #include names its header by a macro ({some(named, 3)}), so its edge is "
-        "unseen. MACRO_EXPANSION = YES shows it, where Doxygen takes the line."
+        "unseen. In docs, MACRO_EXPANSION = YES shows it, where Doxygen takes the line."
     )
 
 

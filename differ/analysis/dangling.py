@@ -10,15 +10,15 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
-from differ.analysis.externals import is_relative, sounds_generated
+from differ.analysis.externals import is_relative
 from differ.compare.comparison import Comparison
 from differ.compare.settings import records_input
 from differ.cpp.conditions import implies
 from differ.cpp.headers import is_platform
 from differ.cpp.search import Resolver, plain
 from differ.model.answers import Doubt
-from differ.model.graph import Graph, Include
-from differ.model.layout import GENERIC_FOLDERS, folders_of, is_vendored
+from differ.model.graph import GIVEN_FOLDERS, Graph, Include
+from differ.model.layout import GENERIC_FOLDERS, folders_of, is_vendored, sounds_generated
 from differ.model.resolve import Aliases, LinkResolver, spelled_ending
 from differ.paths import bare, basename, ends_with, external, folder, is_absolute, is_external
 
@@ -110,6 +110,9 @@ class IncludePath:
 
     def misplaced(self) -> Iterator[Misplaced]:
         """Yields the new side's lines that need another folder, to find a file that did not."""
+        if GIVEN_FOLDERS in self._new.provenance.settings:
+            yield from self._no_longer_found()
+            return
         for found in _searched_lines(self._new):
             if is_relative(found.spelling):
                 meant = found.files
@@ -118,6 +121,17 @@ class IncludePath:
             else:  # a new file may well come with a new folder to search
                 meant = [p for p in found.files if p in self._included and not is_vendored(p)]
             if meant and not self._is_found(found) and not is_optional(found.line):
+                yield Misplaced(*found[:2], meant[0], found.search_folder(meant[0]))
+
+    def _no_longer_found(self) -> Iterator[Misplaced]:
+        """Where the folders are given, a line that names no file is known not to find one."""
+        old = self._old.files.values()
+        unfound = {line.target for file in old for line in file.lines if is_external(line.target)}
+        for found in _searched_lines(self._new):
+            meant = [path for path in found.files if not is_vendored(path)]
+            is_new = is_external(found.line.target) and found.line.target not in unfound
+            is_meant = is_relative(found.spelling) or not self._included.isdisjoint(meant)
+            if meant and is_new and is_meant and not is_optional(found.line):
                 yield Misplaced(*found[:2], meant[0], found.search_folder(meant[0]))
 
     def _is_found(self, line: Searched) -> bool:

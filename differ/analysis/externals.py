@@ -1,6 +1,5 @@
 """Whose an external header is: the platform's, a third party's, or the project's own, unread."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
 from functools import cache, cached_property
@@ -9,13 +8,18 @@ from differ import notices
 from differ.cpp.headers import is_platform, is_standard
 from differ.model.globs import Globs
 from differ.model.graph import Graph
-from differ.model.layout import GENERIC_FOLDERS, folders_of, outside_folder
+from differ.model.layout import (
+    GENERIC_FOLDERS,
+    folders_of,
+    outside_folder,
+    sounds_generated,
+    words_of,
+)
 from differ.model.resolve import spelled_ending
 from differ.notices import Notice
 from differ.paths import (
     PathsByEnding,
     bare,
-    basename,
     ends_with,
     extension,
     folder,
@@ -24,9 +28,7 @@ from differ.paths import (
     is_header,
 )
 
-_GENERATED = frozenset("config version export exports".split())
 _SHARED_FOLDERS = frozenset({"boost", "google", "sys", "linux"})  # many libraries install there
-_WORDS = re.compile(r"[-_.]")
 
 
 class Origin(Enum):
@@ -97,7 +99,7 @@ class Externals:
             return Origin.STANDARD
         if node in self._own:
             return Origin.OWN
-        if is_platform(node):
+        if is_platform(node) or self._graphs[-1].provenance.compiler:
             return Origin.PLATFORM
         return Origin.OWN if self._looks_own(node) else Origin.THIRD_PARTY
 
@@ -111,8 +113,8 @@ class Externals:
         if "/" in spelling:
             is_own_fragment = is_fragment(spelling) and folders_of(spelling)[0] in self._folders
             return is_own_fragment or _namespace(spelling) in self._namespaces
-        first, *others = _WORDS.split(spelling.lower().rpartition(".")[0])
-        is_generated = first in _GENERATED and not others
+        first, *others = words_of(spelling.rpartition(".")[0])
+        is_generated = sounds_generated(first) and not others
         is_branded = bool(others) and first in self._brands
         return is_generated or is_branded or is_fragment(spelling)
 
@@ -160,10 +162,6 @@ class Externals:
         projects = (graph.provenance.project or "" for graph in self._graphs)
         names = {*projects, *self._namespaces, *self._only_top}
         return {name.lower() for name in names} - GENERIC_FOLDERS - {""}
-
-
-def sounds_generated(path: str) -> bool:
-    return not _GENERATED.isdisjoint(_WORDS.split(basename(path).lower()))
 
 
 def is_relative(spelling: str) -> bool:

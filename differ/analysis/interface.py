@@ -12,7 +12,7 @@ from differ.analysis.losses import Losses
 from differ.analysis.reach_gap import StandIns
 from differ.analysis.spelling import Conventions, Spellings
 from differ.compare.comparison import Comparison
-from differ.cpp.headers import is_platform
+from differ.cpp.headers import HEADERS, is_platform
 from differ.model.globs import Globs
 from differ.model.graph import Graph
 from differ.model.layout import internal_mark, outside_folder
@@ -37,8 +37,14 @@ class Interface:
         conventions: Conventions = Conventions(),  # noqa: B008
     ) -> None:
         self.comparison = comparison
-        self.public = Globs(public)
         old, new = comparison.read.old, comparison.read.new
+        self.public = Globs(public)
+        # A project's globs say nothing of a compiler's headers.
+        self.is_standard = bool(new.provenance.compiler) and not any(
+            map(self.public.__contains__, new.files)
+        )
+        if self.is_standard:
+            self.public = Globs([f"/{name}" for name in sorted(HEADERS)])
         self._old_spellings = Spellings(old, self._is_header_for_users, conventions.spelling, [new])
         self._spellings = Spellings(new, self._is_header_for_users, conventions.spelling, [old])
         self.own = Globs(conventions.own)

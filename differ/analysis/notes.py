@@ -18,6 +18,7 @@ from differ.analysis.shifts import Shifts
 from differ.analysis.spelling import Conventions
 from differ.compare.comparison import Comparison
 from differ.model.answers import Doubt
+from differ.model.graph import SHADOWED, UNUSABLE
 from differ.notices import Notice
 from differ.paths import Edge
 
@@ -59,8 +60,20 @@ class Notes(Interface):
     def losses_in(self, comparison: Comparison) -> Losses:
         """Returns all that public headers lose in one configuration."""
         if comparison not in self._losses:
-            self._losses[comparison] = self.losses(lambda _: True, comparison)
+            self._losses[comparison] = self.losses(self._counts, comparison)
         return self._losses[comparison]
+
+    def _counts(self, node: str) -> bool:
+        """Of a compiler's headers, only those that users include are of interest."""
+        if not self.is_standard or node in self.public:
+            return True
+        name = node.removeprefix(SHADOWED)
+        # <cstdlib> goes past the <stdlib.h> of C++, to that of C.
+        return name != node and name in self.public and self._includers.get(node) != [name]
+
+    @cached_property
+    def _includers(self) -> dict[str, list[str]]:
+        return self.diff.old.includers()
 
     @cached_property
     def losing(self) -> Shifts:
@@ -68,7 +81,7 @@ class Notes(Interface):
 
     @cached_property
     def gaining(self) -> Shifts:
-        return self._gaining(lambda _: True)
+        return self._gaining(self._counts)
 
     @cached_property
     def gaining_third_party(self) -> Shifts:
@@ -78,7 +91,14 @@ class Notes(Interface):
         return Shifts(self.platforms, "new", partial(self.gains, counted))
 
     def is_public(self, node: str) -> bool:
-        return super().is_public(node) and self.diff.shows(node, node)
+        return (
+            super().is_public(node) and self.diff.shows(node, node) and node not in self._unusable
+        )
+
+    @cached_property
+    def _unusable(self) -> set[str]:
+        """A header that no code could include has no users to lose anything."""
+        return set(self.diff.old.provenance.settings.get(UNUSABLE, "").split())
 
     @property
     def warnings(self) -> list[Notice]:

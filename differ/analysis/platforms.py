@@ -25,8 +25,10 @@ class Platforms:
 
     def __init__(self, comparison: Comparison, declared: Sequence[Platform] = ()) -> None:
         self.comparison = comparison
-        self.declared = declared
         read = comparison.read
+        # A compiler's headers are read with its own macros, which leave no other configuration.
+        self._is_settled = read.new.provenance.compiler is not None
+        self.declared = () if self._is_settled else declared
         self.conditions = {"old": ChainConditions(read.old), "new": ChainConditions(read.new)}
         self.witnesses = Witnesses(comparison)
 
@@ -56,7 +58,9 @@ class Platforms:
     @cached_property
     def has_conditions(self) -> bool:
         read = self.comparison.read
-        return any(any(conditional_files(graph)) for graph in (read.old, read.new))
+        return not self._is_settled and any(
+            any(conditional_files(graph)) for graph in (read.old, read.new)
+        )
 
     @property
     def is_open(self) -> bool:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -9,7 +10,8 @@ from typing import NamedTuple
 
 from differ.cpp.headers import is_platform
 from differ.model.globs import FolderGlobs, Globs, glob_problem
-from differ.model.graph import Graph
+from differ.model.graph import GIVEN_FOLDERS, SHADOWED, Graph
+from differ.model.layout import GENERIC_FOLDERS, outside_folder
 from differ.paths import basename, ends_with, external, folder
 
 _FIELD = re.compile(r"\{(\w*)\}")
@@ -72,7 +74,14 @@ class Spellings:
 
     def of(self, path: str) -> str | None:
         """Returns the spelling that is set, else one that is proven, else the usual one."""
-        return self.rules.of(path) or self._proven(path) or self._below_include(path)
+        if self._graph.provenance.compiler:
+            return path.rpartition(SHADOWED)[2]
+        return (
+            self.rules.of(path)
+            or self._proven(path)
+            or self._below_include(path)
+            or self._from_the_top(path)
+        )
 
     def _proven(self, path: str) -> str | None:
         if spellings := self._written.get(path):
@@ -96,6 +105,15 @@ class Spellings:
         file = self._graph.files.get(path)
         _, found, rest = f"/{file.prefix if file else ''}{path}".rpartition("/include/")
         return rest if found else None
+
+    def _from_the_top(self, path: str) -> str | None:
+        """Plain sources are searched from the folders given, or else from their top one."""
+        provenance = self._graph.provenance
+        if given := provenance.settings.get(GIVEN_FOLDERS):
+            roots = ("" if name == "." else f"{name}/" for name in shlex.split(given))
+            return next((path.removeprefix(root) for root in roots if path.startswith(root)), None)
+        is_generic = path.partition("/")[0] in (*GENERIC_FOLDERS, "lib") or outside_folder(path)
+        return path if provenance.is_plain and not is_generic else None
 
     @cached_property
     def roots(self) -> Counter[tuple[str, str]]:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from differ import notices
 from differ.compare.changes import EdgeChanges
 from differ.compare.comparison import Comparison
-from differ.model.graph import PROJECT_NUMBER, Graph
+from differ.model.graph import COMPILER, FOUND_FOLDERS, PROJECT_NUMBER, UNUSABLE, Graph
 from differ.notices import Notice
 from differ.paths import is_external
 
 # What the first two change shows as files that came or left.
-_UNTELLING = {"INPUT", "RECURSIVE", PROJECT_NUMBER}
+_UNTELLING = {"INPUT", "RECURSIVE", PROJECT_NUMBER, FOUND_FOLDERS, COMPILER, UNUSABLE}
 
 
 def provenance_notices(old: Graph, new: Graph) -> Iterator[Notice]:
@@ -48,7 +48,8 @@ def computed_notices(comparison: Comparison) -> Iterator[Notice]:
 
 
 def unbalanced_notices(comparison: Comparison) -> Iterator[Notice]:
-    files = comparison.read.new.files.items()
+    new = comparison.read.new
+    files = () if new.provenance.compiler else new.files.items()
     if paths := sorted(p for p, file in files if file.unbalanced and p not in comparison.ignored):
         yield notices.unbalanced_if(paths)
 

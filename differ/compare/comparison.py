@@ -13,6 +13,7 @@ from differ.compare.edges import compare_edges, fold_moves
 from differ.compare.listings import ListedPair
 from differ.compare.moves import find_moves
 from differ.compare.pairing import pair_files
+from differ.compare.plain import no_longer_named, out_of_sight, without_untracked
 from differ.compare.possible_moves import PossibleMoves
 from differ.compare.prefixes import Guess, without_prefixes
 from differ.compare.scope import (
@@ -192,14 +193,20 @@ def compare(
     ignored = Globs(ignore)
     old, new, guess = without_prefixes(old, new, strip)
     old, new, ambiguous, confused_names = pair_files(old, new)
+    old, new = without_untracked(old, new), without_untracked(new, old)
     came, left = provably_lacked(old, new, ambiguous), provably_lacked(new, old, ambiguous)
-    unread = set() if accept_scope else left_out(old, new, came) | left_out(new, old, left)
-    came, left = came - unread, left - unread
-    moves = find_moves(old, new, left, came)
+    unread = {} if accept_scope else _unread(old, new, came, left)
+    # Beside docs, a file's content can show that it has moved to where they would not list it.
+    unmovable = {path for path, doubt in unread.items() if doubt is not Doubt.DOCS_AND_SOURCES}
+    moves = find_moves(old, new, left - unmovable, came - unmovable)
+    moves = [move for move in moves if move.old not in unread or move.new not in unread]
+    moved = {path for move in moves for path in (move.old, move.new)}
+    unread = {path: doubt for path, doubt in unread.items() if path not in moved}
+    came, left = came.difference(unread), left.difference(unread)
     dropped = left | dropped_by_their_targets(old, new, ambiguous)
     collapse = None if accept_scope else find_collapse(old, new, dropped, moves, ignored)
     doubts = dict.fromkeys(ambiguous, Doubt.AMBIGUOUS_PATH)
-    doubts |= dict.fromkeys(unread, Doubt.SCOPE_COLLAPSED if collapse else Doubt.OTHER_INPUT)
+    doubts |= dict.fromkeys(unread, Doubt.SCOPE_COLLAPSED) if collapse else unread
     lost_every_edge = collapse is not None and has_no_edges(new)
     if collapse:
         set_aside = dropped.difference(move.old for move in moves)
@@ -220,6 +227,19 @@ def compare(
     read = ListedPair(old, new, moves)
     return Comparison(before, after, moves, ambiguous, collapse, guess, ignored, read).selecting(
         as_recorded
+    )
+
+
+def _unread(
+    old: Graph, new: Graph, came: Collection[str], left: Collection[str]
+) -> dict[str, Doubt]:
+    """Returns the files of one side that the other may only have left out, with the reason."""
+    by_settings = left_out(old, new, came) | left_out(new, old, left)
+    by_kind = out_of_sight(old, new, came) | out_of_sight(new, old, left)
+    return (
+        dict.fromkeys(no_longer_named(new, left), Doubt.NO_LONGER_NAMED)
+        | dict.fromkeys(by_settings, Doubt.OTHER_INPUT)
+        | dict.fromkeys(by_kind, Doubt.DOCS_AND_SOURCES)
     )
 
 

@@ -24,6 +24,7 @@ def compare_edges(before: Side, after: Side, paths: Iterable[str]) -> EdgeChange
         if old and new:
             changes.conditions.extend(_changed_conditions(path, old, new))
             shows_source = any(file.carrier.traits.shows_source_text for file in (old, new))
+            shows_source |= old.carrier.traits.is_plain != new.carrier.traits.is_plain
             for line in _take_unchanged_lines(path, gone, came):
                 # Where a link is unreliable, a different target proves nothing.
                 is_unsure = shows_source or after.is_vague(line.old) or after.is_vague(line.new)

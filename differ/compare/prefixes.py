@@ -1,6 +1,7 @@
 """Makes the paths of two graphs agree, by the `strip` setting or else by a guess."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import product
@@ -11,9 +12,11 @@ from msgspec.structs import replace
 from differ import notices
 from differ.model.graph import Graph, PathForm
 from differ.model.prefix import absolute_folder, path_readings, whole_paths, without_guessed_folder
+from differ.model.rename import rename
 from differ.notices import Notice
-from differ.paths import basename, differing_folders, is_absolute
+from differ.paths import PathsByEnding, basename, differing_folders, is_absolute, share_ending
 
+_NUMBER = re.compile(r"\d")
 _NO_PREFIX = (".", "./")  # as the `strip` setting, this says that paths start in the project
 
 
@@ -55,15 +58,48 @@ def without_prefixes(
     is_settled = any(pattern in _NO_PREFIX for pattern in patterns)
     if is_settled or old.path_form is new.path_form is PathForm.STRIPPED:
         return old, new, None
+    if old.provenance.is_plain != new.provenance.is_plain:
+        return _like(old, new), _like(new, old), None
     paths = whole_paths(old), whole_paths(new)
     votes: Counter[_Prefixes] = Counter() if _agree_mostly(*paths) else _votes(*paths)
     roots = _several_roots(votes)
     dropped = _Prefixes(*map(absolute_folder, paths)) if roots else _guess(*paths, votes)
+    # Sources have no builder's folder, but may lie in one that is named after the release.
+    if old.provenance.is_plain and (roots or not all(map(_NUMBER.search, dropped))):
+        return old, new, None
     old, new = without_guessed_folder(old, dropped.old), without_guessed_folder(new, dropped.new)
     if roots:
         old, new = _as_endings(old), _as_endings(new)
     prefixes = tuple(dict.fromkeys(roots or filter(None, dropped)))
     return old, new, Guess(prefixes) if prefixes else None
+
+
+def _like(graph: Graph, other: Graph) -> Graph:
+    """Gives docs the paths that their files have among the plain sources on the other side."""
+    if graph.provenance.is_plain:
+        return graph
+    sources = PathsByEnding(other.files)
+
+    def may_be_a_source(path: str) -> bool:
+        return any(share_ending(path, each) for each in sources.named(basename(path)))
+
+    paths = whole_paths(graph)
+    votes = _votes(paths, list(other.files))
+    for (own, theirs), number in votes.most_common(1):
+        if (not (own and theirs) or is_absolute(own)) and number * 2 > votes.total():
+            inside = (path for path in paths if path.startswith(own) and path not in other.files)
+            whole = {path: theirs + path.removeprefix(own) for path in inside}
+            # STRIP_FROM_PATH may have several folders.
+            sure = {
+                p: new for p, new in whole.items() if new in other.files or not may_be_a_source(p)
+            }
+            graph = rename(graph, sure)
+    files = {
+        path: replace(file, ending=True)
+        for path, file in graph.files.items()
+        if path not in other.files and may_be_a_source(path)
+    }
+    return replace(graph, files=graph.files | files)
 
 
 def _agreement(graphs: tuple[Graph, Graph]) -> tuple[int, bool]:

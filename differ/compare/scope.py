@@ -35,7 +35,17 @@ class EdgesLeft(Struct, frozen=True):
         return notices.every_edge_gone(self.edges, for_daemon)
 
 
-Collapse = FilesLeft | EdgesLeft
+class OtherFiles(Struct, frozen=True):
+    """Most files of the docs are not among the plain sources on the other side."""
+
+    strangers: int
+    files: int
+
+    def notice(self, for_daemon: bool = False) -> Notice:
+        return notices.other_files(self.strangers, self.files, for_daemon)
+
+
+Collapse = FilesLeft | EdgesLeft | OtherFiles
 
 
 def provably_lacked(graph: Graph, other: Graph, ambiguous: Collection[str]) -> frozenset[str]:
@@ -69,7 +79,19 @@ def has_no_edges(graph: Graph) -> bool:
 def find_collapse(
     old: Graph, new: Graph, left: Collection[str], moves: Sequence[Move], ignored: Globs
 ) -> Collapse | None:
-    """Returns how the new docs cover far less than the old ones, if they do."""
+    """Returns how the new docs cover far less than the old ones, if they do.
+
+    Plain sources have no scope. Beside docs, they only have to be of the same files.
+    """
+    if new.provenance.is_plain and old.provenance.is_plain:
+        return None
+    if new.provenance.is_plain or old.provenance.is_plain:
+        docs, sources = (old, new) if new.provenance.is_plain else (new, old)
+        strangers = len(docs.files.keys() - sources.files.keys()) - len(moves)
+        is_most = strangers >= _COLLAPSE_FILES and strangers * 2 > len(docs.files)
+        if is_most or strangers == len(docs.files):
+            return OtherFiles(strangers, len(docs.files))
+        left = ()
     is_like_for_like = old.provenance.carrier is new.provenance.carrier
     if is_like_for_like and new.inventory is Inventory.CLOSED:
         left = old.files.keys() - new.files.keys()

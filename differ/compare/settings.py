@@ -12,20 +12,30 @@ ENABLED_SECTIONS""".split()
 
 def has_other_macros(old: Graph, new: Graph) -> bool:
     """Tells whether Doxygen may have taken other branches of the same `#if` lines."""
+    if old.provenance.is_plain != new.provenance.is_plain:
+        return True
     before, after = old.provenance.settings, new.provenance.settings
     names = (name for name in _PREPROCESSING if name in before and name in after)
     return any(set(before[name].split()) != set(after[name].split()) for name in names)
 
 
 def records_input(*graphs: Graph) -> bool:
-    return all(name in graph.provenance.settings for graph in graphs for name in INPUT_SETTINGS)
+    """Tells whether it is known which files each graph leaves out. Plain sources leave none."""
+    made = (graph.provenance for graph in graphs)
+    return all(one.is_plain or one.settings.keys() >= set(INPUT_SETTINGS) for one in made)
+
+
+def lists_files(graph: Graph) -> bool:
+    """Tells whether INPUT names single headers, so that it may leave out their neighbours."""
+    entries = set(map(basename, graph.provenance.settings.get("INPUT", "").split()))
+    return not entries.isdisjoint(map(basename, graph.files))
 
 
 def left_out(graph: Graph, other: Graph, paths: Collection[str]) -> set[str]:
     """Returns the other side's files that this side's settings may keep from the docs."""
-    if not paths or not records_input(graph, other):
-        return set()
     own, theirs = graph.provenance.settings, other.provenance.settings
+    if not paths or not all(name in own and name in theirs for name in INPUT_SETTINGS):
+        return set()
     if all(own[name] == theirs[name] for name in INPUT_SETTINGS):
         return set()
     folders = set(map(folder, graph.files))

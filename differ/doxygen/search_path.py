@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from differ.cpp.headers import is_platform, is_standard
 from differ.doxygen.catalog import Catalog, RecordedInclude
 from differ.model.graph import Coverage, File, Include, by_target
+from differ.model.layout import is_for_includes
 from differ.paths import basename, ends_with, external, folder, is_external
 
 _FEWEST_OF_A_PLATFORM = 5
@@ -40,7 +41,7 @@ class SearchPath:
     def misses(self, includer: str, spelling: str, target: str) -> bool:
         """Tells whether a line in angle brackets names an outside header, and not its namesake."""
         root = _root(spelling, target) or ""
-        is_searched = root in self._roots or (_is_for_includes(root) and target != includer)
+        is_searched = root in self._roots or (is_for_includes(root) and target != includer)
         return may_be_a_namesake(includer, spelling, target) and not is_searched
 
 
@@ -91,7 +92,7 @@ def without_unsure_links(file: File) -> File:
     def is_unsure(line: Include) -> bool:
         name = basename(line.target)
         is_of_c = line.spelling is None and name.endswith(".h") and is_standard(external(name))
-        return is_of_c and not _is_for_includes(folder(line.target))
+        return is_of_c and not is_for_includes(folder(line.target))
 
     if file.coverage is Coverage.COMPLETE or not (unsure := list(filter(is_unsure, file.includes))):
         return file
@@ -99,10 +100,6 @@ def without_unsure_links(file: File) -> File:
     possible = by_target([*file.possible, *([] if file.has_listing else unsure)])
     includes = tuple(line for line in file.includes if line not in unsure)
     return replace(file, coverage=Coverage.PARTIAL, includes=includes, possible=possible)
-
-
-def _is_for_includes(root: str) -> bool:
-    return basename(root[:-1]) in ("include", "inc")
 
 
 def _root(spelling: str, target: str) -> str | None:

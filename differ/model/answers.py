@@ -47,13 +47,20 @@ class Doubt(StrEnum):
         "a changed INPUT, EXCLUDE or FILE_PATTERNS keeps the file from one side's docs; "
         "the same settings on both sides, or --accept-scope, would decide it"
     )
+    DOCS_AND_SOURCES = (
+        "one side is docs and the other plain sources, which need not have the same files; "
+        "src: on both sides would decide it"
+    )
+    NO_LONGER_NAMED = "nothing includes the file now, and its extension is none that differ reads"
+    SEVERAL_FILES = "more than one file could answer the #include; source.include would decide it"
+    COMPUTED = "a macro names the header, and one side does not know its value"
     OTHER_MACROS = (
         "Doxygen had other macros on the two sides, and no listing shows the #if lines; "
         "the same PREDEFINED, or listings, on both sides would decide it"
     )
     UNREAD_FILE = (
-        "it includes a file of the project that the docs lack, which may include anything; "
-        "XML output with that file in INPUT and FILE_PATTERNS would decide it"
+        "it includes a file of the project that the input lacks, which may include anything; "
+        "XML output with that file in INPUT and FILE_PATTERNS, or src: with it, would decide it"
     )
     LEFT_THE_DOCS = (
         "the file may only have left the docs; "

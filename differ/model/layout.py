@@ -1,6 +1,9 @@
 """What the names of folders and files say, by custom, about whom a header is for."""
 
-from differ.paths import basename
+import re
+from functools import lru_cache
+
+from differ.paths import basename, folder
 
 _INTERNAL = frozenset("internal internals detail details impl private priv".split())
 _INTERNAL_ENDINGS = ("_p", "_priv", "_private", "_impl", "_internal", "-inl", "_inl", "-internal")
@@ -12,11 +15,25 @@ _BESIDE_THE_LIBRARY = frozenset(
     """test tests unittest unittests unit_tests testsuite example examples sample samples demo
     demos bench benchmark benchmarks doc docs tools fuzz fuzzing fuzzers build extras""".split()
 )
+_GENERATED = frozenset("config version export exports".split())
 GENERIC_FOLDERS = frozenset("src source sources include includes inc public headers".split())
 
 
 def folders_of(path: str) -> list[str]:
     return path.split("/")[:-1]
+
+
+def words_of(name: str) -> list[str]:
+    return re.split(r"[-_.]", name.lower())
+
+
+def sounds_generated(path: str) -> bool:
+    return not _GENERATED.isdisjoint(words_of(basename(path)))
+
+
+def is_for_includes(place: str) -> bool:
+    """Tells whether a folder, with its closing `/`, is named as one for a compiler's -I."""
+    return basename(place[:-1]) in ("include", "inc")
 
 
 def internal_mark(path: str) -> str | None:
@@ -34,7 +51,12 @@ def is_vendored(path: str) -> bool:
 
 def outside_folder(path: str) -> str | None:
     """Returns the folder, such as `tests/` or `src/vendor/`, that is no part of the library."""
-    names = folders_of(path)
+    return _outside_folder(folder(path))
+
+
+@lru_cache(16_384)
+def _outside_folder(place: str) -> str | None:
+    names = folders_of(place)
     for depth, name in enumerate(names):
         # Below `include`, or deep down, such a name is a part of the library.
         is_near_the_top = depth <= 1 and GENERIC_FOLDERS.issuperset(names[:depth])

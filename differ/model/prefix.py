@@ -34,6 +34,8 @@ def path_readings(graph: Graph, patterns: Sequence[str]) -> list[Graph]:
     Only graph JSON can have two readings. Beside another graph, the one that agrees is right.
     """
     written = _as_written(graph)
+    if graph.provenance.is_plain:
+        return [written]  # its paths start in the project
     stripped = strip(written, patterns)
     if stripped is written:
         # The setting that stripped a baseline may have gone, together with the need for it.

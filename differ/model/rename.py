@@ -28,7 +28,9 @@ def rename(graph: Graph, paths: Mapping[str, str]) -> Graph:
 
 def renamed_paths(original: Graph, renamed: Graph) -> dict[str, str]:
     """Returns the path that each file has after any number of `rename`s."""
-    return dict(zip(original.files, renamed.files, strict=True))
+    # A comparison may have taken out the untracked ones.
+    paths = ([p for p, file in g.files.items() if not file.untracked] for g in (original, renamed))
+    return dict(zip(*paths, strict=True))
 
 
 def rename_file(file: File, paths: Mapping[str, str]) -> File:

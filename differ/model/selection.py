@@ -33,9 +33,9 @@ def every_line(graph: Graph) -> Selection:
 
 
 def is_recorded(file: File, line: Include) -> bool | None:
-    if line.when is None or file.include(line.target):
-        return True
-    return None if file.possible_include(line.target) else False
+    if file.possible_include(line.target):
+        return None
+    return line.when is None or file.include(line.target) is not None
 
 
 def with_activity(file: File, activity: Activity) -> File:

@@ -192,6 +192,8 @@ class Side(Struct, frozen=True, eq=False, dict=True):
     def _stated_doubt(self, file: File, target: str) -> Doubt | None:
         """Returns the doubt that the file's own coverage states."""
         if file.possible_include(target):
+            if file.carrier.traits.is_plain:
+                return Doubt.OPEN_CONDITION if file.line(target) else Doubt.SEVERAL_FILES
             if file.has_listing and self.graph.configuration:
                 return Doubt.OPEN_CONDITION
             return Doubt.CONDITIONAL if file.carrier.traits.shows_source_text else Doubt.POSSIBLE
@@ -201,6 +203,8 @@ class Side(Struct, frozen=True, eq=False, dict=True):
 
     def _blind_spot(self, file: File, witness: Witness) -> Doubt | None:
         """Returns why the file's carrier would not show the line even if it were there."""
+        if file.computed and _may_be_computed(file, witness):
+            return Doubt.COMPUTED
         if file.has_listing or file.carrier.traits.shows_source_text:
             return None
         if witness.include.maybe_hidden:
@@ -306,6 +310,13 @@ def is_ruled_out_by_target(graph: Graph, source: File, include: Include) -> bool
     return source.path not in target.possible_includers and not graph.include(
         source.path, target.path
     )
+
+
+def _may_be_computed(file: File, witness: Witness) -> bool:
+    """Tells whether the other side's line may be the one whose macro this file leaves unknown."""
+    is_mixed = file.carrier.traits.is_plain and not witness.file.carrier.traits.is_plain
+    # Doxygen records the header that a macro names as if it were spelled out.
+    return witness.include.spelling in file.computed or (is_mixed and not witness.file.computed)
 
 
 def _may_be_undrawn(provenance: Provenance, path: str) -> bool:

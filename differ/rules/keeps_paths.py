@@ -6,7 +6,9 @@ from differ.rules.violation import Breach, Status, Violation
 
 
 class PathGone(Breach, frozen=True):
-    """A public header left the docs."""
+    """A public header is no longer there."""
+
+    from_docs: bool = True  # then it may only have left them
 
 
 class PathMoved(Breach, frozen=True):
@@ -28,7 +30,8 @@ class KeepsPaths(InterfaceRule, frozen=True, tag="keeps-paths"):
         interface = context.interface(self.sources)
         for path, moved_to in interface.unlisted:
             advised = interface.advised(moved_to) if moved_to else None
-            breach = PathMoved(advised and f"#include {advised}") if moved_to else PathGone()
+            gone = PathGone(from_docs=not context.comparison.read.new.provenance.is_plain)
+            breach = PathMoved(advised and f"#include {advised}") if moved_to else gone
             yield Violation(path, moved_to or "", Status.NEW, breach)
         for path, doubt in context.comparison.after.unplaced.items():
             if interface.is_public(path):

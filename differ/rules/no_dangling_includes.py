@@ -7,9 +7,9 @@ from differ.analysis.dangling import IncludePath, dangling_includes, is_optional
 from differ.analysis.externals import is_relative
 from differ.analysis.interface import Interface
 from differ.compare.comparison import Comparison
-from differ.compare.settings import is_excluded, records_input
+from differ.compare.settings import is_excluded, lists_files, records_input
 from differ.model.answers import Doubt
-from differ.model.graph import Graph, Include
+from differ.model.graph import GIVEN_FOLDERS, Graph, Include
 from differ.model.layout import folders_of
 from differ.paths import bare, basename, external, folder, is_external
 from differ.rules.context import Context
@@ -154,6 +154,9 @@ def _misplaced_includes(interface: Interface) -> Iterator[Violation]:
             else:
                 doubt = Doubt.MAYBE_GENERATED
                 yield Violation(source, line.target, Status.UNDECIDED, breach, doubt=doubt)
+        elif GIVEN_FOLDERS in comparison.read.new.provenance.settings:
+            breach = MisplacedInclude(spelling, file, search_folder)
+            yield Violation(source, line.target, Status.NEW, breach)
         elif search_folder not in unsure_folders:  # one line asks the question for all
             unsure_folders.add(search_folder)
             breach = MisplacedInclude(spelling, file, search_folder)
@@ -183,10 +186,4 @@ def _cannot_be_elsewhere(source: str, spelling: str, twin: str | None, graph: Gr
     is_its_fragment = path.rpartition(".")[0] == source.rpartition(".")[0]
     is_read = records_input(graph) and folder(path) in map(folder, graph.files)
     is_read = is_read and not is_excluded(graph, graph.files[source].prefix + path)
-    return is_read and (is_relative(spelling) or is_its_fragment) and not _lists_files(graph)
-
-
-def _lists_files(graph: Graph) -> bool:
-    """Tells whether INPUT names single headers, so that it may leave out their neighbours."""
-    entries = set(map(basename, graph.provenance.settings["INPUT"].split()))
-    return not entries.isdisjoint(map(basename, graph.files))
+    return is_read and (is_relative(spelling) or is_its_fragment) and not lists_files(graph)

@@ -138,7 +138,7 @@ def _encode_file(file: File, carrier: Carrier, prefix: str, lines: bool) -> str:
         text += f', "unrecorded": {block(file.unrecorded)}'
     if file.directives:
         text += f', "directives": {_block(map(_inline, file.directives), 4)}'
-    if file.coverage is Coverage.PARTIAL:
+    if file.possible or file.coverage is Coverage.PARTIAL:
         text += f', "possible": {_block((_inline(i.target) for i in file.possible), 4)}'
     if spellings := {i.target: i.spelling for i in file.possible if i.spelling}:
         text += f', "possible_spellings": {_inline(spellings)}'
@@ -205,7 +205,7 @@ def decode_graph(data: bytes, label: str, names: bool = False) -> Graph:
 def _contradiction(file: File, earlier: dict[str, File]) -> str | None:
     if file.path in earlier:
         return "is listed twice"
-    if file.possible and file.coverage is not Coverage.PARTIAL:
+    if file.possible and file.coverage is not Coverage.PARTIAL and not file.carrier.traits.is_plain:
         return 'has "possible" includes, but its coverage is not "partial"'
     if file.directives and not are_balanced(file.directives):
         return 'has "directives" in which an "if" and its "endif" do not pair up'

@@ -7,10 +7,10 @@ from differ.analysis.externals import (
     Origin,
     fragment_notices,
     is_relative,
-    sounds_generated,
     unread_fragments,
 )
 from differ.model.graph import Provenance
+from differ.model.layout import sounds_generated
 from tests.support.graphs import graph
 
 KILN = "include/kiln/image.h: kiln/cut.h=cut.h; src/pool.h; src/Lua.h: <lua.h>; w/png.h: <png.h>"
