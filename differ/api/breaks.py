@@ -8,11 +8,12 @@ from differ.breaks.finding import Breaks
 from differ.breaks.predict import predict
 from differ.breaks.units import find_units, given_options
 from differ.compare.comparison import compare
+from differ.config.places import COMPILER
 from differ.config.settings import Config
 from differ.doxygen.loader import ProgressCallback
 from differ.errors import GateError
 from differ.model.graph import Graph
-from differ.sources.load import Source, load_pair
+from differ.sources.load import Source, load_pair, read_source
 
 _PathLike = str | os.PathLike[str]
 
@@ -28,10 +29,14 @@ def find_breaks(
     standard: str | None = None,
     compile_commands: _PathLike | None = None,
     configuration: str | None = None,
+    compiler: str | None = None,
     accept_scope: bool = False,
     progress: ProgressCallback | None = None,
 ) -> Breaks:
-    """Returns the names and headers that the code under `paths` loses in the upgrade."""
+    """Returns the names and headers that the code under `paths` loses in the upgrade.
+
+    `compiler` is a GCC or a Clang, whose C++ library is then assumed.
+    """
     config = config or Config()
     options = given_options([os.fspath(each) for each in include_folders], defines, standard)
     database = None if compile_commands is None else os.fspath(compile_commands)
@@ -42,9 +47,16 @@ def find_breaks(
         else config.read_configurations()
     )
     before, after = (side.graph for side in load_pair(old, new, config, progress, names=True))
+    system = None
+    if compiler is not None:
+        if after.provenance.compiler:
+            raise GateError("NEW is a compiler already.", "Leave out --compiler.")
+        system = read_source(
+            COMPILER + compiler.removeprefix(COMPILER), progress=progress, names=True
+        )
     source = config.source
     comparison = compare(before, after, strip=source.strip, accept_scope=accept_scope)
     if comparison.collapse:
         raise GateError(comparison.collapse.notice().message)
     interface = Interface(comparison, source.public, config.interface.conventions)
-    return predict(interface, code, platforms, progress)
+    return predict(interface, code, platforms, progress, system)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from differ.analysis.diff import Diff
 from differ.api.compare import diff, platforms
+from differ.config.places import COMPILER
 from differ.config.settings import Config
 from differ.doxygen.loader import ProgressCallback
 from differ.errors import GateError
@@ -37,6 +38,11 @@ def check(
             "There is no baseline to check against.",
             "Pass --against, or set check.baseline. To make one from the last release: "
             "differ show SOURCE --format json --output snapshots/baseline.json",
+        )
+    if against is None and str(baseline).startswith(COMPILER):
+        raise GateError(
+            "check.baseline names a compiler, and differ runs no program that a file names.",
+            "Pass it to --against.",
         )
     changes = diff(baseline, source, config, accept_scope=accept_scope, progress=progress)
     return judge(changes, config, strict=strict, today=today)

@@ -1,10 +1,10 @@
 """Decides whether a build is stored and against what it is reported, and stores it.
 
-`differ snapshot`, its range of commits and the daemon all come through `record`.
+`differ snapshot`, its range of commits and the daemon all come through here.
 """
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import permutations
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,9 +19,12 @@ from differ.store.outbox import Delivery
 from differ.store.snapshot import Snapshot
 from differ.store.store import Store, UnknownSnapshotError
 from differ.store.timelines import Build, BuildRow, Precedents
+from differ.store.transaction import Transaction
 
 if TYPE_CHECKING:
     from differ.compare.comparison import Comparison
+
+_COMMITS_AT_ONCE = 10
 
 
 class Submission(Struct, frozen=True):
@@ -32,9 +35,7 @@ class Submission(Struct, frozen=True):
     replace: bool = False
     accept_scope: bool = False
     created: float | None = None  # now, unless given
-    # A commit is not stored if its name is taken, or if it repeats the commit before it.
-    is_commit: bool = False
-    previous_commit: Graph | None = None
+    is_commit: bool = False  # then it is not stored if its name is taken
     # One of the daemon's builds is not stored if it repeats the last one from its place.
     build: BuildRow | None = None
     is_hidden: bool = False  # it serves the daemon alone
@@ -90,19 +91,9 @@ def record(
         with store.change() as transaction:
             if _basis(submission, created, transaction.ledger()) != basis:
                 continue
-            snapshot = transaction.add(
-                plan.graph,
-                submission.name,
-                replace=submission.replace,
-                build=submission.build,
-                collapsed=plan.collapse is not None,
-                created=created,
-                is_hidden=submission.is_hidden,
-            )
+            snapshot = _add(submission, plan.graph, created, transaction, plan.collapse is not None)
             for build in accepted:
                 transaction.describe_build(build.snapshot.id, build.row._replace(is_accepted=True))
-            for key, memo in submission.memos.items():
-                transaction.remember(key.replace("snapshot/{id}", f"snapshot/{snapshot.id}"), memo)
             reports = [
                 Delivery(sink, replace(report, snapshot_id=snapshot.id))
                 for sink, report, _ in reports
@@ -111,6 +102,58 @@ def record(
                 transaction.enqueue(sink, report)
             transaction.retain(config.store.keep, config.store.keep_days)
         return RecordedBuild(snapshot, plan.collapse, reports)
+
+
+def record_commits(
+    commits: Iterable[Submission], store: Store, config: Config
+) -> Iterator[RecordedBuild]:
+    """Is `record` for each. Plain sources, which need no comparison, are stored a few at a time.
+
+    Checking and renewing the seals would otherwise take as long as writing a commit.
+    """
+    pending: list[Submission] = []
+
+    def flush() -> list[RecordedBuild]:
+        batch, pending[:] = pending[:], []
+        with store.change() as transaction:
+            taken = {snapshot.name for snapshot in transaction.ledger().snapshots}
+            return [
+                RecordedBuild(_add(each, each.graph, each.created, transaction), None, [])
+                for each in batch
+                if each.name not in taken
+            ]
+
+    try:
+        for commit in commits:
+            if not commit.graph.provenance.is_plain:
+                yield from filter(None, [record(commit, store, config)])
+                continue
+            pending.append(commit)
+            yield from flush() if len(pending) == _COMMITS_AT_ONCE else ()
+    finally:  # what was read before an interruption is kept
+        rest = flush() if pending else []
+    yield from rest
+
+
+def _add(
+    submission: Submission,
+    graph: Graph,
+    created: float | None,
+    transaction: Transaction,
+    is_collapsed: bool = False,
+) -> Snapshot:
+    snapshot = transaction.add(
+        graph,
+        submission.name,
+        replace=submission.replace,
+        build=submission.build,
+        collapsed=is_collapsed,
+        created=created,
+        is_hidden=submission.is_hidden,
+    )
+    for key, memo in submission.memos.items():
+        transaction.remember(key.replace("snapshot/{id}", f"snapshot/{snapshot.id}"), memo)
+    return snapshot
 
 
 def _basis(submission: Submission, created: float, ledger: Ledger) -> tuple[str, Precedents]:
@@ -122,10 +165,7 @@ def _basis(submission: Submission, created: float, ledger: Ledger) -> tuple[str,
 
 def _is_redundant(submission: Submission, ledger: Ledger, store: Store) -> bool:
     if submission.is_commit:
-        if ledger.named(submission.name):
-            return True
-        previous = submission.previous_commit
-        return previous is not None and same_content(previous, submission.graph)
+        return ledger.named(submission.name) is not None
     last = submission.build and ledger.precedents(submission.build).last
     return last is not None and same_content(store.load(last), submission.graph)
 
@@ -139,7 +179,9 @@ def _plan(
     config: Config,
 ) -> PlannedSnapshot:
     graph = replace(submission.graph, name=name)
-    if precedents.baseline is None or submission.accept_scope:
+    # Without a report to make, the comparison only looks for a collapse, and sources have none.
+    is_needless = submission.build is None and graph.provenance.is_plain
+    if precedents.baseline is None or submission.accept_scope or is_needless:
         return PlannedSnapshot(graph, precedents)
     from differ.api.baseline import compare_with_last_known
 

@@ -17,6 +17,7 @@ from differ.api.guessing import (
     installed_interface,
 )
 from differ.compare.comparison import compare
+from differ.config.places import PLAIN, Place, PlainSources
 from differ.config.settings import Config
 from differ.config.web import Address
 from differ.doxygen import charset
@@ -42,11 +43,12 @@ class WrittenConfig(NamedTuple):
 
     file: Path
     remarks: list[str]
+    is_plain: bool  # it reads sources, and no docs
 
 
 def write_config(
     file: Path,
-    folder: Path | Address | None = None,
+    folder: Place | None = None,
     store: Path | None = None,
     *,
     force: bool = False,
@@ -66,6 +68,8 @@ def write_config(
         if installed:
             raise
         remarks = [f"The output cannot be read yet: {error.message} {error.hint or ''}"]
+        if isinstance(folder, Path) and has_output(PlainSources((Path(),)), Config()):
+            remarks.append("To read the sources here, with no Doxygen: differ init src:. --force")
     else:
         prefixes = _builder_prefix(graph)
         graph = strip(graph, prefixes)
@@ -77,6 +81,7 @@ def write_config(
         remarks += [*interface.remarks, *_described(interface, graph, is_guess=not installed)]
         conventions = Conventions(interface.spelling, interface.own)
         externals = Interface(compare(graph, graph), interface.public, conventions).externals
+        remarks += [notice.message for notice in graph.warnings if graph.provenance.is_plain]
         remarks += [notice.message for notice in fragment_notices(graph, externals)]
     if releases:
         remarks.append(f"It holds {count(len(releases), 'release')}: {some(releases, 4)}.")
@@ -85,9 +90,17 @@ def write_config(
     def relative(path: Path) -> str:
         return _toml_path(Path(relative_to(path, file.parent)))
 
+    def written(place: Place) -> str:
+        if isinstance(place, PlainSources):
+            layers = (
+                relative_to(x, file.parent) if isinstance(x, Path) else str(x) for x in place.layers
+            )
+            return toml(PLAIN + ",".join(layers))
+        return toml(str(place)) if isinstance(place, Address) else relative(place)
+
     template = files("differ.config").joinpath("template.toml").read_text("utf-8")
     text = Template(template).substitute(
-        path=toml(str(folder)) if isinstance(folder, Address) else relative(folder),
+        path=written(folder),
         layout=toml("releases" if releases else "single"),
         strip=f"strip = {toml(prefixes)}" if prefixes else '# strip = ["/builds/*/"]',
         public=f"public = {_toml_list(public)}" if public else '# public = ["include/**"]',
@@ -98,7 +111,7 @@ def write_config(
         store=relative(store) if store else toml("snapshots"),
     )
     write_whole(file, text)
-    return WrittenConfig(file, remarks)
+    return WrittenConfig(file, remarks, isinstance(folder, PlainSources))
 
 
 def _described(interface: GuessedInterface, graph: Graph, is_guess: bool) -> list[str]:
@@ -137,8 +150,11 @@ def _toml_path(path: Path) -> str:
     return toml(text)
 
 
-def _find_output() -> Path:
-    """Returns the folder under the current one that holds the output, or that will."""
+def _find_output() -> Place:
+    """Returns the folder under the current one that holds the output, or that will.
+
+    Without either, it is the sources here.
+    """
     declared = _declared_output()
     if declared and declared.is_dir():
         return declared
@@ -159,9 +175,11 @@ def _find_output() -> Path:
         drawings = locate(FolderTree(".")).drawings
     except SourceError:
         drawings = ()
+    if not drawings and has_output(sources := PlainSources((Path(),)), Config()):
+        return sources
     if not drawings:
         raise SourceError(
-            "There is no Doxygen output and no Doxyfile in this folder.",
+            "There is no Doxygen output, no Doxyfile and no C or C++ in this folder.",
             "Run Doxygen first, or name the folder that it will write: differ init FOLDER",
         )
     return Path(common_folder(drawings))
@@ -183,7 +201,7 @@ def _declared_output() -> Path | None:
     return Path(charset.on_disk(folder) or ("xml" if has_xml else "html"))
 
 
-def _releases(folder: Path | Address) -> tuple[Path | Address, list[str]]:
+def _releases(folder: Place) -> tuple[Place, list[str]]:
     """Returns the subfolders that hold an output and are named like versions, and their place."""
     try:
         parent, (names, _) = subfolders_of(folder, Config())

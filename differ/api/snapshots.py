@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-from differ import notices
 from differ.api.recording import Submission, record
+from differ.config.places import GIT, PLAIN, PlainSources, plain_sources
 from differ.config.settings import Config
 from differ.doxygen.loader import ProgressCallback, ReadCounts
-from differ.errors import SourceError, StoreError
+from differ.errors import StoreError
+from differ.sources.files import ReadOptions
 from differ.sources.load import Source, read_source
-from differ.store.snapshot import StoredSnapshots, check_name, is_valid_name
+from differ.store.snapshot import StoredSnapshots, check_name
 from differ.store.store import Store
 
 
@@ -28,21 +29,23 @@ def snapshot(
     on_counts: Callable[[ReadCounts], None] | None = None,
     names: bool = False,
 ) -> StoredSnapshots:
-    """Stores a source's graph. With `git:A..B:PATH`, it stores each commit that changed it.
+    """Stores a source's graph. With `git:A..B:PATH` or `src:git:A..B`, that of each commit which
+    changed it.
 
     With `names`, it also stores the names that the files declare, which `breaks` needs.
     """
     config = config or Config()
     store = open_store(config)
-    if isinstance(source, str) and source.startswith("git:"):
-        from differ.tree.git import is_range
+    if commits := _range_in(source):
+        if name is not None:
+            raise StoreError(
+                "A range gives many snapshots, named by tag or commit.", "Leave out --name."
+            )
+        from differ.api.commits import store_commits
 
-        if is_range(source):
-            if name is not None:
-                raise StoreError(
-                    "A range gives many snapshots, named by tag or commit.", "Leave out --name."
-                )
-            return _store_commits(source, store, config, accept_scope, names, progress)
+        return store_commits(
+            commits, store, config, ReadOptions(accept_scope, names=names), progress
+        )
     if name is not None:
         check_name(name)
     graph = read_source(
@@ -60,49 +63,13 @@ def snapshot(
     return StoredSnapshots([recorded.snapshot], graph, [*collapse, *graph.warnings])
 
 
-def _store_commits(
-    source: str,
-    store: Store,
-    config: Config,
-    accept_scope: bool,
-    names: bool,
-    progress: ProgressCallback | None,
-) -> StoredSnapshots:
-    from differ.doxygen.loader import ReadCache
-    from differ.tree.git import commits
+def _range_in(source: Source | None) -> str | PlainSources | None:
+    """Returns the source, if it is a range of commits."""
+    if not isinstance(source, str) or not source.startswith((GIT, PLAIN + GIT)):
+        return None
+    from differ.tree.git import is_range
 
-    cache = ReadCache()
-    found = commits(source)
-    stored = []
-    warnings = []
-    previous = None
-    for done, commit in enumerate(found):
-        if progress:
-            progress("Reading commits", done, len(found))
-        name = next(filter(is_valid_name, commit.names))
-        if commit.lacks_parents:
-            warnings.append(notices.shallow_clone(name))
-        try:
-            graph = read_source(
-                commit.source, config, allow_empty=accept_scope, cache=cache, names=names
-            )
-        except SourceError as error:
-            warnings.append(notices.skipped_commit(name, error.message))
-            continue
-        submission = Submission(
-            graph,
-            name,
-            accept_scope=accept_scope,
-            created=commit.time,
-            is_commit=True,
-            previous_commit=previous,
-        )
-        if recorded := record(submission, store, config):
-            stored.append(recorded.snapshot)
-            if collapse := recorded.collapse:
-                warnings.append(collapse.about(name))
-        previous = graph
-    if previous is None:
-        reason = warnings[-1].message if warnings else "No commit in it touches that path."
-        raise SourceError(f"{source} holds no readable Doxygen output. {reason}")
-    return StoredSnapshots(stored, previous, warnings)
+    if source.startswith(GIT):
+        return source if is_range(source) else None
+    place = plain_sources(source)
+    return place if is_range(str(place.layers[0])) else None

@@ -21,6 +21,7 @@ from differ.report.options import options_for
 @click.option("--std", metavar="VERSION", help="The language. [default: c++17, and c17 for .c]")
 @click.option("--compile-commands", metavar="FILE", help="Take the units and their flags from it.")
 @click.option("--configuration", metavar="NAME", help="A [[configuration]]. [default: each]")
+@click.option("--compiler", metavar="PROGRAM", help="Assume the C++ library of this GCC or Clang.")
 @everything_option("Leave nothing out.")
 @accept_scope_option
 @destination_options(BREAKS_FORMATS)
@@ -34,6 +35,7 @@ def breaks_command(
     std: str | None,
     compile_commands: str | None,
     configuration: str | None,
+    compiler: str | None,
     everything: bool,
     accept_scope: bool,
     destinations: Sequence[Destination],
@@ -46,6 +48,7 @@ def breaks_command(
     \b
     Examples:
       differ breaks kiln-1.0.json kiln-1.1.json src -I include
+      differ breaks compiler:g++-12 compiler:g++-13 --compile-commands build
       differ breaks v1.0 v1.1 --compile-commands build --format patch | git apply
     """
     if not paths and not compile_commands:
@@ -61,6 +64,7 @@ def breaks_command(
             standard=std,
             compile_commands=compile_commands,
             configuration=configuration,
+            compiler=compiler,
             accept_scope=accept_scope,
             progress=progress,
         )

@@ -7,8 +7,19 @@ from click.shell_completion import get_completion_class
 
 from differ.cli.options import project_options
 from differ.cli.output import print_result
-from differ.config.web import path_or_address
+from differ.config.places import place_named
 from differ.wording import printable
+
+_NEXT_FOR_DOCS = [
+    "  differ show -f json -o snapshots/baseline.json   # a baseline to commit",
+    "  differ check --against baseline                  # the gate, after the next build",
+    "  differ watch                                     # a report for each build",
+]
+_NEXT_FOR_SOURCES = [
+    "  differ check --against src:git:HEAD   # the gate, on what you have not yet committed",
+    "  differ show                           # the graph, and the folders taken to be searched",
+    "  differ watch                          # a report for each change",
+]
 
 
 @click.command("init")
@@ -30,23 +41,22 @@ def init_command(
 ) -> None:
     """Find the Doxygen output, or take FOLDER for it, and write a commented differ.toml.
 
+    Where there are sources and no docs, it takes the sources, as src:. does.
+
     \b
     Examples:
       differ init
+      differ init src:.
       differ init build/docs --installed /usr/local/include
     """
     from differ.api.setup import write_config
 
-    place = None if folder is None else path_or_address(folder)
+    place = None if folder is None else place_named(folder)
     setup = write_config(
         config_file or Path("differ.toml"), place, store_folder, force=force, installed=installed
     )
     lines = [f"Wrote {setup.file}.", *setup.remarks, "", "Next:"]
-    lines += [
-        "  differ show -f json -o snapshots/baseline.json   # a baseline to commit",
-        "  differ check --against baseline                  # the gate, after the next build",
-        "  differ watch                                     # a report for each build",
-    ]
+    lines += _NEXT_FOR_SOURCES if setup.is_plain else _NEXT_FOR_DOCS
     print_result("".join(f"{printable(line)}\n" for line in lines))
 
 

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from differ.cli.options import configure, project_options
 from differ.cli.output import Destination, destination_options
 from differ.config.daemon import FilesSink, TerminalSink
+from differ.config.places import place_named
 from differ.config.settings import Config
-from differ.config.web import path_or_address
 from differ.report.options import ReportOptions
 from differ.sources.load import configured_source
 from differ.watch.daemon import Daemon, DaemonSetup, configured_sinks
@@ -55,6 +55,7 @@ def watch_command(
     \b
     Examples:
       differ watch build/docs
+      differ watch src:.
       differ watch https://example.org/docs/
       differ watch /srv/docs --layout releases --reports reports
     """
@@ -70,7 +71,7 @@ def watch_command(
             else config.sinks,
         )
         sinks = [*_streams(destinations, config), *configured_sinks(config)]
-        place = configured_source(config) if folder is None else path_or_address(folder)
+        place = configured_source(config) if folder is None else place_named(folder)
         return DaemonSetup(place, config, sinks)
 
     daemon = Daemon(load, DaemonLog(log_format == "json", verbose).show_status)

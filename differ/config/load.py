@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
+from differ.config.places import PLAIN, place_named
 from differ.config.settings import Config
 from differ.encoding import decode
 from differ.errors import ConfigError
@@ -68,6 +69,9 @@ def _with_baseline_beside(config: Config, folder: Path) -> Config:
     baseline = config.check.baseline
     if baseline is None or baseline.startswith("@"):
         return config
+    if baseline.startswith(PLAIN) and "://" not in baseline:
+        beside = str(place_named(baseline, folder))
+        return replace(config, check=replace(config.check, baseline=beside))
     beside = str(folder / os.path.expanduser(baseline))
     if not os.path.lexists(beside):
         return config

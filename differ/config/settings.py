@@ -8,7 +8,8 @@ from msgspec import field
 from differ.analysis.spelling import Conventions, spelling_problem
 from differ.config.configurations import ConfigurationSettings
 from differ.config.daemon import SinkSettings, StoreSettings, WatchSettings
-from differ.config.web import PathOrAddress, WebSettings
+from differ.config.places import ConfiguredPlace
+from differ.config.web import WebSettings
 from differ.cpp.platform import Platform
 from differ.errors import ConfigError
 from differ.paths import is_external
@@ -19,15 +20,16 @@ from differ.wording import suggest
 
 
 class SourceSettings(ConfigTable, frozen=True):
-    """Where the Doxygen output is, and how to read its paths."""
+    """Where the Doxygen output or the sources are, and how to read their paths."""
 
-    path: PathOrAddress | None = None
+    path: ConfiguredPlace | None = None
     layout: Literal["single", "releases"] = "single"
     strip: tuple[Name, ...] = ()
     public: tuple[Glob, ...] = ()
     ignore: tuple[Glob, ...] = ()
     url: str | None = None
     releases: tuple[Name, ...] = ()  # globs for the subfolders that are no branches
+    include: tuple[Name, ...] = ()  # the -I folders of plain sources
 
     @classmethod
     def problems(cls, table: RawTable) -> Iterator[Mistake]:

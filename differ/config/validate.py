@@ -9,8 +9,8 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
+from differ.config.places import place_named
 from differ.config.settings import Config
-from differ.config.web import Address, is_address
 from differ.errors import SourceError
 from differ.model.globs import glob_problem
 from differ.rules.kinds import DEFAULT_RULES, AnyRule
@@ -65,11 +65,13 @@ class Validator:
     def _path(self, value: Any, key: str) -> object:
         text = self._scalar(value, inspect.StrType(min_length=1), key)
         try:
-            if key == "source.path" and text is not _INVALID and is_address(text):
-                return Address(text)
-            return text if text is _INVALID else self.folder / Path(text).expanduser()
-        except SourceError:
-            return self._fail(key, "the address has no valid host and port")
+            if text is _INVALID:
+                return text
+            if key == "source.path":
+                return place_named(text, self.folder)
+            return self.folder / Path(text).expanduser()
+        except SourceError as error:
+            return self._fail(key, error.summary[0].lower() + error.summary[1:].rstrip("."))
         except RuntimeError:
             return self._fail(key, f"there is no home folder for {_as_toml(text)}")
 

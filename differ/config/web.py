@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import Annotated, NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
 from msgspec import Meta
@@ -85,16 +85,6 @@ def parse_host(text: str) -> Host | None:
     if not (match := _HOST.fullmatch(text.strip().lower())):
         return None
     return Host(match[2].strip("[]"), int(match[3]) if match[3] else None, match[1] == "http")
-
-
-def path_or_address(text: str) -> Path | Address:
-    return Address(text) if is_address(text) else Path(text)
-
-
-if TYPE_CHECKING:
-    PathOrAddress = Path | Address
-else:
-    PathOrAddress = Path  # msgspec allows one such type in a union
 
 
 class WebSettings(ConfigTable, frozen=True):

@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from differ.doxygen.loader import join
@@ -11,6 +11,7 @@ from differ.doxygen.themes import may_be_themed, theme_error
 from differ.encoding import decode
 from differ.errors import NoIncludeDataError, NoOutputError, SourceError, UnfinishedBuildError
 from differ.model.versions import version_key
+from differ.paths import has_source_extension
 from differ.tree.base import FolderEntry, Tree
 from differ.wording import some
 
@@ -80,8 +81,14 @@ def locate(tree: Tree, start: str = "") -> OutputParts:
     themed = (theme_error(tree, folder, NoOutputError) for folder in survey.themed[:20])
     raise next(chain(filter(None, themed), survey.unreadable), None) or NoOutputError(
         f"There is no Doxygen output in {tree.label}.",
-        "Give the folder that holds files.html, index.xml or *__incl.map files, or its parent.",
+        "Give the folder that holds files.html, index.xml or *__incl.map files, or its parent."
+        + _or_the_sources(tree),
     )
+
+
+def _or_the_sources(tree: Tree) -> str:
+    has_some = any(map(has_source_extension, islice(tree.walk(depth=4), 20_000)))
+    return f" To read the C and C++ files there, write src:{tree.label.rstrip(':')}" * has_some
 
 
 def outputs_in(tree: Tree) -> list[str]:

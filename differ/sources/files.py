@@ -52,7 +52,7 @@ def read_tree(tree: Tree, start: str, name: str, options: ReadOptions) -> Loaded
         progress=options.progress,
         allow_empty=options.allow_empty,
         carrier=options.carrier,
-        contents_of=_headers if options.names else None,
+        contents_of=named_files if options.names else None,
     )
     if options.on_counts:
         options.on_counts(reading.counts)
@@ -62,7 +62,7 @@ def read_tree(tree: Tree, start: str, name: str, options: ReadOptions) -> Loaded
     return LoadedSource(graph, reading.boxes, reading.output.html_folder, reading.maps)
 
 
-def _headers(graph: Graph) -> list[str]:
+def named_files(graph: Graph) -> list[str]:
     """Returns the files that could give names to a user's code."""
     included = {line.target for file in graph.files.values() for line in file.lines}
     return [path for path in graph.files if is_header(path) or path in included]

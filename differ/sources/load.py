@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from differ.config.places import COMPILER, PLAIN, Place, PlainSources, plain_sources
 from differ.config.settings import Config
 from differ.config.web import Address, is_address
 from differ.doxygen.loader import ProgressCallback, ReadCache, ReadCounts
@@ -18,15 +19,15 @@ from differ.store.snapshot import LATEST
 from differ.store.store import Store, UnknownSnapshotError
 from differ.tree.open import names_files, open_tree
 
-Source = str | os.PathLike[str] | Address
+Source = str | os.PathLike[str] | Address | PlainSources
 
 
-def configured_source(config: Config) -> Path | Address:
+def configured_source(config: Config) -> Place:
     """Returns the place that an omitted SOURCE stands for."""
     if config.source.path is None:
         raise SourceError(
             "No source was given, and no configuration sets source.path.",
-            "Name the Doxygen output folder, or run `differ init`.",
+            "Name the Doxygen output folder or src:FOLDER, or run `differ init`.",
         )
     return config.source.path
 
@@ -43,6 +44,9 @@ def read_source(
     names: bool = False,
 ) -> Graph:
     """Reads Doxygen output, an archive, an address, `git:REV:PATH`, graph JSON or a snapshot.
+
+    With `src:` before a folder, an archive or a commit, it reads the C and C++ files there, and
+    with `compiler:PROGRAM`, the standard library of that GCC or Clang.
 
     Paths are as Doxygen wrote them. Output without any edge is refused, unless `allow_empty`.
     With `names`, the graph has the names that its files declare, or the source is refused.
@@ -61,7 +65,12 @@ def _load(
             require_names(source, "differ.read_source(SOURCE, names=True)") if names else source
         )
     place = _place_or_name(source, config)
-    if not isinstance(place, Address) and _is_snapshot_name(place):
+    if isinstance(place, str) and place.startswith(COMPILER):
+        from differ.plain.compiler import read_library
+        from differ.sources.plain import finished
+
+        return LoadedSource(finished(read_library(place.removeprefix(COMPILER)), place, options))
+    if isinstance(place, str | Path) and _is_snapshot_name(place):
         graph = _load_snapshot(str(place), store or Store(config.store.path), names)
         cure = f"differ snapshot SOURCE --names --name {graph.name} --replace"
         return LoadedSource(require_names(graph, cure) if names else graph)
@@ -75,7 +84,11 @@ def _load(
     return _read_place(place, config, options)
 
 
-def _read_place(place: str | Path | Address, config: Config, options: ReadOptions) -> LoadedSource:
+def _read_place(place: str | Place, config: Config, options: ReadOptions) -> LoadedSource:
+    if isinstance(place, PlainSources):
+        from differ.sources.plain import PlainReader
+
+        return LoadedSource(PlainReader(config).read(place, options))
     if isinstance(place, Address):
         from differ.sources.address import read_address
 
@@ -96,20 +109,37 @@ def load_pair(
     """Reads the two sides of a comparison."""
     store = Store(config.store.path)  # one for both, since it reuses the files that it read last
     options = ReadOptions(progress=progress, names=names)
+    old, new = _aligned(old, new, config)
     before = _load(old, config, options, store)
     had_edges = before.graph.edge_count > 0  # then a side without any is a collapse
     return before, _load(new, config, options._replace(allow_empty=had_edges), store)
 
 
-def _place_or_name(source: Source | None, config: Config) -> str | Path | Address:
+def _aligned(
+    old: Graph | Source, new: Graph | Source | None, config: Config
+) -> tuple[Graph | Source, Graph | Source | None]:
+    """Gives a commit of plain sources the folders that the other side reads."""
+    one, other = (s if isinstance(s, Graph) else _place_or_name(s, config) for s in (old, new))
+    if not (isinstance(one, PlainSources) and isinstance(other, PlainSources)):
+        return old, new
+    from differ.sources.plain import at_the_same_folders
+
+    if other.folders and not one.folders:
+        return at_the_same_folders(one, other), new
+    return old, at_the_same_folders(other, one) if one.folders and not other.folders else new
+
+
+def _place_or_name(source: Source | None, config: Config) -> str | Place:
     if isinstance(source, str):
+        if source.startswith(PLAIN):
+            return plain_sources(source)
         if not is_address(source) and re.match(r"\w\w+://", source) and not names_files(source):
             # The rest is not repeated, since it may hold a password.
             scheme = source.partition(":")[0]
             raise SourceError(f"differ reads no {scheme}:// address.", "Give an http or https one.")
         return Address(source) if is_address(source) else source
     if source is not None:
-        return source if isinstance(source, Address) else Path(source)
+        return source if isinstance(source, Address | PlainSources) else Path(source)
     return configured_source(config)
 
 

@@ -7,17 +7,19 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from differ import notices
+from differ.config.places import Place, PlainSources
 from differ.config.settings import Config
 from differ.config.web import Address
 from differ.doxygen.locate import locate
 from differ.errors import NoOutputError, SourceError
 from differ.model.versions import are_named_alike, is_release, version_key
 from differ.notices import Notice
+from differ.paths import has_source_extension
 from differ.store.snapshot import LATEST
 from differ.tree.folder import FolderTree
 from differ.wording import some
 
-_Place = TypeVar("_Place", Address, Path | Address)
+_Place = TypeVar("_Place", Address, Place)
 _UNFINISHED = (".tmp", ".part", ".partial", "~")
 
 
@@ -69,6 +71,13 @@ def subfolders_of(
     At an address, they are what `source.releases` names, or else what its page links to.
     """
     globs = config.source.releases
+    if isinstance(parent, PlainSources):
+        if parent.folders != list(parent.layers):
+            raise SourceError(
+                f"{parent} has no folder for each release.",
+                'Name a folder on disk, or set source.layout to "single".',
+            )
+        return parent, subfolders(parent.folders[0], globs)
     if isinstance(parent, Path):
         return parent, subfolders(parent, globs)
     from differ.tree.web.open import linked_folders
@@ -86,7 +95,7 @@ def subfolders_of(
     return linked.parent, _classified(names + linked.names, globs)
 
 
-def newest_release(parent: Path | Address, config: Config) -> tuple[Path | Address, list[Notice]]:
+def newest_release(parent: Place, config: Config) -> tuple[Place, list[Notice]]:
     """Returns the newest release that has any output, or else the parent, and any doubts."""
     parent, (releases, branches) = subfolders_of(parent, config)
     doubts = []
@@ -105,8 +114,10 @@ def newest_release(parent: Path | Address, config: Config) -> tuple[Path | Addre
     return parent, []
 
 
-def has_output(place: Path | Address, config: Config) -> bool:
+def has_output(place: Place, config: Config) -> bool:
     """Tells whether a place has any Doxygen output, even one that cannot be read."""
+    if isinstance(place, PlainSources):
+        return any(map(has_source_extension, FolderTree(place.folders[0]).walk()))
     try:
         if isinstance(place, Path):
             locate(FolderTree(place))

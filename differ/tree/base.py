@@ -44,6 +44,9 @@ class Tree(ABC):
     """
 
     label: str  # what messages call the root
+    broken_links: dict[
+        str, bool
+    ]  # those that `entries` has left out so far, and whether each loops
 
     @abstractmethod
     def entries(self, folder: str = "") -> list[FolderEntry]:

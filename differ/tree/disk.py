@@ -1,5 +1,6 @@
 """The calls on files in which Windows differs from other systems."""
 
+import errno
 import os
 import re
 import stat
@@ -67,3 +68,12 @@ def relative_to(path: str | Path, folder: str | Path = os.curdir) -> str:
         return Path(os.path.relpath(path, folder)).as_posix()
     except ValueError:
         return Path(os.path.abspath(path)).as_posix()
+
+
+def loops(place: str) -> bool:
+    """Tells whether a link leads round in a circle."""
+    try:
+        os.stat(place)
+    except OSError as error:
+        return error.errno == errno.ELOOP
+    return False

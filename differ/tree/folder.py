@@ -50,6 +50,7 @@ class FolderTree(Tree):
     def __init__(self, path: str | os.PathLike[str], label: str | None = None) -> None:
         self.label = os.fspath(path) if label is None else label
         self.root = os.path.join(os.path.realpath(path), "")
+        self.broken_links = {}
         self._opened_ns = time.time_ns()
         self._folders = {"": self.root}  # where each really is, with a final separator
 
@@ -187,7 +188,10 @@ class FolderTree(Tree):
         path = posixpath.join(folder, name)
         if self.stamp(path) is not None:
             return FolderEntry(name, False, True)
-        return FolderEntry(name, True, True) if self._folder(path) else None
+        if self._folder(path):
+            return FolderEntry(name, True, True)
+        self.broken_links[path] = disk.loops(self.root + path)
+        return None
 
     def _raise_unless_absent(self, error: OSError | ValueError, path: str) -> None:
         # ValueError is a name that no file can have, such as one with a NUL.

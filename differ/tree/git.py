@@ -5,13 +5,15 @@ import re
 import subprocess
 from collections.abc import Hashable, Iterable
 from functools import cached_property, partial
+from pathlib import Path
 from typing import NamedTuple
 
+from differ.config.places import GIT
 from differ.errors import SourceError
 from differ.tree import limits
+from differ.tree.disk import relative_to
 from differ.tree.members import Member, MemberTree
 
-PREFIX = "git:"
 _LINK_MODE = b"120000"
 _HINTS = {
     "dubious ownership": "Another user owns the repository. If you trust it: "
@@ -39,7 +41,7 @@ class _GitObject(NamedTuple):
 
 
 def _split(source: str) -> tuple[str, str]:
-    revision, _, path = source.removeprefix(PREFIX).partition(":")
+    revision, _, path = source.removeprefix(GIT).partition(":")
     if not revision or revision.startswith("-"):
         raise SourceError(f"{source} names no revision.", "Write it as in git:v1.2:docs/html.")
     path = path.replace(os.sep, "/")
@@ -73,7 +75,7 @@ def _failure(source: str, done: subprocess.CompletedProcess[bytes], usual_hint: 
 
 def is_range(source: str) -> bool:
     """Tells whether a SOURCE has the form `git:A..B:PATH`."""
-    return source.startswith(PREFIX) and ".." in _split(source)[0]
+    return source.startswith(GIT) and ".." in _split(source)[0]
 
 
 def commits(source: str) -> list[Commit]:
@@ -89,9 +91,7 @@ def commits(source: str) -> list[Commit]:
         whole, short, time, *marks = os.fsdecode(line).split(" ", 3)
         labels = marks[0].split(", ") if marks else []
         tags = [label.removeprefix("tag: ") for label in labels if label.startswith("tag: ")]
-        found.append(
-            Commit(f"{PREFIX}{whole}:{path}", [*tags, short], int(time), "grafted" in labels)
-        )
+        found.append(Commit(f"{GIT}{whole}:{path}", [*tags, short], int(time), "grafted" in labels))
     return found
 
 
@@ -128,6 +128,17 @@ def _find(source: str, revision: str, path: str) -> _GitObject:
     raise SourceError(f"Cannot read {source}: {revision} has no {path}.", _USUAL_HINT)
 
 
+def folders_in(source: str, folders: Iterable[Path]) -> list[str]:
+    """Returns the path of each of those folders of the work tree that a commit has too."""
+    revision, _ = _split(source)
+    top = os.fsdecode(_git(source, "rev-parse", "--show-toplevel")).rstrip("\n")
+    paths = [relative_to(os.path.realpath(folder), os.path.realpath(top)) for folder in folders]
+    paths = ["" if path == "." else path for path in paths if path.partition("/")[0] != ".."]
+    asked = os.fsencode("".join(f"{revision}:{path}\n" for path in paths))
+    kinds = _git(source, "cat-file", "--batch-check=%(objecttype)", given=asked).splitlines()
+    return [path for path, kind in zip(paths, kinds, strict=False) if kind == b"tree"]
+
+
 def open_revision(source: str) -> tuple["GitTree", str]:
     """Returns the tree, and the name of the one file in it if the path is a file's."""
     revision, path = _split(source)
@@ -135,10 +146,10 @@ def open_revision(source: str) -> tuple["GitTree", str]:
         raise SourceError(f"{source} is a range.", "Only `differ snapshot` takes a range.")
     found = _find(source, revision, path)
     if found.is_folder:
-        return GitTree(f"{PREFIX}{revision}:{path}", found.id), ""
+        return GitTree(f"{GIT}{revision}:{path}", found.id), ""
     folder, _, name = path.rpartition("/")
     folder = "./" if folder == "." else folder
-    tree = GitTree(f"{PREFIX}{revision}:{folder}", _find(source, revision, folder).id)
+    tree = GitTree(f"{GIT}{revision}:{folder}", _find(source, revision, folder).id)
     tree.add_file(name, Member(found.id.encode(), 0))  # it may be a link out of its folder
     return tree, name
 
@@ -171,8 +182,18 @@ class GitTree(MemberTree):
         return os.fsdecode(self.load(blob))
 
     @cached_property
+    def _promisors(self) -> list[str]:
+        """The remotes from which a partial clone fetches."""
+        settings = _git(self.label, "config", "--list").decode(errors="replace")
+        return re.findall(
+            r"^(?:remote\.(.*)\.promisor=true|extensions.partialclone=.*)$", settings, re.M
+        )
+
+    @cached_property
     def _unfetched(self) -> set[bytes]:
         """The blobs that a partial clone has yet to fetch."""
+        if not self._promisors:
+            return set()
         listing = _git(self.label, "rev-list", "--objects", "--missing=print", self._id)
         return {line[1:] for line in listing.splitlines() if line.startswith(b"?")}
 
@@ -181,8 +202,7 @@ class GitTree(MemberTree):
         wanted = self._unfetched & {m.handle for m in members if isinstance(m, Member)}
         if not wanted:
             return
-        settings = _git(self.label, "config", "--list").decode(errors="replace")
-        remotes = re.findall(r"^remote\.(.*)\.promisor=true$", settings, re.M)
+        remotes = list(filter(None, self._promisors))
         options = ["--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--stdin"]
         fetch = ["-c", "fetch.negotiationAlgorithm=noop", "fetch", "--filter=blob:none", *options]
         ids = b"\n".join(wanted) + b"\n"

@@ -1,6 +1,7 @@
 """A tree made from a flat list of paths, as archives and git give them."""
 
 import posixpath
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Hashable
 from functools import cache
@@ -9,6 +10,9 @@ from typing import NamedTuple
 from differ.errors import LimitError
 from differ.tree import limits
 from differ.tree.base import FolderEntry, Tree, absent, is_litter
+
+_MAY_BE_ODD = re.compile(r"(?:^|/)(?:[./_]|$)")
+_LOOP = "\0"  # where a link ends that loops; no file has that path
 
 
 class Member(NamedTuple):
@@ -24,6 +28,7 @@ class MemberTree(Tree):
     def __init__(self, label: str) -> None:
         self.label = label
         self.files: dict[str, Member] = {}
+        self.broken_links = {}
         self._links: dict[str, Callable[[], str]] = {}
         self._folders: dict[str, set[str]] = {"": set()}
 
@@ -42,9 +47,15 @@ class MemberTree(Tree):
 
     def _register(self, name: str) -> str | None:
         """Enters a name in its folders, and returns its path, or None if it is to be left out."""
-        path = posixpath.normpath(name.lstrip("/"))
-        if path in (".", "..") or path.startswith("../") or any(map(is_litter, path.split("/"))):
-            return None
+        path = name
+        if _MAY_BE_ODD.search(name):
+            path = posixpath.normpath(name.lstrip("/"))
+            if (
+                path in (".", "..")
+                or path.startswith("../")
+                or any(map(is_litter, path.split("/")))
+            ):
+                return None
         if path.count("/") > limits.FOLDER_DEPTH:
             raise LimitError(f"{self.label} nests folders more than {limits.FOLDER_DEPTH} deep.")
         if len(self.files) + len(self._links) + len(self._folders) > limits.MEMBERS:
@@ -58,7 +69,7 @@ class MemberTree(Tree):
         return path
 
     def _resolve(self, path: str) -> str | None:
-        """Returns the path without links, or None if it dangles, loops or leaves the tree."""
+        """Returns the path without links, or None if it leaves the tree."""
         if path in self.files or path in self._folders:
             return path
         done: list[str] = []
@@ -69,7 +80,9 @@ class MemberTree(Tree):
             if link := self._links.get("/".join([*done, name])):
                 target = link()
                 hops += 1
-                if hops > limits.LINK_HOPS or target.startswith("/"):
+                if hops > limits.LINK_HOPS:
+                    return _LOOP
+                if target.startswith("/"):
                     return None
                 ahead += target.split("/")[::-1]
             elif name == "..":
@@ -87,11 +100,13 @@ class MemberTree(Tree):
         found = []
         for name in sorted(self._folders.get(place, ())):
             path = f"{place}/{name}" if place else name
-            real = self._resolve(path)
+            real = path if path in self.files else self._resolve(path)
             if real in self.files:
                 found.append(FolderEntry(name, False, real != path))
             elif real and real in self._folders and not f"{place}/".startswith(f"{real}/"):
                 found.append(FolderEntry(name, True, real != path))
+            else:
+                self.broken_links[f"{folder}/{name}" if folder else name] = real == _LOOP
         return found
 
     def stamp(self, path: str) -> Hashable | None:

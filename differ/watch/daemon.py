@@ -7,10 +7,10 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from differ.config.daemon import CommandSink, FilesSink, NotifySink
+from differ.config.places import Place, PlainSources
 from differ.config.settings import Config
 from differ.config.web import Address
 from differ.errors import ConfigError, DifferError, NoOutputError
@@ -46,7 +46,7 @@ class _Stopping(BaseException):
 class DaemonSetup(NamedTuple):
     """What a daemon watches, by which settings, and where its reports go."""
 
-    folder: Path | Address
+    folder: Place
     config: Config
     sinks: Sequence[Sink]
 
@@ -169,19 +169,25 @@ class Daemon:
     def _start(self, setup: DaemonSetup, with_events: bool) -> None:
         place, config, sinks = setup
         recorder = Recorder(place, config, self.store, sinks, self._journal)
-        hints = None
+        own = [self.store.folder, *(s.path for s in sinks if isinstance(s, FolderSink))]
+        folder = None
         if isinstance(place, Address):
             from differ.watch.address import AddressLayout
 
             self._layout: Layout = AddressLayout(place, config, recorder, self._while_waiting)
+        elif isinstance(place, PlainSources):
+            from differ.watch.plain import PlainLayout
+
+            self._layout = PlainLayout(place, config, recorder)
+            # The rescan sees to any other layer.
+            folder = next((each for each in place.folders if not each.is_file()), None)
         else:
             folder, index = folder_and_index(place)
             if folder.is_file() or (index and config.source.layout == "releases"):
                 raise ConfigError(f"{place} is a file.", "Watch the folder that it is in.")
-            own = [self.store.folder, *(s.path for s in sinks if isinstance(s, FolderSink))]
             self._layout = FolderLayout(place, config, recorder, own)
-            if with_events and not config.watch.poll:
-                hints = EventHints(folder, own, self._wake)
+        has_events = with_events and not config.watch.poll
+        hints = EventHints(folder, own, self._wake) if folder and has_events else None
         self._setup = setup
         if self._hints:
             self._hints.stop()
@@ -243,7 +249,9 @@ class Daemon:
     def _rescan_interval(self, spent: float, started: float) -> float:
         """Returns the seconds until the next rescan, given the CPU time that the last one took."""
         watch = self._setup.config.watch
-        if isinstance(self._setup.folder, Address):
+        place = self._setup.folder
+        layers = place.layers if isinstance(place, PlainSources) else [place]
+        if any(isinstance(layer, Address) for layer in layers):
             return watch.address_interval
         if not (self._hints and self._hints.is_working):
             return watch.poll_interval

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from differ.api.baseline import compare_builds, proves_change
 from differ.api.recording import PlannedSnapshot, RecordedBuild, Submission, record
+from differ.config.places import PLAIN, Place, PlainSources
 from differ.config.settings import Config
 from differ.config.web import Address, is_address
 from differ.doxygen.write_order import BuildMarks
@@ -36,7 +37,7 @@ class Recorder:
 
     def __init__(
         self,
-        folder: Path | Address,
+        folder: Place,
         config: Config,
         store: Store,
         sinks: Sequence[Sink],
@@ -178,11 +179,17 @@ def _log_stored(build: SettledBuild, recorded: RecordedBuild) -> None:
 class _WatchedPlaces:
     """The watched folder and its subfolders, among the places that the store has builds from."""
 
-    def __init__(self, store: Store, folder: Path | Address, release_globs: Sequence[str]) -> None:
+    def __init__(self, store: Store, folder: Place, release_globs: Sequence[str]) -> None:
         self._store = store
         self._globs = release_globs
         if isinstance(folder, Address):
             self.watched = str(folder).rstrip("/")
+        elif isinstance(folder, PlainSources):
+            layers = (
+                relative_to(layer, store.folder) if isinstance(layer, Path) else str(layer)
+                for layer in folder.layers
+            )
+            self.watched = PLAIN + ",".join(layers)
         else:
             self.watched = relative_to(folder_and_index(folder)[0], store.folder)
 
@@ -218,7 +225,8 @@ class _WatchedPlaces:
         return names[0] if names and self._is_gone(names[0]) else None
 
     def _is_gone(self, name: str) -> bool:
-        return name == UNRECORDED or not (is_address(name) or os.path.exists(self._path(name)))
+        is_no_folder = is_address(name) or name.startswith(PLAIN)
+        return name == UNRECORDED or not (is_no_folder or os.path.exists(self._path(name)))
 
     def _path(self, name: str) -> str:
         return os.path.abspath(self._store.folder / name)

@@ -74,8 +74,6 @@ def test_a_name_can_be_replaced(store, offer, plan_of):
         pytest.param({"build": DOCS}, {"build": RELEASE}, True, id="other-place"),
         pytest.param({"name": "c1"}, {"name": "c1", "is_commit": True}, False, id="known-commit"),
         pytest.param({}, {"is_commit": True}, True, id="first-commit"),
-        pytest.param({}, {"is_commit": True, "previous_commit": X}, False, id="idle-commit"),
-        pytest.param({}, {"is_commit": True, "previous_commit": Y}, True, id="new-commit"),
     ],
 )
 def test_only_commits_and_watched_builds_are_dropped_as_repeats(

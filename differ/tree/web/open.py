@@ -10,7 +10,7 @@ from urllib.parse import unquote, urljoin
 from lxml import etree
 
 from differ.config.web import Address, WebSettings, shown
-from differ.errors import NoOutputError
+from differ.errors import NoOutputError, SourceError
 from differ.tree.web.client import Client, Reply
 from differ.tree.web.tree import WebTree
 from differ.tree.web.workers import Workers, awaited
@@ -32,15 +32,7 @@ def open_address(
     above, _, last = address.path.rpartition("/")
     name = unquote(last)
 
-    def opened(folder: Address, start: str = "", is_site: bool = True) -> tuple[WebTree, str]:
-        tree = WebTree(folder, settings, is_site, on_wait)
-        try:
-            tree.find_indexes(start)
-        except BaseException:
-            tree.close()
-            raise
-        return tree, start
-
+    opened = partial(_opened, settings, on_wait)
     parent, top = address.at(f"{above}/"), address.at(_SUBFOLDERS.sub("", above) + "/")
     if _INDEX.fullmatch(name):
         return opened(parent, name)
@@ -60,6 +52,30 @@ def open_address(
                 stack.pop_all()
                 return site, ""
         raise error from None
+
+
+def open_file(address: Address, settings: WebSettings) -> tuple[WebTree, str]:
+    """Returns the tree of a download, and its name."""
+    above, _, last = address.path.rpartition("/")
+    if not last:
+        raise SourceError(f"{address} names no file.", "Give the address of a .zip or a .tar.*.")
+    return _opened(settings, None, address.at(f"{above}/"), unquote(last), is_site=False)
+
+
+def _opened(
+    settings: WebSettings,
+    on_wait: Callable[[], None] | None,
+    folder: Address,
+    start: str = "",
+    is_site: bool = True,
+) -> tuple[WebTree, str]:
+    tree = WebTree(folder, settings, is_site, on_wait)
+    try:
+        tree.find_indexes(start)
+    except BaseException:
+        tree.close()
+        raise
+    return tree, start
 
 
 class LinkedFolders(NamedTuple):

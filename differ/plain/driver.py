@@ -1,0 +1,85 @@
+"""Asks a GCC or a Clang about itself. Only a program that the user names on the spot comes here."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from functools import cache
+from pathlib import Path
+
+from differ.cpp.macros import FREE, UNDEFINED, UNKNOWN_VALUE, Candidates, Macro
+from differ.errors import SourceError
+
+_PATIENCE = 30  # seconds
+_USUAL = ("-xc++", "-std=gnu++17")
+_SEARCH_LIST = re.compile(r"^#include <\.\.\.> search starts here:\n((?: .*\n)*)End of", re.M)
+_HINT = 'Name a GCC or a Clang, such as g++-12 or "clang++ -stdlib=libc++".'
+
+
+class Driver:
+    """`program` may have options after it, as a shell would take them."""
+
+    def __init__(self, program: str) -> None:
+        self._program = program
+        self._command = _words(program)
+        done = self.run("", "-dM", "-v")
+        lines = done.stdout.splitlines()
+        defined = (Macro(line[8:].strip()) for line in lines if line.startswith("#define "))
+        self.macros = {macro.name: macro for macro in defined}
+        listed = _SEARCH_LIST.search(done.stderr)
+        if done.returncode or not listed or "__GNUC__" not in self.macros:
+            said = [line for line in done.stderr.splitlines() if "error:" in line][:1]
+            problem = "cannot preprocess C++" if said else "is neither GCC nor Clang"
+            raise SourceError(f"{program} {problem}.", _HINT, details=said)
+        folders = (Path(os.path.realpath(line[1:])) for line in listed[1].splitlines())
+        self.folders = [folder for folder in dict.fromkeys(folders) if folder.is_dir()]
+        self.built_in = cache(self._built_in)
+
+    @property
+    def name(self) -> str:
+        """Such as "GCC 15.2.0"."""
+        gcc = "GCC", "__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__"
+        clang = "Clang", "__clang_major__", "__clang_minor__", "__clang_patchlevel__"
+        family, *parts = clang if "__clang__" in self.macros else gcc
+        return f"{family} {'.'.join(''.join(self.macros[part].body) for part in parts)}"
+
+    def run(self, code: str, *options: str) -> subprocess.CompletedProcess[str]:
+        """Preprocesses some code. The program's own options win over C++17, and these over both."""
+        program, *own = self._command
+        try:
+            return subprocess.run(
+                [program, *_USUAL, *own, *options, "-w", "-E", "-"],
+                input=code,
+                capture_output=True,
+                encoding="utf-8",
+                errors="surrogateescape",
+                env={**os.environ, "LC_ALL": "C", "LANGUAGE": "en"},
+                timeout=_PATIENCE,
+            )
+        except OSError as error:
+            raise SourceError(f"Cannot run {program}: {error.strerror}.", _HINT) from None
+        except subprocess.TimeoutExpired:
+            problem = f"{self._program} gave no answer in {_PATIENCE} seconds."
+            raise SourceError(problem, _HINT) from None
+
+    def _built_in(self, name: str) -> Candidates:
+        """Returns what `__has_builtin` or a call of it is, which no list of macros tells."""
+        is_call = name.endswith(")")
+        done = self.run(name if is_call else f"#ifdef {name}\n1\n#endif", "-P")
+        answer = done.stdout.strip()
+        if not is_call:
+            return (Macro(f"{name} {UNKNOWN_VALUE}"),) if answer else UNDEFINED
+        return (Macro(f"_ {answer}"),) if answer[:1].isdigit() and not done.returncode else FREE
+
+
+def _words(program: str) -> list[str]:
+    if shutil.which(program):
+        return [program]
+    try:
+        words = shlex.split(program, posix=os.name == "posix")
+    except ValueError:
+        words = [program]
+    if not words:
+        raise SourceError("No compiler is named.", _HINT)
+    return [os.path.expanduser(words[0]), *words[1:]]
