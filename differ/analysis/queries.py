@@ -99,9 +99,18 @@ def _add_edges(
 
 def why(graph: Graph, file: str, target: str) -> Why:
     """Returns the shortest chain of includes, or whether there can be one."""
+    file, target = (find_node(name, nodes_of(graph), graph.name) for name in (file, target))
+    answer = why_exactly(graph, file, target)
+    if not answer.chain and file != target:
+        elsewhere = ChainConditions(graph).condition(file, target)
+        answer.elsewhere = None if elsewhere == NEVER else elsewhere
+    return answer
+
+
+def why_exactly(graph: Graph, file: str, target: str) -> Why:
+    """Is `why` for two nodes by their whole names, which the graph may lack."""
     side = Side(with_selection(graph, as_recorded(graph)))
     named = side.possible.edges
-    file, target = (find_node(name, _nodes_of(graph), graph.name) for name in (file, target))
     if chain := shortest_chain(side.proven.edges, file, target):
         return Why(file, target, "proven", chain)
     if chain := shortest_chain(named, file, target):
@@ -109,13 +118,10 @@ def why(graph: Graph, file: str, target: str) -> Why:
     reached = list(Search(named, [file]))
     is_open = any(isinstance(side.answer(node, target), Doubt) for node in reached)
     has_stand_in = StandIns(filter(is_external, reached)).of(target)
-    elsewhere = ChainConditions(graph).condition(file, target) if file != target else None
-    answer = Why(file, target, "undecided" if is_open or has_stand_in else "none", [])
-    answer.elsewhere = None if elsewhere == NEVER else elsewhere
-    return answer
+    return Why(file, target, "undecided" if is_open or has_stand_in else "none", [])
 
 
-def _nodes_of(graph: Graph) -> set[str]:
+def nodes_of(graph: Graph) -> set[str]:
     """Returns the files and the externals of every configuration."""
     lines = (line for file in graph.files.values() for line in file.lines + file.possible)
     return {*graph.files, *(line.target for line in lines)}
@@ -126,7 +132,7 @@ def dependents(graph: Graph, header: str) -> Dependents:
     import networkx as nx
 
     edges = to_networkx(with_selection(graph, as_recorded(graph)))
-    header = find_node(header, _nodes_of(graph), graph.name)
+    header = find_node(header, nodes_of(graph), graph.name)
     edges.add_node(header)
     direct = set(edges.predecessors(header))
     return Dependents(header, sorted(direct), sorted(nx.ancestors(edges, header) - direct))

@@ -34,7 +34,8 @@ def check_command(
     Exits with 0 if it passes, 1 if it fails, and 2 if it cannot tell.
 
     \b
-    Example:
+    Examples:
+      differ check src:. --against src:git:origin/main
       differ check build/docs --against v1.0 --report sarif=differ.sarif
     """
     with progress_bar() as progress:

@@ -38,8 +38,8 @@ def diff_command(
 ) -> int:
     """Report the edges added and removed from OLD to NEW.
 
-    Each is Doxygen output, an archive, git:REV:PATH, graph JSON or a snapshot. By default they are
-    the last two snapshots.
+    Each is Doxygen output, an archive, git:REV:PATH, graph JSON or a snapshot; or plain sources, as
+    src:FOLDER or src:git:REV. By default they are the last two snapshots.
 
     \b
     Examples:
@@ -80,8 +80,9 @@ def notes_command(
     """Say what a release changes for those who include its public headers.
 
     \b
-    Example:
+    Examples:
       differ notes v1.0 v1.1 --public 'include/**' --format markdown
+      differ notes compiler:g++-12 compiler:g++-13
     """
     with progress_bar() as progress:
         changes = compare.diff(

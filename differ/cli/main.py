@@ -15,9 +15,9 @@ from differ.wording import printable, suggest
 # The module that has `NAME_command`, and the summary, which is here so that `--help` loads none.
 COMMANDS = {
     "demo": ("demo", "See the watcher report on two bundled Doxygen builds."),
-    "init": ("setup", "Find the Doxygen output and write a configuration."),
+    "init": ("setup", "Find the docs or the sources, and write a configuration."),
     "watch": ("watch", "Snapshot each whole build and report what changed."),
-    "snapshot": ("snapshots", "Store the include graph of a Doxygen output."),
+    "snapshot": ("snapshots", "Store the include graph of docs, sources or commits."),
     "diff": ("diff", "Report the edges added and removed between two graphs."),
     "check": ("check", "Gate a release on the rules, against a baseline."),
     "notes": ("diff", "Say what a release changes for users of its headers."),

@@ -13,7 +13,9 @@ from differ.config.settings import Config
 
 Callback = Callable[..., Any]
 configuration_option = click.option(
-    "--configuration", metavar="NAME", help="A [[configuration]]. [default: the one Doxygen saw]"
+    "--configuration",
+    metavar="NAME",
+    help="A [[configuration]]. [default: Doxygen's, or GCC's for src:]",
 )
 in_option = click.option(
     "--in", "source", metavar="SOURCE", help="[default: source.path, else @latest]"

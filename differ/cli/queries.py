@@ -113,12 +113,16 @@ def dependents_command(
 @click.command("history")
 @click.argument("file")
 @click.argument("target", required=False)
+@click.option(
+    "--reach", is_flag=True, help="Follow any chain to TARGET, and name the edge that did it."
+)
 @timeline_option
 @destination_options(HISTORY_FORMATS)
 @with_config
 def history_command(
     file: str,
     target: str | None,
+    reach: bool,
     timeline: str | None,
     destinations: Sequence[Destination],
     config: Config,
@@ -126,10 +130,13 @@ def history_command(
     """Show in which snapshots FILE gained and lost its includes, or just TARGET.
 
     \b
-    Example:
+    Examples:
       differ history include/widget.h '<vector>'
+      differ history include/widget.h '<regex>' --reach
     """
-    write_result(history(file, target, config, timeline=timeline), HISTORY_FORMATS, destinations)
+    with progress_bar() as progress:
+        result = history(file, target, config, timeline=timeline, reach=reach, progress=progress)
+    write_result(result, HISTORY_FORMATS, destinations)
 
 
 def _graph_in(source: str | None, config: Config, configuration: str | None) -> Graph:

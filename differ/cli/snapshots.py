@@ -33,11 +33,12 @@ def snapshot_command(
 ) -> None:
     """Store the include graph of SOURCE.
 
-    With git:A..B:PATH, store that of each commit after A that changed it.
+    With git:A..B:PATH or src:git:A..B, store that of each commit after A that changed it.
 
     \b
     Examples:
       differ snapshot build/docs --name v1.0
+      differ snapshot src:git:v1.0..main
       differ snapshot git:gh-pages~20..gh-pages:html
     """
     on_counts = (lambda counts: click.echo(counts, err=True)) if verbose else None

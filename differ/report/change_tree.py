@@ -21,7 +21,7 @@ from differ.report.outline import (
     first,
     listing,
 )
-from differ.report.phrases import condition
+from differ.report.phrases import condition, departed
 from differ.wording import count
 
 _SMALL = 40  # a diff of up to this many changes has nothing folded
@@ -56,7 +56,7 @@ class ChangeTree:
         files = self.diff.files
         public = sum(map(self.impact.notes.is_public, self.edited))
         rows = [
-            (self.left, "left the docs", _by_top_folder(files.removed)),
+            (self.left, departed(self.diff.new), _by_top_folder(files.removed)),
             (self.came, "new", _by_top_folder(files.added)),
             (self.edited, "edited" + f" ({public:,} public)" * bool(self.impact.notes.public), []),
         ]

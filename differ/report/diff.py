@@ -43,6 +43,7 @@ from differ.report.phrases import (
     condition,
     configurations_line,
     coverage_of,
+    departed,
     origin_of,
     unseen_lines,
     where,
@@ -85,7 +86,7 @@ def outline(impact: Impact, options: ReportOptions) -> Outline:
         changed_conditions(diff, options),
         Section("Headers without a name", first(diff.nameless, 10, options, _nameless)),
         changes.files("New files", "+", diff.files.added),
-        changes.files("Files that left the docs", "-", diff.files.removed),
+        changes.files(f"Files that {departed(diff.new)}", "-", diff.files.removed),
         Section(
             "Retargeted",
             first(diff.edges.retargeted, 5, options, _retarget),
@@ -170,7 +171,7 @@ def counts(diff: Diff) -> list[str]:
     lines = [f"{said}."]
     kinds: dict[str, Sized] = {
         "new": files.added,
-        "left the docs": files.removed,
+        departed(diff.new): files.removed,
         "moved": files.moved,
     }
     if listed := [f"{len(paths):,} {what}" for what, paths in kinds.items() if paths]:

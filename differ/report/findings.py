@@ -45,7 +45,7 @@ FIXES: dict[type[Breach], str] = {
     UnbalancedIf: "Look for a missing #endif, a second #else, or a comment that hides an #if.",
     GainedExternals: "Move it to a source file, or announce it. If it is yours, see interface.own.",
     PrivateInclude: "Include it from a source file, or install it and add it to source.public.",
-    UnseenIncludes: "Give differ the XML output for both sides.",
+    UnseenIncludes: "Give differ the XML output, or the sources, for both sides.",
     Breach: "Remove the #include, or move it to a file that may have it.",
 }
 
@@ -108,7 +108,10 @@ def _cycle(breach: ClosedCycle, finding: Finding) -> list[str]:
 
 @_words.register
 def _gone(breach: PathGone, finding: Finding) -> list[str]:
-    return [Node(finding.source), " left the docs, so users who include it may break"]
+    return [
+        Node(finding.source),
+        f" {'left the docs' if breach.from_docs else 'is gone'}, so users who include it may break",
+    ]
 
 
 @_words.register
@@ -119,7 +122,8 @@ def _moved(breach: PathMoved, finding: Finding) -> list[str]:
 
 @_words.register
 def _dangling(breach: DanglingInclude, finding: Finding) -> list[str]:
-    gone = ", which left the docs" if finding.status is Status.UNDECIDED else ", which is gone"
+    gone = ", which seems to be gone" if finding.status is Status.UNDECIDED else ", which is gone"
+    gone = ", which left the docs" if finding.doubt is Doubt.LEFT_THE_DOCS else gone
     fate = [", which moved to ", Node(breach.moved_to)] if breach.moved_to else [gone]
     return [Node(finding.source), " includes ", Node(breach.file), *fate]
 
@@ -131,11 +135,11 @@ def _unknown(breach: UnknownInclude, finding: Finding) -> list[str]:
         return [Node(finding.source), " includes ", Node(breach.in_other_case), said]
     if breach.is_quoted:
         line = [Node(finding.source), " includes ", Code(f'"{bare(finding.target)}"')]
-        return [*line, ", which is not in the docs; it may be generated, or a third party's"]
+        return [*line, ", which is not in the input; it may be generated, or a third party's"]
     if breach.resembles:
         return [*_edge(finding), ", which looks like a misspelling of ", Node(breach.resembles)]
     if finding.status is Status.UNDECIDED:
-        return [*_edge(finding), ", which looks like the project's own and is not in the docs"]
+        return [*_edge(finding), ", which looks like the project's own and is not in the input"]
     return [*_edge(finding), ", and there is no such file"]
 
 

@@ -19,7 +19,7 @@ from differ.report.outline import (
     listing,
     via_outline,
 )
-from differ.report.phrases import condition, coverage_of, origin_of
+from differ.report.phrases import condition, coverage_of, origin_of, search_path_of
 from differ.report.titles import subject_of_one
 from differ.store.graph_json import encode_graph
 from differ.wording import count
@@ -34,14 +34,19 @@ def outline(graph: Graph, options: ReportOptions) -> Outline:
     verdict += f" ({externals:,} to external headers)" if externals else ""
     if possible := sum(len(file.possible) for file in graph.files.values()):
         verdict += f", {possible:,} possible"
-    lead = [f"Read from {origin_of(graph)}. Coverage: {coverage_of(graph)}."]
+    lead = [
+        f"Read from {origin_of(graph)}. Coverage: {coverage_of(graph)}.",
+        *search_path_of(graph),
+    ]
     if graph.configuration:
         lead.append(f"In the configuration {graph.configuration}.")
-    if others := sum(
-        len(f.unrecorded or ()) - len(f.possible) for f in graph.files.values() if f.unrecorded
-    ):
+    unrecorded = ((file, line) for file in graph.files.values() for line in file.unrecorded or ())
+    if others := sum(not file.possible_include(line.target) for file, line in unrecorded):
+        more = count(others, "more #include line")
         lead.append(
-            f"The listings show {count(others, 'more #include line')}, which it does not count."
+            f"The sources have {more} for other configurations."
+            if graph.provenance.is_plain
+            else f"The listings show {more}, which it does not count."
         )
     if graph.inventory is Inventory.OPEN:
         lead.append("The input does not list every file, so one that it lacks counts as unknown.")

@@ -35,6 +35,7 @@ from differ.report.phrases import (
     SOMETIMES,
     condition,
     configurations_line,
+    departed,
     unless,
     unseen_lines,
     where,
@@ -99,7 +100,11 @@ def outline(notes: Notes, options: ReportOptions) -> Outline:
 def _all_clear(notes: Notes) -> str:
     if notes.shows_every_line:
         return "Public headers include all that they did"
-    return "No loss in what the docs show"
+    return (
+        "No loss is proven"
+        if notes.diff.new.provenance.is_plain
+        else "No loss in what the docs show"
+    )
 
 
 def public_verdict(notes: Notes) -> tuple[str, Tone] | None:
@@ -129,6 +134,8 @@ def public_verdict(notes: Notes) -> tuple[str, Tone] | None:
 def _scope(notes: Notes) -> str:
     before, after = (len(notes.headers(graph)) for graph in (notes.diff.old, notes.diff.new))
     public = ", ".join(notes.public.patterns) or "every header, as source.public is not set"
+    if notes.is_standard:
+        public = "the standard headers"
     new = sum(map(notes.is_public, notes.diff.files.added))
     return f"public = {public}; {before:,} -> {count(after, 'header')}, {new:,} new"
 
@@ -149,7 +156,7 @@ def gone_section(notes: Notes, options: ReportOptions, limit: int) -> Section:
             )
             return Item([Node(path), " moved, with NO forwarding header"], "!", [Item(advice)])
         if len(group) == 1:
-            return Item([Node(path), Quiet(" left the docs")], "-")
+            return Item([Node(path), Quiet(f" {departed(notes.diff.new)}")], "-")
         if options.everything:
             return Item(
                 [Code(folder(path)), " whole folder"],

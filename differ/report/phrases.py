@@ -1,14 +1,15 @@
 """Words that several reports share: for conditions, for what is unseen, and for an input."""
 
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from differ.cpp.conditions import implies
-from differ.model.graph import Coverage, Graph
+from differ.model.graph import FOUND_FOLDERS, GIVEN_FOLDERS, Coverage, Graph
 from differ.report.options import ReportOptions
 from differ.report.outline import Code, Fold, Item, Node, Quiet, Section, first
-from differ.wording import count
+from differ.wording import count, some
 
 if TYPE_CHECKING:  # `differ show` has no use for the comparison
     from differ.analysis.diff import Diff
@@ -93,9 +94,27 @@ def unseen_lines(diff: "Diff") -> list[Item]:
 
 def origin_of(graph: Graph) -> str:
     provenance = graph.provenance
+    if provenance.compiler:
+        return f"the headers of {provenance.compiler}"
     return provenance.carrier.words + (
         f", Doxygen {provenance.doxygen}" if provenance.doxygen else ""
     )
+
+
+def departed(new: Graph) -> str:
+    """Returns what is known of a file that the new side lacks."""
+    return "went" if new.provenance.is_plain else "left the docs"
+
+
+def search_path_of(graph: Graph) -> list[str]:
+    """Returns a sentence on the -I folders with which plain sources were read."""
+    settings = graph.provenance.settings
+    if given := settings.get(GIVEN_FOLDERS):
+        return [f"Searched, as source.include says: {', '.join(shlex.split(given))}."]
+    if FOUND_FOLDERS not in settings:
+        return []
+    folders = some(shlex.split(settings[FOUND_FOLDERS]), 12) or "only the includer's own folder"
+    return [f"Searched, as the includes show: {folders}."]
 
 
 def coverage_of(graph: Graph) -> str:

@@ -15,9 +15,10 @@ from differ.report.outline import (
     Quiet,
     Section,
     Sign,
+    chain,
     first,
 )
-from differ.store.snapshot import Snapshot, utc_name
+from differ.store.snapshot import ReachEvent, Snapshot, utc_name
 from differ.wording import count
 
 if TYPE_CHECKING:
@@ -54,10 +55,18 @@ def _dependents_outline(answer: "Dependents", options: ReportOptions) -> Outline
 
 
 def _history_outline(answer: "History", options: ReportOptions) -> Outline:
-    def show(event: "Event") -> Item:
+    def show(event: "Event | ReachEvent") -> Item:
         signs: dict[str, Sign] = {"added": "+", "removed": "-", "present": ""}
         remark = "there when first known" if event.change == "present" else event.change
-        return Item([Node(event.target), Quiet(f"  {remark}")], signs[event.change])
+        if not isinstance(event, ReachEvent):
+            return Item([Node(event.target), Quiet(f"  {remark}")], signs[event.change])
+        said = {"added": "reaches it: ", "removed": "no longer reaches it: "}.get(event.change)
+        if said is None or event.edge is None:
+            return Item([*chain(event.chain), Quiet(f"  {remark}")], signs[event.change])
+        verb = " now includes " if event.change == "added" else " no longer includes "
+        way = [Item(chain(event.chain))] if len(event.chain) > 2 else []
+        parts = [said, Node(event.edge.source), verb, Node(event.edge.target)]
+        return Item(parts, signs[event.change], way)
 
     by_snapshot: dict[Snapshot, list[Item]] = {}
     for event in answer.events:
@@ -89,10 +98,19 @@ class DependentsRecord(Struct):
     indirect: list[str]
 
 
-class EventRecord(Struct):
+class StepRecord(Struct):
+    source: str
+    target: str
+
+
+class EventRecord(Struct, omit_defaults=True):
+    """With --reach, it has the `chain`, and the `edge` in it that came or went."""
+
     snapshot: str
     change: Literal["present", "added", "removed"]
     target: str
+    edge: StepRecord | None = None
+    chain: list[str] | None = None
 
 
 class HistoryRecord(Struct):
@@ -114,6 +132,9 @@ def _dependents_json(answer: "Dependents", options: ReportOptions) -> str:
 
 def _history_json(answer: "History", options: ReportOptions) -> str:
     events = [EventRecord(e.snapshot.name, e.change, e.target) for e in answer.events]
+    for record, event in zip(events, answer.events, strict=True):
+        if isinstance(event, ReachEvent):
+            record.edge, record.chain = event.edge and StepRecord(*event.edge), event.chain
     return document(HistoryRecord("differ.history/1", answer.file, answer.target, events))
 
 

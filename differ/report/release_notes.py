@@ -47,7 +47,8 @@ def outline(notes: Notes, options: ReportOptions) -> Outline:
 
 def _all_clear(notes: Notes) -> list[str]:
     said = "No public header is gone, or asks you to include another yourself"
-    said += "." if notes.shows_every_line else ", as far as the docs show."
+    shown = "sources" if notes.diff.new.provenance.is_plain else "docs"
+    said += "." if notes.shows_every_line else f", as far as the {shown} show."
     return [said if notes.names else f"{said} What each declares was not compared."]
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from differ.config.places import COMPILER
 from differ.model.graph import Graph
 
 VERSION = re.compile(r"(?<![\w.])v?\d+(?:\.\d+)+(?:-?(?:rc|alpha|beta|pre)\.?\d*|[a-z]\b)?", re.I)
@@ -16,7 +17,7 @@ _LONGEST_PATH = 24  # characters
 
 def subject_of(old: Graph, new: Graph) -> str:
     """Returns a report's title: the project, and what tells its two sides apart."""
-    names = [old.name or "old", new.name or "new"]
+    names = [_name_of(old) or "old", _name_of(new) or "new"]
     if any(map(_is_long, names)):
         parts = _without_common_ends(*map(_parts, names))
         short = [_most_telling(own) for own in parts]
@@ -27,8 +28,14 @@ def subject_of(old: Graph, new: Graph) -> str:
 
 
 def subject_of_one(graph: Graph) -> str:
-    name = _telling(_parts(graph.name))[-1] if _is_long(graph.name) else graph.name
+    name = _name_of(graph)
+    name = _telling(_parts(name))[-1] if _is_long(name) else name
     return f"{graph.provenance.project or ''} {name}".strip()
+
+
+def _name_of(graph: Graph) -> str:
+    """A compiler's version says more than the path of its program."""
+    return (graph.name.startswith(COMPILER) and graph.provenance.compiler) or graph.name
 
 
 def release_of(source: str) -> str:

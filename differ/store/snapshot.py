@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from differ.errors import StoreError
 from differ.model.graph import Graph
 from differ.notices import Notice
+from differ.paths import Edge
 
 if TYPE_CHECKING:  # few commands have a use for the comparison
     from differ.analysis.history import EdgeEvent
@@ -82,9 +83,17 @@ class Event(NamedTuple):
     target: str
 
 
+class ReachEvent(NamedTuple):
+    snapshot: Snapshot
+    change: "EdgeEvent"
+    target: str
+    edge: Edge | None  # whose coming or going did it
+    chain: list[str]  # by which the file reaches the target now, or did before
+
+
 class History(NamedTuple):
     """The result of `differ history`: when a file's edges came and went."""
 
     file: str
     target: str | None
-    events: list[Event]
+    events: list[Event] | list[ReachEvent]
