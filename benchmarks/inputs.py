@@ -4,12 +4,14 @@ import shutil
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock
 
 TOOLS = Path(__file__).parents[1] / ".tools"
 _INPUTS = TOOLS / "inputs"
-_COMMON = """INPUT = .\nRECURSIVE = YES\nEXTRACT_ALL = YES\nEXCLUDE_SYMBOLS = *\nINCLUDE_PATH = .
+DOXYGEN = TOOLS / "doxygen-1.13.2" / "bin" / "doxygen"
+COMMON = """INPUT = .\nRECURSIVE = YES\nEXTRACT_ALL = YES\nEXCLUDE_SYMBOLS = *\nINCLUDE_PATH = .
 HAVE_DOT = NO\nGENERATE_XML = YES\nGENERATE_HTML = NO\nGENERATE_LATEX = NO
 QUIET = YES\nWARNINGS = NO
 """
@@ -60,10 +62,9 @@ def package(name: str) -> Path:
 
 def _built(name: str, headers, settings: str) -> Path:
     def run(folder: Path) -> None:
-        doxyfile = f"{_COMMON}{settings}OUTPUT_DIRECTORY = {folder}\n"
-        doxygen = TOOLS / "doxygen-1.13.2" / "bin" / "doxygen"
+        doxyfile = f"{COMMON}{settings}OUTPUT_DIRECTORY = {folder}\n"
         subprocess.run(
-            [doxygen, "-"], input=doxyfile.encode(), cwd=headers(), check=True, capture_output=True
+            [DOXYGEN, "-"], input=doxyfile.encode(), cwd=headers(), check=True, capture_output=True
         )
 
     return _once(name, run)
@@ -83,16 +84,16 @@ def libstdcxx_xml(version: int) -> Path:
     )
 
 
+def _conda(folder: Path, *arguments: str) -> None:
+    conda = next(filter(shutil.which, ["micromamba", "mamba", "conda"]), "micromamba")
+    options = ["-q", "-y", "--override-channels", "-c", "conda-forge", "-p", folder]
+    subprocess.run([conda, "create", *options, *arguments], check=True, capture_output=True)
+
+
 def conda_headers(name: str, version: str) -> Path:
     """Returns the include folder of a package from conda-forge."""
-
-    def install(folder: Path) -> None:
-        conda = next(filter(shutil.which, ["micromamba", "mamba", "conda"]), "micromamba")
-        options = ["-q", "-y", "--no-deps", "--override-channels", "-c", "conda-forge"]
-        command = [conda, "create", *options, "-p", folder, f"{name}={version}"]
-        subprocess.run(command, check=True, capture_output=True)
-
-    return _once(f"{name}-{version}-dev", install) / "include"
+    wanted = f"{name}={version}"
+    return _once(f"{name}-{version}-dev", lambda to: _conda(to, "--no-deps", wanted)) / "include"
 
 
 def conda_docs(name: str, version: str) -> Path:
@@ -138,3 +139,45 @@ def libstdcxx_installed_xml(version: int) -> Path:
 
     settings = f"{_LIBSTDCXX}EXCLUDE += debug decimal\nPREDEFINED += __GNUC__={version}\n"
     return _built(f"libstdc++-installed-{version}", headers, settings)
+
+
+class Library(NamedTuple):
+    """Installed headers, in the folders that are laid over each other, and how to compile them."""
+
+    folders: list[Path]
+    options: list[str]
+
+
+_LIBRARIES = {  # a package, its language, and its include folders
+    "Abseil": ("libabsl-dev", "c++", "usr/include"),
+    "Eigen": ("libeigen3-dev", "c++", "usr/include/eigen3"),
+    "FreeType": ("libfreetype-dev", "c", "usr/include/freetype2"),
+    "GLib": ("libglib2.0-dev", "c", "usr/include/glib-2.0", "usr/lib/*/glib-2.0/include"),
+    "oneTBB": ("libtbb-dev", "c++", "usr/include"),
+    "range-v3": ("librange-v3-dev", "c++", "usr/include"),
+}
+LIBRARIES = list(_LIBRARIES)
+
+
+def library(name: str) -> Library:
+    own, language, *patterns = _LIBRARIES[name]
+    folders = [next(package(own).glob(pattern)) for pattern in patterns]
+    return Library(folders, [f"-x{language}", *(f"-I{folder}" for folder in folders)])
+
+
+def library_xml(name: str) -> Path:
+    """Returns Doxygen's output for the first folder of one of those."""
+    return _built(name, lambda: library(name).folders[0], "")
+
+
+def boost_headers() -> Path:
+    return package("libboost1.81-dev") / "usr/include"
+
+
+def gcc(version: int) -> str:
+    """Returns the program of that g++: Debian's up to 12, and then conda-forge's."""
+    if version <= 12:
+        return f"g++-{version}"
+    packages = f"gxx_impl_linux-64={version}", "sysroot_linux-64=2.34"
+    folder = _once(f"gcc-{version}", lambda folder: _conda(folder, *packages))
+    return str(folder / "bin" / "x86_64-conda-linux-gnu-g++")

@@ -23,6 +23,7 @@ let_children_hear_signals()
 QUICK = tuple(
     f"tests/{start}"
     for start in """cpp/ core/ rules/ report/test_formats report/test_text store/test_store
+    plain/test_reading plain/test_searching
     store/test_fields store/test_last_known doxygen/test_awkward_markup doxygen/test_drawn
     doxygen/test_output doxygen/test_reading breaks/test_edits breaks/test_small watch/test_deciding
     test_on_the_demo""".split()

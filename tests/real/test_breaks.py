@@ -86,13 +86,21 @@ def releases(made_once):
     return of
 
 
+def without_docs(code):
+    if code == "genstd":
+        return [f"compiler:{program(f'g++-{version}')}" for version in (11, 12)]
+    return [f"src:{inputs.llvm_support_headers(version)}" for version in (13, 14)]
+
+
+@pytest.mark.parametrize("has_docs", [True, False], ids=["docs", "plain"])
 @pytest.mark.parametrize("code", UPGRADES)
-def test_the_compilers_verdicts_are_predicted(code, releases, real_data, monkeypatch):
+def test_the_compilers_verdicts_are_predicted(code, has_docs, releases, real_data, monkeypatch):
     with (real_data / "breaks" / "truth.tsv").open() as file:
         rows = [row for row in csv.DictReader(file, delimiter="\t") if row["code"] == code]
     monkeypatch.chdir(inputs.llvm_headers(13) if code == "llvm13" else real_data / "breaks" / code)
     units = [row["unit"] for row in rows if row["verdict"] != "api"]
-    findings = api.find_breaks(*releases(code), units, include_folders=["."]).findings
+    sides = releases(code) if has_docs else without_docs(code)
+    findings = api.find_breaks(*sides, units, include_folders=["."]).findings
     found = {(unit, f"{each.file}:{each.line}") for each in findings for unit in each.units}
     errors = {(row["unit"], row["first_error"]) for row in rows if row["verdict"] == "breaks"}
     assert errors and errors <= found

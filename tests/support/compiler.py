@@ -54,3 +54,17 @@ def proven_and_possible(side, header):
     """Returns the project's files that a header is proven to reach, and those that it may."""
     searches = (Search(extent.edges, [header]) for extent in (side.proven, side.possible))
     return [{node for node in search if not is_external(node)} - {header} for search in searches]
+
+
+def standard_reach(compiler, headers):
+    """Returns the C++ library's own top headers that it opens for each, if it has no error."""
+    reach = {}
+    for header in headers:
+        name, *options = compiler.split()
+        command = [name, "-xc++", "-std=gnu++17", *options, "-w", "-M", "-"]
+        done = subprocess.run(command, input=f"#include <{header}>", capture_output=True, text=True)
+        paths = [Path(word) for word in done.stdout.split()]
+        if not done.returncode:
+            tops = {path.parent for path in paths if path.name in (header, "iosfwd")}
+            reach[header] = {p.name for p in paths if p.parent in tops and not p.suffix} - {header}
+    return reach
