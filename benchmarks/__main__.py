@@ -54,6 +54,23 @@ def xml(scratch: Path) -> None:
     faster("The same, against doxmlparser", own, _baseline("doxmlparser", folder)(), 57)
 
 
+def sources(scratch: Path) -> None:
+    folder = shutil.copytree(inputs.llvm_headers(16), scratch / "llvm")
+    (scratch / "Doxyfile").write_text(f"{inputs.COMMON}OUTPUT_DIRECTORY = {scratch}/docs\n")
+    doxygen = process(inputs.DOXYGEN, scratch / "Doxyfile", cwd=folder)
+    generate.commit_changes(folder, 100)
+
+    def snapshot(source: str):
+        store = scratch / f"s{next(_stores)}"
+        return process(DIFFER, "snapshot", source, "--store", store, cwd=folder)
+
+    forms = ".", "git:HEAD~100..HEAD", inputs.boost_headers()
+    own, commits, boost = best(*(partial(snapshot, f"src:{form}") for form in forms), rounds=3)
+    faster("`snapshot src:` of LLVM 16's headers, against Doxygen", own, doxygen, 25)
+    at_most("A range of 100 commits of them, against that one snapshot", commits, own, 10)
+    at_most("Boost's headers, against the same", boost, own, 15, mebibytes=500)
+
+
 def breaks(scratch: Path) -> None:
     for version in (13, 14):
         options = "--names", "--name", version
@@ -267,6 +284,7 @@ GROUPS = {
     group.__name__: group
     for group in (
         xml,
+        sources,
         breaks,
         pages,
         incremental,
@@ -283,6 +301,7 @@ GROUPS = {
 # A run of all groups leaves out those on real input, unless its variable is set.
 SWITCHES = {
     "xml": "DIFFER_TEST_PACKAGES",
+    "sources": "DIFFER_TEST_PACKAGES",
     "breaks": "DIFFER_TEST_PACKAGES",
     "pages": "DIFFER_TEST_DATA",
     "maps": "DIFFER_TEST_DATA",

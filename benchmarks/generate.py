@@ -1,6 +1,7 @@
 """Seeded include graphs like those of large projects, and Doxygen output that holds them."""
 
 import random
+import subprocess
 from pathlib import Path
 
 Includes = dict[str, list[str]]
@@ -111,3 +112,24 @@ def write_map(boxes: int, folder: Path, seed: int = 0) -> None:
         lines.append(f'<area shape="rect" {box}/>')
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "root_8h__incl.map").write_text("\n".join([*lines, "</map>\n"]))
+
+
+def commit_changes(folder: Path, commits: int) -> None:
+    """Makes a repository of some headers, in which each later commit changes an include.
+
+    Of ten commits, one adds a header, and the others add a standard one or the project's own.
+    """
+    chance = random.Random(1)
+    headers = sorted(path.relative_to(folder) for path in folder.rglob("*.h"))
+    leaves = [path for path in headers if b'#include "' not in (folder / path).read_bytes()]
+    git = ["git", "-c", "user.name=ci", "-c", "user.email=ci@example.org", "-C", folder]
+    subprocess.run([*git, "init", "-q"], check=True)
+    for number in range(commits + 1):
+        subprocess.run([*git, "add", "-A"], check=True)
+        subprocess.run([*git, "commit", "-qm", str(number)], check=True)
+        target = f'"{chance.choice(leaves).as_posix()}"' if number % 2 else "<regex>"
+        if number % 10 == 0:
+            (folder / f"new{number}.h").write_text("#include <string>\n")
+            target = f'"new{number}.h"'
+        with (folder / headers.pop(chance.randrange(len(headers)))).open("a") as file:
+            file.write(f"#include {target}\n" * (number < commits))
