@@ -15,6 +15,7 @@ import pytest
 import yaml
 
 from tests.support.doxygen import ROOT, run_doxygen
+from tests.support.plain import GIT_SETTINGS
 from tests.support.process import environment, run_differ
 from tests.support.tools import conda_program, program
 
@@ -22,12 +23,6 @@ BIN = Path(sys.executable).parent
 RECIPES = ROOT / "examples" / "ci"
 HEADER = "include/kiln/resize.h"
 SERVICES = pytest.mark.parametrize("service", ["github", "gitlab"])
-GIT_SETTINGS = {
-    "GIT_CONFIG_GLOBAL": os.devnull,
-    "GIT_CONFIG_NOSYSTEM": "1",
-    **{f"GIT_{role}_NAME": "ci" for role in ("AUTHOR", "COMMITTER")},
-    **{f"GIT_{role}_EMAIL": "ci@example.org" for role in ("AUTHOR", "COMMITTER")},
-}
 
 
 def bash(script, folder, **variables):
@@ -253,31 +248,9 @@ def test_a_finding_has_the_repositorys_path_and_line(project, service):
 
 
 @SERVICES
-@pytest.mark.parametrize(
-    "settings",
-    ["STRIP_FROM_PATH = /nowhere", "FULL_PATH_NAMES = NO"],
-    ids=["absolute-paths", "short-paths"],
-)
-def test_the_paths_of_the_two_builds_agree(project, service, settings):
-    source = 'public = ["include/**"]\nstrip = ["/**/a runner */kiln/"]'
-    project.commit(f"printf '{settings}' >> Doxyfile; echo '[source]\n{source}' > differ.toml")
-    project.delete_header("deletion")
-    lines = annotated_lines(project.request(service, "deletion", exits=1))
-    assert [path for path, _line in lines] == [HEADER]
-
-
-@SERVICES
-def test_what_else_the_doxyfile_writes_does_not_stop_the_check(project, service):
-    settings = "GENERATE_TAGFILE = kiln.tag\nWARN_LOGFILE = build/log\nWARN_AS_ERROR = YES"
-    project.commit(f"echo '{settings}' >> Doxyfile; echo old > kiln.tag")
-    project.commit("echo new > kiln.tag; echo '/** @unknown */ int n;' >> src/png.cpp", "docs")
-    project.request(service, "docs", exits=0)
-
-
-@SERVICES
-def test_the_request_that_adopts_doxygen_and_differ_is_checked(project, service):
-    project.commit("git rm -q Doxyfile differ.toml")
-    project.commit("git checkout main~1 -- Doxyfile differ.toml", "adoption")
+def test_the_request_that_adopts_differ_is_checked(project, service):
+    project.commit("git rm -q differ.toml")
+    project.commit("git checkout main~1 -- differ.toml", "adoption")
     project.request(service, "adoption", exits=0)
     project.delete_header("adoption")
     project.request(service, "adoption", exits=1)
@@ -327,6 +300,17 @@ def test_a_release_that_was_tagged_on_a_branch_of_its_own_counts(project, servic
     project.delete_header()
     verdict = verdict_of(project.release(service, exits=1))
     assert HEADER in verdict and "v1.9" not in verdict
+
+
+def test_the_pre_commit_hook_stops_a_commit_that_breaks_a_rule(project):
+    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    assert hook["pass_filenames"] is False and hook["always_run"]  # a deletion has no file name
+    script = project.folder / ".git/hooks/pre-commit"
+    script.write_text(f"#!/bin/sh\nexec {hook['entry']}\n")
+    script.chmod(0o755)
+    project.change_a_source()
+    done = bash(f"git rm -q {HEADER}; git commit -m deletion", project.folder)
+    assert done.returncode == 1 and HEADER in done.stdout
 
 
 def test_the_cmake_recipe(project):

@@ -20,11 +20,8 @@ jobs:
       - uses: actions/checkout@v7
         with:
           fetch-depth: 0
-      - name: Install Doxygen and differ
-        run: |
-          pipx install "${DIFFER_PACKAGE:?set it at the top of this workflow}"
-          sudo apt-get update
-          sudo apt-get install -y doxygen
+      - name: Install differ
+        run: pipx install "${DIFFER_PACKAGE:?set it at the top of this workflow}"
       - name: Check against the last release
         run: |
           # A shallow clone would pass for a project with no release.
@@ -44,24 +41,8 @@ jobs:
             exit 0
           fi
           echo "The last release is $release."
-          # One folder for both builds, so that their paths agree.
-          document() {
-            git checkout --quiet --detach "$1"
-            mkdir -p "$2"
-            {
-              if [ -f Doxyfile ]; then cat Doxyfile; else git show "$GITHUB_SHA:Doxyfile"; fi
-              printf '\n%s' "OUTPUT_DIRECTORY=\"$2\"" GENERATE_XML=YES XML_OUTPUT=xml \
-                XML_PROGRAMLISTING=YES GENERATE_HTML=NO GENERATE_LATEX=NO HAVE_DOT=NO \
-                GENERATE_TAGFILE= WARN_LOGFILE= WARN_AS_ERROR=NO
-              echo
-            } | doxygen -
-          }
-          document "refs/tags/$release" "$RUNNER_TEMP/$release"
-          document "$GITHUB_SHA" "$RUNNER_TEMP/head"
-          cd "$RUNNER_TEMP" # so that the reports have short names for the two builds
-          differ check head --against "$release" --config "$GITHUB_WORKSPACE/differ.toml" --format github \
-            --report markdown="$GITHUB_STEP_SUMMARY" \
-            --report html="$GITHUB_WORKSPACE/differ.html"
+          differ check src:. --against "src:git:$release" --format github \
+            --report markdown="$GITHUB_STEP_SUMMARY" --report html=differ.html
       - if: ${{ !cancelled() && hashFiles('differ.html') != '' }}
         uses: actions/upload-artifact@v7
         with:

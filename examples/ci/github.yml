@@ -21,33 +21,13 @@ jobs:
       - uses: actions/checkout@v7
         with:
           fetch-depth: 2
-      - name: Install Doxygen and differ
-        run: |
-          pipx install "${DIFFER_PACKAGE:?set it at the top of this workflow}"
-          sudo apt-get update
-          sudo apt-get install -y doxygen
+      - name: Install differ
+        run: pipx install "${DIFFER_PACKAGE:?set it at the top of this workflow}"
       - name: Check against the merge base
         run: |
-          base=$(git rev-parse --verify "$GITHUB_SHA^1")
-          # One folder for both builds, so that their paths agree.
-          document() {
-            git checkout --quiet --detach "$1"
-            mkdir -p "$2"
-            {
-              if [ -f Doxyfile ]; then cat Doxyfile; else git show "$GITHUB_SHA:Doxyfile"; fi
-              printf '\n%s' "OUTPUT_DIRECTORY=\"$2\"" GENERATE_XML=YES XML_OUTPUT=xml \
-                XML_PROGRAMLISTING=YES GENERATE_HTML=NO GENERATE_LATEX=NO HAVE_DOT=NO \
-                GENERATE_TAGFILE= WARN_LOGFILE= WARN_AS_ERROR=NO
-              echo
-            } | doxygen -
-          }
-          document "$base" "$RUNNER_TEMP/base"
-          document "$GITHUB_SHA" "$RUNNER_TEMP/head"
-          cd "$RUNNER_TEMP" # so that the reports have short names for the two builds
-          differ check head --against base --config "$GITHUB_WORKSPACE/differ.toml" --format github \
-            --report markdown="$GITHUB_STEP_SUMMARY" \
-            --report sarif="$GITHUB_WORKSPACE/differ.sarif" \
-            --report html="$GITHUB_WORKSPACE/differ.html"
+          base=$(git rev-parse --verify --short "$GITHUB_SHA^1")
+          differ check src:. --against "src:git:$base" --format github \
+            --report markdown="$GITHUB_STEP_SUMMARY" --report sarif=differ.sarif --report html=differ.html
       - if: ${{ !cancelled() && env.CODE_SCANNING == 'true' && hashFiles('differ.sarif') != '' }}
         uses: github/codeql-action/upload-sarif@v4
         continue-on-error: true # the verdict is the check's alone

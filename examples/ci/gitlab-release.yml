@@ -11,8 +11,6 @@ include-graph-release:
     GIT_DEPTH: "0"
   before_script:
     - pip install "${DIFFER_PACKAGE:?set it in this job}"
-    - apt-get update
-    - apt-get install -y doxygen
   script:
     - |
       # A shallow clone would pass for a project with no release.
@@ -32,25 +30,8 @@ include-graph-release:
         exit 0
       fi
       echo "The last release is $release."
-      # One folder for both builds, so that their paths agree.
-      document() {
-        git checkout --quiet --detach "$1"
-        mkdir -p "$2"
-        {
-          if [ -f Doxyfile ]; then cat Doxyfile; else git show "$CI_COMMIT_SHA:Doxyfile"; fi
-          printf '\n%s' "OUTPUT_DIRECTORY=\"$2\"" GENERATE_XML=YES XML_OUTPUT=xml \
-            XML_PROGRAMLISTING=YES GENERATE_HTML=NO GENERATE_LATEX=NO HAVE_DOT=NO \
-            GENERATE_TAGFILE= WARN_LOGFILE= WARN_AS_ERROR=NO
-          echo
-        } | doxygen -
-      }
-      docs=$(mktemp -d)
-      document "refs/tags/$release" "$docs/$release"
-      document "$CI_COMMIT_SHA" "$docs/head"
-      cd "$docs" # so that the reports have short names for the two builds
-      differ check head --against "$release" --config "$CI_PROJECT_DIR/differ.toml" \
-        --report junit="$CI_PROJECT_DIR/junit.xml" \
-        --report html="$CI_PROJECT_DIR/differ.html"
+      differ check src:. --against "src:git:$release" \
+        --report junit=junit.xml --report html=differ.html
   artifacts:
     when: always
     paths: [differ.html]

@@ -20,34 +20,14 @@ include-graph:
     GIT_DEPTH: "0"
   before_script:
     - pip install "${DIFFER_PACKAGE:?set it in this job}"
-    - apt-get update
-    - apt-get install -y doxygen
   script:
     - |
       # Only a pipeline on the merged result has the first; it holds the target's newer commits.
       base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
       # A project's own GIT_DEPTH overrides this job's.
       git cat-file -e "$base" || git fetch --quiet --depth=1 origin "$base"
-      # One folder for both builds, so that their paths agree.
-      document() {
-        git checkout --quiet --detach "$1"
-        mkdir -p "$2"
-        {
-          if [ -f Doxyfile ]; then cat Doxyfile; else git show "$CI_COMMIT_SHA:Doxyfile"; fi
-          printf '\n%s' "OUTPUT_DIRECTORY=\"$2\"" GENERATE_XML=YES XML_OUTPUT=xml \
-            XML_PROGRAMLISTING=YES GENERATE_HTML=NO GENERATE_LATEX=NO HAVE_DOT=NO \
-            GENERATE_TAGFILE= WARN_LOGFILE= WARN_AS_ERROR=NO
-          echo
-        } | doxygen -
-      }
-      docs=$(mktemp -d)
-      document "$base" "$docs/base"
-      document "$CI_COMMIT_SHA" "$docs/head"
-      cd "$docs" # so that the reports have short names for the two builds
-      differ check head --against base --config "$CI_PROJECT_DIR/differ.toml" \
-        --report gitlab="$CI_PROJECT_DIR/code-quality.json" \
-        --report junit="$CI_PROJECT_DIR/junit.xml" \
-        --report html="$CI_PROJECT_DIR/differ.html"
+      differ check src:. --against "src:git:$(git rev-parse --short "$base")" \
+        --report gitlab=code-quality.json --report junit=junit.xml --report html=differ.html
   artifacts:
     when: always
     paths: [differ.html]
