@@ -39,6 +39,15 @@ def test_an_address_gives_the_graph_of_its_folder(serve, tmp_path, layout):
     assert sum(request.status == 404 for request in server.requests) < 90
 
 
+def test_an_archive_of_sources_at_an_address_gives_the_graph_of_its_folder(serve, tmp_path):
+    server = serve()
+    shutil.copytree(NASTY / "v1", tmp_path / "nasty-1.0")
+    shutil.make_archive(tmp_path / "www" / "nasty", "gztar", tmp_path, "nasty-1.0")
+    by_address = api.read_source(f"src:{server.url}/nasty.tar.gz")
+    assert by_address.files
+    assert same_content(by_address, api.read_source(f"src:{tmp_path / 'nasty-1.0'}"))
+
+
 def test_each_form_of_an_address(serve, deploy, sites, differ, tmp_path):
     server, www = serve(), tmp_path / "www"
     deploy(2)
