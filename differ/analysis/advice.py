@@ -161,7 +161,8 @@ class Advice:
 
     def _without_parts(self, targets: tuple[str, ...]) -> tuple[str, ...]:
         own = [t for t in sorted(targets) if not is_external(t) and self._notes.advised(t)]
-        if len(own) <= _MOST_PARTS:
+        # That one standard header brings another is nothing for users to rely on.
+        if len(own) <= _MOST_PARTS or self._notes.is_standard:
             return targets
         brought = self._always.gather(marks(own))
         parts = 0

@@ -10,6 +10,7 @@ from differ.analysis.reach_gap import Cause, Pairs, ReachGap, StandIns
 from differ.compare.comparison import Comparison
 from differ.cpp.headers import guaranteed_by, is_standard
 from differ.model.answers import Doubt
+from differ.model.graph import unshadowed
 from differ.model.side import EdgeSet, Side, Wildcard
 from differ.paths import Edge, is_external
 
@@ -123,6 +124,8 @@ class Losses:
     @cached_property
     def _guarantors(self) -> dict[str, list[str]]:
         """For a standard header, the new side's that the standard says include it."""
+        if self._other.graph.provenance.compiler:
+            return _namesakes({*self._side.graph.files, *self._other.graph.files})
         nodes = reach_of(self._other.proven).component if self._side.label == "old" else ()
         return bringers_among(nodes, guaranteed_by)
 
@@ -141,6 +144,14 @@ class Losses:
             if rest := set(targets).difference(self._proven_pairs.get(path, ())):
                 pairs[path] = tuple(sorted(rest))
         return pairs
+
+
+def _namesakes(paths: Iterable[str]) -> dict[str, list[str]]:
+    """Returns the headers of a compiler that users spell alike, and so cannot tell apart."""
+    by_name: dict[str, list[str]] = {}
+    for path in sorted(paths):
+        by_name.setdefault(unshadowed(path), []).append(path)
+    return {path: same for same in by_name.values() if same[1:] for path in same}
 
 
 def bringers_among(

@@ -18,7 +18,7 @@ from differ.analysis.shifts import Shifts
 from differ.analysis.spelling import Conventions
 from differ.compare.comparison import Comparison
 from differ.model.answers import Doubt
-from differ.model.graph import SHADOWED, UNUSABLE
+from differ.model.graph import UNUSABLE, unshadowed
 from differ.notices import Notice
 from differ.paths import Edge
 
@@ -67,7 +67,7 @@ class Notes(Interface):
         """Of a compiler's headers, only those that users include are of interest."""
         if not self.is_standard or node in self.public:
             return True
-        name = node.removeprefix(SHADOWED)
+        name = unshadowed(node)
         # <cstdlib> goes past the <stdlib.h> of C++, to that of C.
         return name != node and name in self.public and self._includers.get(node) != [name]
 

@@ -15,7 +15,7 @@ from differ.cpp.conditions import NEVER
 from differ.errors import QueryError
 from differ.model.answers import Doubt
 from differ.model.globs import Globs
-from differ.model.graph import Graph, Include
+from differ.model.graph import SHADOWED, Graph, Include
 from differ.model.selection import as_recorded, with_selection
 from differ.model.side import Side
 from differ.paths import bare, basename, ends_with, external, is_external, is_header
@@ -54,7 +54,7 @@ def tidied(typed: str) -> str:
 def find_node(typed: str, nodes: Collection[str], where: str) -> str:
     """Finds a node by its path, by an ending that only it has, or as an external's spelling."""
     name = tidied(typed)
-    for exact in (typed, name, external(name)):
+    for exact in (typed, name, external(name), bare(name)):
         if exact in nodes:
             return exact
     matches = sorted(node for node in nodes if ends_with(bare(node), bare(name)))
@@ -101,6 +101,10 @@ def why(graph: Graph, file: str, target: str) -> Why:
     """Returns the shortest chain of includes, or whether there can be one."""
     file, target = (find_node(name, nodes_of(graph), graph.name) for name in (file, target))
     answer = why_exactly(graph, file, target)
+    while not answer.chain and graph.provenance.compiler and SHADOWED + target in graph.files:
+        target = SHADOWED + target
+        behind = why_exactly(graph, file, target)
+        answer = behind if behind.chain else answer
     if not answer.chain and file != target:
         elsewhere = ChainConditions(graph).condition(file, target)
         answer.elsewhere = None if elsewhere == NEVER else elsewhere

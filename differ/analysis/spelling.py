@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from differ.cpp.headers import is_platform
 from differ.model.globs import FolderGlobs, Globs, glob_problem
-from differ.model.graph import GIVEN_FOLDERS, SHADOWED, Graph
+from differ.model.graph import GIVEN_FOLDERS, Graph, unshadowed
 from differ.model.layout import GENERIC_FOLDERS, outside_folder
 from differ.paths import basename, ends_with, external, folder
 
@@ -75,7 +75,7 @@ class Spellings:
     def of(self, path: str) -> str | None:
         """Returns the spelling that is set, else one that is proven, else the usual one."""
         if self._graph.provenance.compiler:
-            return path.rpartition(SHADOWED)[2]
+            return unshadowed(path)
         return (
             self.rules.of(path)
             or self._proven(path)

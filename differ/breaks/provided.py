@@ -14,7 +14,7 @@ from differ.cpp.program import Program
 from differ.cpp.walk import PlatformHeader, Target, Walk, Walks
 from differ.paths import Edge
 
-_NOT_FOR_USERS = re.compile(r"(?:^|::)(?:_[_A-Z]|(?:details?|internal|impl)::)")
+_NOT_FOR_USERS = re.compile(r"^_|(?:^|::)(?:_[_A-Z]|(?:details?|internal|impl)::)")
 _NO_NAMES = (Kind.NAMESPACE, Kind.USING, Kind.SPECIALISATION)
 
 

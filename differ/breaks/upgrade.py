@@ -76,9 +76,11 @@ class Upgrade:
     def toolchain(self, options: Options, is_cpp: bool, declared: Platform | None) -> Toolchain:
         folders = Options(options.folders, options.quoted_folders, options.system_folders)
         others = replace(options, folders=(), quoted_folders=(), system_folders=(), forced=())
+        releases = self._system or self.old, self._system or self.new
+        if is_cpp and len({each.compiler_options.standard for each in releases}) > 1:
+            others = replace(others, standard=None)  # the upgrade is that of the standard
         old, new = (
-            self._platform((self._system or release).with_own_compiler(others), is_cpp, declared)
-            for release in (self.old, self.new)
+            self._platform(each.with_own_compiler(others), is_cpp, declared) for each in releases
         )
         return Toolchain(new, self.index, *self._searches(folders), old)
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from differ import notices
 from differ.compare.changes import EdgeChanges
 from differ.compare.comparison import Comparison
-from differ.model.graph import COMPILER, FOUND_FOLDERS, PROJECT_NUMBER, UNUSABLE, Graph
+from differ.model.graph import FOUND_FOLDERS, OF_A_COMPILER, PROJECT_NUMBER, Graph
 from differ.notices import Notice
 from differ.paths import is_external
 
 # What the first two change shows as files that came or left.
-_UNTELLING = {"INPUT", "RECURSIVE", PROJECT_NUMBER, FOUND_FOLDERS, COMPILER, UNUSABLE}
+_UNTELLING = {"INPUT", "RECURSIVE", PROJECT_NUMBER, FOUND_FOLDERS, *OF_A_COMPILER}
 
 
 def provenance_notices(old: Graph, new: Graph) -> Iterator[Notice]:

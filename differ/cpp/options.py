@@ -66,6 +66,7 @@ class Options(Struct, frozen=True):
     compiler: str = "gcc"  # or "clang", or "cl"
     version: str | None = None  # the major one, if its name has it
     others: tuple[str, ...] = ()  # that may define macros, such as -O2
+    answers: tuple[str, ...] = ()  # of its compiler, such as "__has_feature(modules)=0"
 
 
 class Command:

@@ -113,8 +113,12 @@ def platform_for(options: Options, is_cpp: bool, declared: Platform | None = Non
         _change(macros, f"{major} {options.version}")
     unknown = set() if declared else _left_open(unknown_options(options))
     macros = {name: each for name, each in macros.items() if name not in unknown}
+    for call, _, answer in (each.rpartition("=") for each in options.answers):
+        macros[call] = Macro(f"_ {answer}")
     if declared:
-        macros = {name: each for name, each in macros.items() if name.startswith(_OF_THE_LANGUAGE)}
+        # A compiler that was asked has its macros whatever is declared, and its library needs them.
+        kept = ("",) if options.answers else _OF_THE_LANGUAGE
+        macros = {name: each for name, each in macros.items() if name.startswith(kept)}
         macros |= {n: each for n, each in declared.macros.items() if is_cpp or n != "__cplusplus"}
     for name, text in options.macros:
         _change(macros, text if name == "define" else f"-{text}", "\0")

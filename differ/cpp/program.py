@@ -100,6 +100,7 @@ class Program(Struct, eq=False):
     actions: list[Action]
     guard: str | None = None
     is_read_once: bool = False
+    is_leaf: bool = False  # it has no `#include`
 
 
 def program_of(node: str, steps: Sequence[Directive], index: NameIndex, is_users: bool) -> Program:
@@ -129,7 +130,8 @@ def program_of(node: str, steps: Sequence[Directive], index: NameIndex, is_users
         is_alone = branch.outer is None and steps[branch.end].name == "endif"
         if is_alone and macro == macro_wanted_undefined(branch.test or ""):
             return Program(node, is_users, bodies[branch], macro, True)
-    return Program(node, is_users, body, None, any(step.name == ONCE for step in steps))
+    names = {step.name for step in steps}
+    return Program(node, is_users, body, None, ONCE in names, names.isdisjoint(INCLUDES))
 
 
 def _actions(step: Directive, index: NameIndex) -> list[Action]:

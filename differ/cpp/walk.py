@@ -20,7 +20,7 @@ from differ.cpp.search import header_name
 from differ.paths import Edge, bare, external
 
 _YES, _NO = (Macro(f"{HAS_INCLUDE} 1"),), (Macro(f"{HAS_INCLUDE} 0"),)
-_MOST_VISITS = 64  # of a file without a guard, which keeps a walk from being exponential
+_MOST_VISITS = 64  # of a file with includes and no guard, which keeps a walk from being exponential
 
 
 class PlatformHeader(NamedTuple):
@@ -247,7 +247,7 @@ class Walk:
                 return
         elif program.is_read_once and (was_sure or not is_sure):
             return
-        if self._visits[program] < _MOST_VISITS:
+        if self._visits[program] < _MOST_VISITS or program.is_leaf:
             self._visits[program] += 1
             self._is_done[program] = is_sure
             self._stack.append(frame)
@@ -283,7 +283,7 @@ class Walk:
         if known := self._macros.get(name):
             return known
         if name[-1:] == ")":
-            return self._has_include(name)
+            return self._answer(name)
         candidates = self._platform.candidates(name)
         given = self._of_headers.get(name) or self.dialect.macros.get(name)
         definition = given if None in candidates else None
@@ -292,16 +292,17 @@ class Walk:
             return candidates
         return (definition,) if self.sure & 1 << number else (definition, *candidates)
 
-    def _has_include(self, call: str) -> Candidates:
-        """A header that differ lacks may still be on the machine."""
+    def _answer(self, call: str) -> Candidates:
+        """Answers `__has_include` and its like. A header that differ lacks may yet exist."""
+        told = self._platform.macros.get(call)
         operator, _, operand = call[:-1].partition("(")
-        name = header_name(operand) or self._computed(operand)
-        if name is None:
-            return FREE
-        program = self._stack[-1].program
-        kind = "include_next" if operator.endswith("_next") else "include"
-        target = self._find(program, _probe(program, name, kind), name, self.dialect)
-        return _YES if not isinstance(target, Unread) else _NO if target.is_gone else FREE
+        if name := header_name(operand) or self._computed(operand):
+            program = self._stack[-1].program
+            kind = "include_next" if operator.endswith("_next") else "include"
+            target = self._find(program, _probe(program, name, kind), name, self.dialect)
+            if not isinstance(target, Unread) or target.is_gone:
+                return _NO if isinstance(target, Unread) else _YES
+        return (told,) if told else FREE
 
 
 class Walks(NamedTuple):

@@ -24,6 +24,9 @@ GIVEN_FOLDERS = "include"
 FOUND_FOLDERS = "worked_out"  # what the lines show to be searched, where no folders are given
 COMPILER = "compiler"  # whose own headers they are, such as "GCC 15.2.0"
 UNUSABLE = "unusable"  # its standard headers that stop with an #error, as those of a later C++ do
+COMPILER_OPTIONS = "options"  # that it was named with, where they can change a macro
+ANSWERS = "answers"  # to what its headers asked, such as `__has_feature(modules)=0`
+OF_A_COMPILER = COMPILER, UNUSABLE, COMPILER_OPTIONS, ANSWERS
 SHADOWED = "next/"  # before the path of a compiler's header that only `#include_next` finds
 
 Count = Annotated[int, Meta(ge=0)]
@@ -279,3 +282,8 @@ def with_conditions(file: File, conditions: Mapping[str, str]) -> File:
         return include if when is None else replace(include, when=when)
 
     return with_includes(file, lambda includes: tuple(map(conditional, includes)))
+
+
+def unshadowed(path: str) -> str:
+    """Returns a compiler's header as users spell it."""
+    return path.rpartition(SHADOWED)[2]

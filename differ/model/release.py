@@ -1,5 +1,6 @@
 """One release of a library, as a compiler would find and read its headers."""
 
+import shlex
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 
@@ -9,12 +10,12 @@ from differ.cpp.headers import is_only_cpp, is_platform, is_standard
 from differ.cpp.index import NameIndex
 from differ.cpp.library import Dialect, library
 from differ.cpp.names import Declaration, FileNames, Kind, declarations_in
-from differ.cpp.options import Options
+from differ.cpp.options import Command, Options
 from differ.cpp.platform import platform_for
 from differ.cpp.program import Line, Program, program_of
 from differ.cpp.search import Resolver, plain
 from differ.cpp.walk import PlatformHeader, Target, Unread, Walk
-from differ.model.graph import Graph
+from differ.model.graph import ANSWERS, COMPILER_OPTIONS, Graph
 from differ.paths import ends_with, external, folder
 
 _OF_THE_SYSTEM = ("sys/", "linux/", "asm/", "mach/")
@@ -140,9 +141,22 @@ class Release:
         family, _, version = (self.graph.provenance.compiler or "").partition(" ")
         if not family:
             return options
-        standard = options.standard or (None if options.version else "gnu++17")
-        major = version.partition(".")[0]
-        return replace(options, compiler=family.lower(), version=major, standard=standard)
+        own = self.compiler_options
+        return replace(
+            options,
+            compiler=family.lower(),
+            version=version.partition(".")[0],
+            standard=options.standard or own.standard or (None if options.version else "gnu++17"),
+            macros=own.macros + options.macros,
+            others=own.others + options.others,
+            answers=tuple(self.graph.provenance.settings.get(ANSWERS, "").split()),
+        )
+
+    @cached_property
+    def compiler_options(self) -> Options:
+        """Those that a compiler was named with."""
+        words = shlex.split(self.graph.provenance.settings.get(COMPILER_OPTIONS, ""))
+        return Command(["c++", *words], ".").options({})
 
     def find(self, includer: Program, line: Line, name: str, dialect: Dialect) -> Target:
         """Finds a header for a walk that has no user's code."""

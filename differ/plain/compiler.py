@@ -6,14 +6,22 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cache
 from pathlib import Path
 
-from differ.cpp.evaluation import HAS_INCLUDE, OPERATORS
+from differ.cpp.evaluation import HAS_INCLUDE, OPERATORS, sure_macro
 from differ.cpp.headers import HEADERS
 from differ.cpp.listing import Form
 from differ.cpp.macros import FREE, UNDEFINED, Candidates
 from differ.cpp.search import plain
 from differ.errors import SourceError
 from differ.model.carriers import Carrier
-from differ.model.graph import COMPILER, SHADOWED, UNUSABLE, Graph, Provenance
+from differ.model.graph import (
+    ANSWERS,
+    COMPILER,
+    COMPILER_OPTIONS,
+    SHADOWED,
+    UNUSABLE,
+    Graph,
+    Provenance,
+)
 from differ.paths import extension, external, has_source_extension, is_external
 from differ.plain.driver import Driver
 from differ.plain.graph import Compile, Linked
@@ -43,7 +51,12 @@ def read_library(program: str) -> Reading:
     unusable = [
         h for h, text in texts if _ERROR.search(text) and driver.run(f"#include <{h}>").returncode
     ]
-    settings = {COMPILER: driver.name, UNUSABLE: " ".join(unusable)}
+    settings = {
+        COMPILER: driver.name,
+        UNUSABLE: " ".join(unusable),
+        COMPILER_OPTIONS: driver.options,
+        ANSWERS: " ".join(f"{call}={answer}" for call, answer in sorted(library.answers.items())),
+    }
     provenance = Provenance(Carrier.SOURCES, project=name, settings=settings)
     own = {path: library.locations[path] for path in files if library.is_of_cpp(path)}
     return Reading(Graph(files, provenance=provenance), own)
@@ -60,6 +73,7 @@ class _Library:
         self._origins: dict[str, tuple[int, str]] = {}  # each file's folder, and its name there
         self.own_folders = [place for place in self._folders if "c++" in place.parts]
         self.locations: dict[str, Location] = {}
+        self.answers: dict[str, str] = {}  # to each `__has_builtin` and its like
         self._holders = cache(self._find_holders)
 
     @property
@@ -115,12 +129,19 @@ class _Library:
 class _Surroundings:
     def __init__(self, library: _Library, driver: Driver) -> None:
         self._find = library.find
+        self._answers = library.answers
         self._driver = driver
 
     def find(self, includer: str, header: str, is_next: bool) -> Sequence[str]:
         return find_header(self._find, includer, header, is_next)
 
     def before(self, includer: str, name: str) -> Candidates:
+        candidates = self._predefined(includer, name)
+        if name[-1] == ")" and " " not in name and (answer := sure_macro(candidates)):
+            self._answers[name] = "".join(answer.body)
+        return candidates
+
+    def _predefined(self, includer: str, name: str) -> Candidates:
         if name.startswith(HAS_INCLUDE) and name[-1] == ")":
             nodes = probed(self._find, includer, name)
             return FREE if not nodes else NO if is_external(nodes[0]) else YES

@@ -9,10 +9,11 @@ from functools import cache
 from pathlib import Path
 
 from differ.cpp.macros import FREE, UNDEFINED, UNKNOWN_VALUE, Candidates, Macro
+from differ.cpp.options import Command
 from differ.errors import SourceError
 
 _PATIENCE = 30  # seconds
-_USUAL = ("-xc++", "-std=gnu++17")
+_STANDARD = re.compile(r"--?std\b")
 _SEARCH_LIST = re.compile(r"^#include <\.\.\.> search starts here:\n((?: .*\n)*)End of", re.M)
 _HINT = 'Name a GCC or a Clang, such as g++-12 or "clang++ -stdlib=libc++".'
 
@@ -44,12 +45,25 @@ class Driver:
         family, *parts = clang if "__clang__" in self.macros else gcc
         return f"{family} {'.'.join(''.join(self.macros[part].body) for part in parts)}"
 
+    @property
+    def options(self) -> str:
+        """Those of its own that can change a macro."""
+        own = Command(self._command, os.curdir).options({})
+        macros = (
+            "-D" + text.replace(" ", "=", 1) if name == "define" else f"-U{text}"
+            for name, text in own.macros
+        )
+        return shlex.join(
+            [*([f"-std={own.standard}"] if own.standard else []), *macros, *own.others]
+        )
+
     def run(self, code: str, *options: str) -> subprocess.CompletedProcess[str]:
-        """Preprocesses some code. The program's own options win over C++17, and these over both."""
-        program, *own = self._command
+        """Preprocesses some code, as C++17 unless the program's own options name a standard."""
+        program = self._command[0]  # it may only launch the compiler, as ccache does
+        usual = [] if any(map(_STANDARD.match, self._command)) else ["-std=gnu++17"]
         try:
             return subprocess.run(
-                [program, *_USUAL, *own, *options, "-w", "-E", "-"],
+                [*self._command, "-xc++", *usual, *options, "-w", "-E", "-"],
                 input=code,
                 capture_output=True,
                 encoding="utf-8",

@@ -5,11 +5,13 @@ from operator import itemgetter
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from differ.analysis.advice import Advice, Affected
 from differ.analysis.notes import Notes
 from differ.analysis.reach_gap import Cause
 from differ.analysis.shifts import Circumstances, Shifts
+from differ.model.graph import unshadowed
 from differ.notices import Notice
 from differ.report.formats.json import CauseRecord, SideRecord, document, side_record
 from differ.report.options import ReportOptions
@@ -125,8 +127,8 @@ def render(notes: Notes, options: ReportOptions) -> str:
             side_record(diff.old),
             side_record(diff.new),
             [GoneRecord(*gone) for gone in notes.gone],
-            _proven(notes.losing),
-            _proven(notes.gaining),
+            _proven(notes.losing, notes),
+            _proven(notes.gaining, notes),
             [OpenPairRecord(*pair) for pair in notes.undecided],
             notes.warnings,
             _conditional(notes.losing),
@@ -167,11 +169,15 @@ def _advice(rows: list[Affected]) -> list[AdviceRecord]:
     ]
 
 
-def _proven(shifts: Shifts) -> list[PairRecord]:
-    return [
+def _proven(shifts: Shifts, notes: Notes) -> list[PairRecord]:
+    found = [
         PairRecord(*row, found.unless, found.configurations)
         for row, found in _rows(shifts.proven, shifts)
     ]
+    if not notes.is_standard:
+        return found
+    spelled = (replace(each, target=unshadowed(each.target)) for each in found)
+    return list({(each.file, each.target): each for each in spelled}.values())
 
 
 def _conditional(shifts: Shifts) -> list[ConditionalPairRecord]:

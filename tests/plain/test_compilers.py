@@ -58,3 +58,33 @@ def test_breaks_assumes_the_library_of_the_compiler_named(differ, tmp_path, real
         assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == code
         done = differ("breaks", "src:old", "src:new", "a.cpp", "--compiler", compiler, code=code)
         assert f"GCC {compiler[-2:]}." in done.stdout
+
+
+def test_a_launcher_may_stand_before_the_compiler():
+    assert "vector" in api.read_source(f"compiler:env {program('g++')}").files
+
+
+def test_a_question_may_spell_a_header_as_users_do(differ):
+    compiler = f"compiler:{program('g++')}"
+    assert "next/stdlib.h" in differ("why", "<cstdlib>", "<stdlib.h>", "--in", compiler).stdout
+
+
+def test_a_compilers_options_and_answers_count_beside_a_declared_configuration(differ, tmp_path):
+    headers = {
+        "vector": "#if __has_builtin(__builtin_trap) && __GNUC__ && !LEAN\n#include <map>\n#endif\n"
+        "#if __has_include(<absent.h>)\n#include <absent.h>\n#endif\n"
+        "#if __cplusplus < 202002\n#include <set>\n#endif\n" + "#include <undo>\n" * 70,
+        "map": "namespace std { struct map {}; }\n",
+        "set": "namespace std { struct set {}; }\n",
+        "undo": "#undef max\n",
+        **dict.fromkeys(["cstddef", "new", "type_traits"], ""),
+    }
+    write(tmp_path / "c++", headers)
+    configuration = '[[configuration]]\nname = "a"\ndefine = ["__linux__"]\n'
+    code = "#include <vector>\nstd::map a;\nstd::set b;\n"
+    write(tmp_path, {"a.cpp": code, "differ.toml": configuration})
+    old = f"compiler:{program('g++')} -nostdinc -isystem c++"
+    for option, lost in (("-DLEAN", "std::map"), ("-std=c++20", "std::set")):
+        done = differ("breaks", old, f"{old} {option}", "a.cpp", "-f", "json", code=1)
+        found = json.loads(done.stdout)["findings"]
+        assert [(each["symbol"], each["certainty"]) for each in found] == [(lost, "breaks")]
