@@ -242,10 +242,11 @@ class _FollowedDefaults(Defaults):
 
     def _enter(self, block: Block, is_sure: bool) -> None:
         here, bit = self._reading, 1 << block.number
-        if block.is_read_once and bit & (here.scope if is_sure else here.entered):
+        done = here.scope if is_sure else here.entered  # the blocks that are not read again
+        if block.is_read_once and bit & done:
             return
         known = self._readings.get(block) if block.is_read_once else None
-        if known is not None and self._fits(known):
+        if known is not None and self._fits(known, done):
             self._reuse(known, is_sure)
         elif self._visits[block] < _MOST_VISITS:
             self._visits[block] += 1
@@ -258,7 +259,7 @@ class _FollowedDefaults(Defaults):
             asker = self._stack[-1].asker if self._stack and not block.is_read_once else block
             self._stack.append(_Level(iter(block.actions), block, asker, is_sure, True))
 
-    def _fits(self, known: _Reading) -> bool:
+    def _fits(self, known: _Reading, done: int) -> bool:
         """Tells whether a block would be read here just as it was by itself."""
         here = self._reading
         if (here.facts ^ known.facts) & here.scope & known.scope:
@@ -267,7 +268,7 @@ class _FollowedDefaults(Defaults):
             return False  # a file without a guard may come only by a block that is not read again
         clashing = numbers_in(here.facts & known.clashes)
         askers = reduce(or_, (self._askers.get(number, 0) for number in clashing), 0)
-        return not askers & known.entered & ~here.entered
+        return not askers & known.entered & ~done
 
     def _note_question(self, macro: str, inputs: int) -> None:
         """Notes that the block being read tests a macro, which those bits would have changed."""

@@ -242,18 +242,16 @@ class Linked:
     def _adjacency(self) -> dict[str, list[str]]:
         return {path: self._nodes_named(path) for path in self._lines}
 
-    @cached_property
     def _texts(self) -> dict[str, FileText]:
-        """Each comes after those that it included at the first reading."""
-        order = (path for paths in strong_components(self._adjacency) for path in paths)
+        """Each comes after those that it includes, in an order that no earlier reading sways."""
+        order = (path for paths in strong_components(self._adjacency) for path in sorted(paths))
         return {path: self._text(path) for path in order if path in self._whole}
 
     def _text(self, path: str) -> FileText:
         return FileText(self._whole[path].directives, self._listings[path].guards)
 
     def _read_defaults(self, changed: Sequence[str] = ()) -> list[Defaults]:
-        texts = self._texts
-        texts.update((path, self._text(path)) for path in changed)
+        texts = self._texts()
         compiles = self._project.compiles(self._whole, set().union(*self._adjacency.values()))
         earlier = self._defaults or []
         return [
