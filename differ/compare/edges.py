@@ -9,7 +9,7 @@ from differ.cpp.conditions import are_equivalent
 from differ.model.answers import Doubt
 from differ.model.graph import File, Include
 from differ.model.rename import rename_file
-from differ.model.side import LinesByName, Side, Witness
+from differ.model.side import LinesByName, Side, SideLabel, Witness
 from differ.paths import Edge
 
 
@@ -26,6 +26,9 @@ def compare_edges(before: Side, after: Side, paths: Iterable[str]) -> EdgeChange
             shows_source = any(file.carrier.traits.shows_source_text for file in (old, new))
             shows_source |= old.carrier.traits.is_plain != new.carrier.traits.is_plain
             for line in _take_unchanged_lines(path, gone, came):
+                if rival := _rival(old, new, line):
+                    changes.undecided.append(Undecided(path, *rival, Doubt.SEVERAL_FILES))
+                    continue
                 # Where a link is unreliable, a different target proves nothing.
                 is_unsure = shows_source or after.is_vague(line.old) or after.is_vague(line.new)
                 is_unsure |= _changed_branch(old, new, line)
@@ -74,6 +77,16 @@ def _changed_branch(old: File, new: File, line: Retarget) -> bool:
     before, after = old.include(line.old), new.include(line.new)
     is_listed = old.has_listing and new.has_listing
     return bool(is_listed and before and after and before.when != after.when)
+
+
+def _rival(old: File, new: File, line: Retarget) -> tuple[str, SideLabel] | None:
+    """Returns the file that a line of plain sources names on one side, and may on the other."""
+    if old.carrier.traits.is_plain and new.carrier.traits.is_plain:
+        if any(each.target == line.old for each in new.possible):
+            return line.old, "old"
+        if any(each.target == line.new for each in old.possible):
+            return line.new, "new"
+    return None
 
 
 def _unmatched(file: File | None, other: File | None) -> list[Include]:

@@ -9,12 +9,13 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from differ.compare.settings import is_excluded, lists_files, records_input
-from differ.model.graph import File, Graph
+from differ.model.graph import File, Graph, by_target
 from differ.model.layout import is_vendored, sounds_generated
 from differ.model.rename import rename_file
 from differ.paths import (
     bare,
     basename,
+    ends_with,
     extension,
     external,
     folder,
@@ -38,7 +39,16 @@ def without_untracked(graph: Graph, other: Graph) -> Graph:
     def without(file: File) -> File:
         possible = tuple(i for i in file.possible if i.target not in gone or file.line(i.target))
         nodes = {i.target: external(i.spelling or i.target) for i in file.lines if i.target in gone}
-        return rename_file(replace(file, possible=possible), nodes)
+        file = rename_file(replace(file, possible=possible), nodes)
+        twin = other.files.get(file.path)
+        # Two spellings of one such file are one edge here, and two externals there.
+        more = [
+            line
+            for line in (twin.includes if twin and nodes else ())
+            if is_external(line.target) and not file.line(line.target)
+            if any(ends_with(path, bare(line.target)) for path in nodes)
+        ]
+        return replace(file, includes=by_target([*file.includes, *more])) if more else file
 
     files = {path: without(file) for path, file in graph.files.items() if path not in gone}
     names = graph.names and {path: own for path, own in graph.names.items() if path not in gone}

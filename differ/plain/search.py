@@ -16,7 +16,7 @@ from differ.model.layout import (
     outside_folder,
     sounds_generated,
 )
-from differ.paths import basename, external, folder, is_absolute
+from differ.paths import basename, ends_with, external, folder, is_absolute
 from differ.plain.inventory import ProjectFiles
 
 _FEWEST_OF_A_PLATFORM = 5
@@ -74,11 +74,21 @@ class ShownFolders:
         if form is Form.QUOTED and (beside := self._beside(spelling, here)):
             return (beside,)
         answers = self._searched(here, spelling)
-        if includer in answers and (form is Form.NEXT or basename(spelling) == spelling):
+        is_shown = includer.removesuffix(plain(spelling)) in self._shown and "/" in spelling
+        if includer in answers and (form is Form.NEXT or not is_shown):
             # A header that wraps its namesake does not mean itself.
             others = tuple(path for path in answers[1:] if path != includer)
             return external(spelling), *others
-        return answers
+        is_in_doubt = not answers[1:] and self._is_only_a_namesake(answers[0], here, spelling)
+        return (external(spelling), *answers) if is_in_doubt else answers
+
+    def _is_only_a_namesake(self, path: str, here: str, spelling: str) -> bool:
+        """Tells whether a file is deep in a searched `include`, where no other name leads."""
+        name = plain(spelling)
+        root = path.removesuffix(name)
+        if self._shown.get(root) != name or _is_customary(root, here):
+            return False
+        return any(is_for_includes(top) and root.startswith(top) for top in self._shown)
 
     def _questions(self, lines: Lines) -> Iterator[tuple[str, str]]:
         """Yields each spelling that needs a search, with the file or folder that it stands in."""
@@ -87,7 +97,7 @@ class ShownFolders:
             if line.form is Form.BRACKETED or (
                 line.form is Form.QUOTED and not self._beside(spelling, here)
             ):
-                yield path if path == here + spelling else outside_folder(here) or "", spelling
+                yield path if ends_with(path, spelling) else outside_folder(here) or "", spelling
 
     def _find_homes(self, place: str, spelling: str) -> tuple[str, bool, list[str]]:
         """Returns a name, whether it is the platform's, and the folders that have it."""

@@ -43,6 +43,12 @@ def test_a_wrapper_does_not_include_itself(tmp_path):
     assert list(read(tmp_path, files).edges()) == [("k/lua.h", "<lua.h>"), ("k/math.h", "<math.h>")]
 
 
+def test_a_wrapper_in_a_folder_of_its_namesakes_name_does_not_either(tmp_path):
+    files = {"k/fmt/std.h": "#include <fmt/std.h>\n", "k/k.h": "#include <k/fmt/std.h>\n"}
+    edges = [("k/fmt/std.h", "<fmt/std.h>"), ("k/k.h", "k/fmt/std.h")]
+    assert list(read(tmp_path, files).edges()) == edges
+
+
 def test_a_c_library_has_the_standard_headers_itself(tmp_path):
     names = "stdio stdlib string errno time".split()
     files = "a.c: " + " ".join(f"<{n}.h>" for n in names) + "".join(f"; libc/{n}.h:" for n in names)
