@@ -245,7 +245,7 @@ def computed_include(paths_and_macros: Iterable[tuple[str, str]]) -> str:
     named = [f"{macro} in {path}" for path, macro in paths_and_macros]
     return (
         f"A new #include names its header by a macro ({some(named, 3)}), so its edge is "
-        "unseen. In docs, MACRO_EXPANSION = YES shows it, where Doxygen takes the line."
+        "unseen. For Doxygen's docs, MACRO_EXPANSION = YES shows it, where Doxygen takes the line."
     )
 
 

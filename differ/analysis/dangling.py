@@ -50,17 +50,20 @@ def dangling_includes(comparison: Comparison) -> Iterator[Dangling]:
         for line in file.includes:
             target = line.target
             spelling = bare(target).replace("\\", "/")
-            if not is_external(target) or basename(spelling) not in names or is_platform(target):
+            if not is_external(target) or basename(spelling) not in names:
                 continue
             earlier = comparison.names_on(comparison.before, path)[-1]
-            named = (
-                named_before(earlier).get(spelling) or resolver.resolve(earlier, spelling, None)[0]
-            )
+            was = named_before(earlier).get(spelling)
+            named = was or resolver.resolve(earlier, spelling, None)[0]
             namesakes = (p for p in remaining.of(target) if basename(p) == basename(spelling))
-            # Doxygen also leaves a line unresolved where several files fit it.
-            if named in left and not any(namesakes) and not is_optional(line):
+            if named not in left or is_optional(line):
+                continue
+            if not (is_platform(target) or any(namesakes)):
                 doubt = None if named in moved else _doubt_of(named, is_same_input)
                 yield Dangling(path, target, named, moved.get(named), doubt)
+            # Doxygen links a line to any namesake, so only sources prove which file it was.
+            elif old.provenance.is_plain and named not in moved and was:
+                yield Dangling(path, target, named, None, Doubt.ANOTHER_FILE)
 
 
 def _doubt_of(file: str, is_same_input: bool) -> Doubt | None:

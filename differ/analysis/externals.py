@@ -66,10 +66,14 @@ class Externals:
         spelling = _spelling(node)
         return is_fragment(spelling) or not (sounds_generated(spelling) or node in self._own)
 
+    def is_absent(self, node: str) -> bool:
+        """Tells whether it seems to be a written file of the project, and names none."""
+        return self.is_unread(node) and node not in self._own and not self._fits_a_file(node)
+
     def is_missing(self, node: str) -> bool:
         """Tells whether it can only be a written file of the project, and names none."""
         spelling = _spelling(node)
-        if not self.is_unread(node) or node in self._own or self._fits_a_file(node):
+        if not self.is_absent(node):
             return False
         is_near = is_relative(spelling) or folder(spelling) in self._spelled_folders
         return is_header(spelling) and bool(

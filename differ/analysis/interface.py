@@ -15,7 +15,7 @@ from differ.compare.comparison import Comparison
 from differ.cpp.headers import HEADERS, is_platform
 from differ.model.globs import Globs
 from differ.model.graph import Graph
-from differ.model.layout import internal_mark, outside_folder
+from differ.model.layout import internal_mark, is_vendored, outside_folder
 from differ.notices import Notice
 from differ.paths import bare, external, is_external, is_fragment, is_header
 
@@ -68,9 +68,13 @@ class Interface:
         """
         if is_external(node) or is_fragment(node):
             return False
-        if node in self.public or node in self.comparison.ignored:
+        if node in self.public or self.is_ignored_part(node):
             return False
         return not (internal_mark(node) and self._spellings.rules.of(node))
+
+    def is_ignored_part(self, node: str) -> bool:
+        """Tells whether a file is ignored and may ship, as a test's or an example's does not."""
+        return node in self.comparison.ignored and (is_vendored(node) or not outside_folder(node))
 
     @property
     def privacy(self) -> list[Boundary]:

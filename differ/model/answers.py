@@ -66,7 +66,8 @@ class Doubt(StrEnum):
         "the file may only have left the docs; "
         "XML output (GENERATE_XML = YES) for both sides would decide it"
     )
-    MAYBE_GENERATED = "it may be generated, or outside Doxygen's input"
+    MAYBE_GENERATED = "it may be generated, or outside the input"
+    ANOTHER_FILE = "another header has that name, and the line may find that one now"
     RESPELLED = (
         "the header may now come by another name; "
         "having it in Doxygen's INPUT and INCLUDE_PATH on both sides would decide it"

@@ -8,6 +8,7 @@ from differ.analysis.externals import is_relative
 from differ.analysis.interface import Interface
 from differ.compare.comparison import Comparison
 from differ.compare.settings import is_excluded, lists_files, records_input
+from differ.cpp.headers import is_platform
 from differ.model.answers import Doubt
 from differ.model.graph import GIVEN_FOLDERS, Graph, Include
 from differ.model.layout import folders_of
@@ -96,6 +97,10 @@ def _unknown_includes(interface: Interface) -> Iterator[Violation]:
                 (Status.NEW, None) if is_sure else (Status.UNDECIDED, Doubt.MAYBE_GENERATED)
             )
             yield Violation(source, target, status, breach, doubt=doubt)
+        elif new.provenance.is_plain and (alike := _misspelt(target, new)) and name not in known():
+            yield Violation(source, target, Status.UNDECIDED, UnknownInclude(resembles=alike))
+        elif new.provenance.is_plain and externals.is_absent(target) and name not in known():
+            yield Violation(source, target, Status.UNDECIDED, UnknownInclude())
         elif externals.is_third_party(target):
             alike = _lookalike(source, name, new)
             if alike and name not in known():
@@ -137,13 +142,21 @@ def _lookalike(source: str, name: str, graph: Graph) -> str | None:
     return folder(source) + close[0] if close else None
 
 
+def _misspelt(node: str, graph: Graph) -> str | None:
+    """Returns a file whose path ends in nearly what an external spells, and not just that."""
+    name = bare(node)
+    endings = {"/".join(path.split("/")[-1 - name.count("/") :]): path for path in graph.files}
+    close = get_close_matches(name, sorted(endings), 1, _LOOKS_ALIKE)
+    return endings[close[0]] if close and close[0] != name and not is_platform(node) else None
+
+
 def _misplaced_includes(interface: Interface) -> Iterator[Violation]:
     comparison = interface.comparison
     unsure_folders = set()
     for source, line, file, search_folder in IncludePath(comparison).misplaced():
         spelling = line.spelling or ""
         is_own = external(spelling) in interface.own
-        if is_own or source in comparison.ignored or file in comparison.ignored:
+        if is_own or source in comparison.ignored or interface.is_ignored_part(file):
             continue
         if is_relative(spelling):
             breach = MisplacedInclude(spelling, file, None)
