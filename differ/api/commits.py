@@ -8,7 +8,7 @@ from differ.api.recording import Submission, record_commits
 from differ.config.places import PlainSources
 from differ.config.settings import Config
 from differ.doxygen.loader import ProgressCallback, ReadCache
-from differ.errors import SourceError
+from differ.errors import SourceError, StoreError
 from differ.model.graph import Graph, same_content
 from differ.notices import Notice
 from differ.sources.files import ReadOptions
@@ -28,8 +28,13 @@ def store_commits(
     progress: ProgressCallback | None,
 ) -> StoredSnapshots:
     """Goes on from what an earlier run of the range has stored."""
-    found = commits(source if isinstance(source, str) else str(source.layers[0]))
-    changes = _Changes(_reader(source, config, options), _done_before(found, store))
+    is_plain = isinstance(source, PlainSources)
+    # Without its parent, what the first commit changed would not show.
+    found = commits(source if isinstance(source, str) else str(source.layers[0]), is_plain)
+    done = _done_before(found, store)
+    if is_plain and done and found[0].source not in done:
+        _refuse_older(found, done, _reader(source, config, options))
+    changes = _Changes(_reader(source, config, options), done)
     submissions = changes.among(found, options.allow_empty, progress)
     recorded = list(record_commits(submissions, store, config))
     warnings = changes.warnings
@@ -83,6 +88,22 @@ class _Changes:
             self.warnings.append(notices.skipped_commit(_name_of(commit), error.message))
             return None
         return None if previous and same_content(previous, self.graph) else self.graph
+
+
+def _refuse_older(
+    found: Sequence[Commit], done: dict[str, bool], read: Callable[[Commit], Graph]
+) -> None:
+    """Raises if a commit would be stored after a later one, which would turn history around."""
+    stored = next(commit for commit in found if commit.source in done)
+    for commit in found[: found.index(stored)]:
+        try:
+            read(commit)
+        except SourceError:
+            continue  # so the earlier run passed over it too
+        raise StoreError(
+            f"{_name_of(commit)} is older than {_name_of(stored)}, which is stored already.",
+            "Store the longer range in a new store, with another store.path.",
+        )
 
 
 def _name_of(commit: Commit) -> str:

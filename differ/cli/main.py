@@ -61,7 +61,7 @@ class _LazyGroup(click.Group):
 @click.option("--debug", is_flag=True, expose_value=False, help="Show a traceback on failure.")
 @click.pass_context
 def cli(context: click.Context) -> None:
-    """Report the #include edges that Doxygen output gained and lost.
+    """Report the #include edges that Doxygen output or sources gained and lost.
 
     \b
     Example:

@@ -118,12 +118,15 @@ def load_pair(
 def _aligned(
     old: Graph | Source, new: Graph | Source | None, config: Config
 ) -> tuple[Graph | Source, Graph | Source | None]:
-    """Gives a commit of plain sources the folders that the other side reads."""
+    """Gives a commit of plain sources the folders of the other side, or else of the project."""
     one, other = (s if isinstance(s, Graph) else _place_or_name(s, config) for s in (old, new))
     if not (isinstance(one, PlainSources) and isinstance(other, PlainSources)):
         return old, new
     from differ.sources.plain import at_the_same_folders
 
+    own = config.source.path
+    if not (one.folders or other.folders) and isinstance(own, PlainSources) and own.folders:
+        return at_the_same_folders(one, own), at_the_same_folders(other, own)
     if other.folders and not one.folders:
         return at_the_same_folders(one, other), new
     return old, at_the_same_folders(other, one) if one.folders and not other.folders else new
@@ -155,5 +158,6 @@ def _load_snapshot(name: str, store: Store, names: bool) -> Graph:
             raise
         raise SourceError(
             f"{name} does not exist as a file or folder. {error.message}",
-            "Check the path, or store a snapshot with `differ snapshot SOURCE --name NAME`.",
+            "Check the path, or store a snapshot with `differ snapshot SOURCE --name NAME`. "
+            "A commit's sources are src:git:REV.",
         ) from None

@@ -14,6 +14,7 @@ from differ.tree import limits
 from differ.tree.disk import relative_to
 from differ.tree.members import Member, MemberTree
 
+STAGED = "@staged"  # a revision: what the next commit would have
 _LINK_MODE = b"120000"
 _HINTS = {
     "dubious ownership": "Another user owns the repository. If you trust it: "
@@ -44,6 +45,8 @@ def _split(source: str) -> tuple[str, str]:
     revision, _, path = source.removeprefix(GIT).partition(":")
     if not revision or revision.startswith("-"):
         raise SourceError(f"{source} names no revision.", "Write it as in git:v1.2:docs/html.")
+    if revision == STAGED:
+        revision = _git(source, "write-tree").decode().strip()
     path = path.replace(os.sep, "/")
     return revision, "" if path == "." else path.rstrip("/")
 
@@ -78,16 +81,22 @@ def is_range(source: str) -> bool:
     return source.startswith(GIT) and ".." in _split(source)[0]
 
 
-def commits(source: str) -> list[Commit]:
-    """Returns the commits of `git:A..B:PATH` that may change the path, oldest first, without A."""
+def commits(source: str, with_base: bool = False) -> list[Commit]:
+    """Returns the commits of `git:A..B:PATH` that may change the path, oldest first, without A.
+
+    `with_base` puts the first one's parent before them.
+    """
     revisions, path = _split(source)
     only = []
     if path and not _has_link(source, revisions.rpartition("..")[2].lstrip(".") or "HEAD", path):
         only = [path if path.startswith(".") else f":(top,literal){path}"]
     options = ["--first-parent", "--reverse", "--no-show-signature", "--format=%H %h %ct %D"]
     options += ["--decorate=short", "--decorate-refs=refs/tags/"]
+    lines = _git(source, "log", *options, revisions, "--", *only).splitlines()
+    if with_base and lines:
+        lines[:1] = _git(source, "log", *options, "-2", lines[0].split()[0].decode()).splitlines()
     found = []
-    for line in _git(source, "log", *options, revisions, "--", *only).splitlines():
+    for line in lines:
         whole, short, time, *marks = os.fsdecode(line).split(" ", 3)
         labels = marks[0].split(", ") if marks else []
         tags = [label.removeprefix("tag: ") for label in labels if label.startswith("tag: ")]

@@ -184,7 +184,8 @@ def test_history_names_the_commit_and_the_edge(history, differ):
         (history[2], "added", "include/k/b.h", "include/k/c.h"),
         (history[4], "removed", "include/k/c.h", "<regex>"),
     ]
-    assert events(differ, "a.c", "<vector>", "--reach") == [(history[0], "present")]
+    assert events(differ, "c.h", "<regex>")[0] == (history[0], "added")
+    assert [change for _, change in events(differ, "a.c", "<vector>", "--reach")] == ["present"]
     assert "c.h no longer includes <regex>" in differ("history", "a.h", "regex", "--reach").stdout
     assert "needs a TARGET" in differ("history", "a.h", "--reach", code=2).stderr
     assert "Did you mean <regex>" in differ("history", "a.h", "regx", "--reach", code=2).stderr
@@ -210,7 +211,7 @@ def test_a_range_reads_each_blob_once_and_goes_on_after_an_interruption(
     monkeypatch.setattr(GitTree, "load", lambda tree, blob: loaded.append(blob) or load(tree, blob))
 
     def interrupt(doing, done, total):
-        if (doing, done, total) == ("Reading commits", 4, 5):
+        if (doing, done, total) == ("Reading commits", 5, 6):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -221,7 +222,7 @@ def test_a_range_reads_each_blob_once_and_goes_on_after_an_interruption(
     api.snapshot("src:git:main~5..main")
     assert len(opened) == 3  # the last one stored, and the two after it
     store = api.Store()
-    assert [each.name for each in store.snapshots()] == history[::2]
+    assert [each.name for each in store.snapshots()][1:] == history[::2]
     for name in history[::2]:
         assert not api.diff(store.load(name), f"src:git:{name}").changed
 
@@ -232,3 +233,73 @@ def test_a_blobless_clone_fetches_what_it_reads(repository, differ, tmp_path_fac
     options = "--filter=blob:none", "--no-checkout", repository.folder.as_uri(), clone
     subprocess.run([shutil.which("git"), "clone", "-q", *options], check=True)
     assert "4 files" in differ("show", "src:git:main", cwd=clone).stdout
+
+
+def statuses(done):
+    return [(each["rule"], each["status"]) for each in done.json["findings"]]
+
+
+def test_a_new_wrapper_does_not_take_the_place_of_the_header_that_it_wraps(repository, differ):
+    repository.commit("include/k/z.h: <zlib.h>")
+    write(repository.folder, "include/k/pack/zlib.h: <k/z.h>")
+    assert ("no-new-cycles", "new") not in statuses(differ(*GATE, "-f", "json"))
+
+
+def test_a_line_that_a_copy_makes_undecided_is_no_change(repository, differ):
+    shutil.copytree(repository.folder / "include", repository.folder / "other/include")
+    edges = differ("diff", "src:git:main", "src:.", "-f", "json").json["edges"]
+    assert edges["undecided"] and not edges["removed"] and not edges["retargeted"]
+
+
+def test_two_spellings_of_a_generated_header_are_no_change(repository, differ):
+    repository.commit("src/b.c: gen/made.h made.h")
+    write(repository.folder, "build/gen/made.h:")
+    differ("diff", "src:git:main", "src:.", "--exit-code")
+
+
+@pytest.mark.parametrize("name", ["b.h", "memory.h"])
+def test_a_deleted_header_whose_name_another_has_fails_a_strict_gate(repository, differ, name):
+    repository.commit(f"src/{name}:; src/b.c: {name}")
+    (repository.folder / "src" / name).unlink()
+    found = statuses(differ(*GATE, "--strict", "-f", "json", code=1))
+    assert ("no-dangling-includes", "undecided") in found
+
+
+@pytest.mark.parametrize("line", ["<k/detail/os.h>", "k-comon.h", "unix/intrnal.h"])
+def test_a_misspelt_include_fails_a_strict_gate(repository, differ, line):
+    files = "include/k/details/os.h:; src/k-common.h:; src/unix/internal.h:"
+    repository.commit(f"{files}; src/b.c: unix/internal.h")
+    write(repository.folder, f"src/b.c: {line}")
+    assert "looks like a misspelling" in " ".join(differ(*GATE, "--strict", code=1).stdout.split())
+
+
+@pytest.mark.parametrize("line", ["task.h", "../../test/task.h"])
+def test_a_public_header_may_not_include_an_ignored_tests_header(repository, differ, line):
+    text = '[source]\npublic = ["include/**"]\nignore = ["test/**"]\n'
+    write(repository.folder, {"differ.toml": text})
+    repository.commit("test/task.h:; test/t.c: task.h")
+    write(repository.folder, f"include/k/b.h: <vector> {line}")
+    assert [each["target"] for each in differ(*GATE, "-f", "json").json["findings"]]
+
+
+def test_what_is_staged_lacks_a_file_that_was_not_added(repository, differ):
+    repository.git("rm", "-q", "--cached", "include/k/b.h")
+    differ(*GATE)
+    differ("check", "src:git:@staged", "--against", "src:git:HEAD", code=1)
+
+
+def test_two_commits_are_read_at_the_projects_folder(repository, differ):
+    text = '[source]\npath = "src:include"\npublic = ["k/**"]\n'
+    write(repository.folder, {"differ.toml": text})
+    repository.git("rm", "-q", "include/k/a.h")
+    repository.commit()
+    done = differ("check", "src:git:HEAD", "--against", "src:git:HEAD~1", "-f", "json", code=1)
+    assert rules_broken(done) == ["keeps-public-paths"]
+
+
+def test_history_names_the_first_commit_of_a_range_and_keeps_its_order(repository, differ):
+    repository.commit("src/b.c:")
+    repository.commit("src/b.c: <regex>")
+    differ("snapshot", "src:git:main~1..main")
+    assert "added" in differ("history", "b.c", "<regex>").stdout
+    assert "is older than" in differ("snapshot", "src:git:main~2..main", code=2).stderr
