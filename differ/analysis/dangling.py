@@ -46,19 +46,26 @@ def dangling_includes(comparison: Comparison) -> Iterator[Dangling]:
     named_before = cache(partial(_targets_by_spelling, old))
     moved = comparison.moved_to
     is_same_input = records_input(old, new)  # or the file would not be among those that left
+    is_searched = not new.provenance.is_plain or GIVEN_FOLDERS in new.provenance.settings
     for path, file in sorted(new.files.items()):
         for line in file.includes:
             target = line.target
-            spelling = bare(target).replace("\\", "/")
-            if not is_external(target) or basename(spelling) not in names:
+            written = bare(target) if is_external(target) else line.spelling or ""
+            spelling = written.replace("\\", "/")
+            is_found = not is_external(target) and (
+                is_searched or folder(path) + spelling == target
+            )
+            if is_found or basename(spelling) not in names:
                 continue
             earlier = comparison.names_on(comparison.before, path)[-1]
             was = named_before(earlier).get(spelling)
             named = was or resolver.resolve(earlier, spelling, None)[0]
-            namesakes = (p for p in remaining.of(target) if basename(p) == basename(spelling))
+            namesakes = (
+                p for p in remaining.of(external(spelling)) if basename(p) == basename(spelling)
+            )
             if named not in left or is_optional(line):
                 continue
-            if not (is_platform(target) or any(namesakes)):
+            if is_external(target) and not (is_platform(target) or any(namesakes)):
                 doubt = None if named in moved else _doubt_of(named, is_same_input)
                 yield Dangling(path, target, named, moved.get(named), doubt)
             # Doxygen links a line to any namesake, so only sources prove which file it was.

@@ -257,9 +257,9 @@ def test_two_spellings_of_a_generated_header_are_no_change(repository, differ):
     differ("diff", "src:git:main", "src:.", "--exit-code")
 
 
-@pytest.mark.parametrize("name", ["b.h", "memory.h"])
+@pytest.mark.parametrize("name", ["b.h", "u.h", "memory.h"])
 def test_a_deleted_header_whose_name_another_has_fails_a_strict_gate(repository, differ, name):
-    repository.commit(f"src/{name}:; src/b.c: {name}")
+    repository.commit(f"src/{name}:; src/b.c: {name}; other/u.h:")
     (repository.folder / "src" / name).unlink()
     found = statuses(differ(*GATE, "--strict", "-f", "json", code=1))
     assert ("no-dangling-includes", "undecided") in found
