@@ -66,7 +66,7 @@ def test_a_new_reader_is_a_carrier_a_module_and_a_line_in_the_table(tmp_path):
 
 def test_the_table_has_each_carrier_once_and_the_best_first():
     carriers = [carrier for reader in READERS for carrier in reader.carriers]
-    assert [*carriers, Carrier.UNSTATED] == list(Carrier)
+    assert [Carrier.SOURCES, *carriers, Carrier.UNSTATED] == list(Carrier)
 
 
 def test_reading_xml_loads_no_deduction_and_no_diff(tmp_path):
