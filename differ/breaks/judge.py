@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from differ.breaks.finding import Lack
 from differ.breaks.project import OwnCode
-from differ.breaks.sight import Resolved, Sight
 from differ.cpp.names import Declaration, Kind, namespace_of, qualified
 from differ.cpp.scan.facts import Need, Use
+from differ.cpp.sight import Resolved, Sight
 from differ.cpp.walk import Mark, Walks
 from differ.model.release import Release
 

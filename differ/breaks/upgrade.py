@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from differ.analysis.cures import Cures
 from differ.analysis.interface import Interface
 from differ.breaks.borrowed import Borrowed
-from differ.breaks.cures import Cures
 from differ.breaks.search import Copies, Disk, HeaderSearch
 from differ.breaks.sources import Sources
 from differ.cpp.headers import is_platform

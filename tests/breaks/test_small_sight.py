@@ -4,10 +4,10 @@
 
 import pytest
 
-from differ.breaks.sight import Sight
 from differ.cpp.index import NameIndex
 from differ.cpp.names import Declaration, Kind, short_name
 from differ.cpp.scan.facts import Need, Scope, Use
+from differ.cpp.sight import Sight
 
 
 def declared(text):
