@@ -4,7 +4,7 @@
     scripts/derive_platform_names.py gcc-12
 
 preprocesses each header alone, in each version of C and C++, and scans what the compiler prints.
-Only names, the numbers of arguments, and the values of macros that are integers are kept.
+Only names, the outlines of their types, and the values of macros that are integers are kept.
 """
 
 import argparse
@@ -22,7 +22,7 @@ from typing import NamedTuple
 from differ.cpp import headers as standard
 from differ.cpp import library
 from differ.cpp.expressions import integer_in
-from differ.cpp.lexer import split
+from differ.cpp.lexer import split, words_in
 from differ.cpp.macros import Macro
 from differ.cpp.names import Declaration, Kind, short_name
 from differ.cpp.scan.statements import scan
@@ -45,6 +45,7 @@ libintl malloc memory paths sys/cdefs sys/epoll sys/errno sys/eventfd sys/fcntl 
 sys/ioctl sys/param sys/poll sys/prctl sys/signal sys/single_threaded sys/syscall sys/sysinfo
 sys/sysmacros sys/timeb syscall ucontext bits/stdc++""".split()
 HEADERS = [*sorted(standard.HEADERS), *(f"{name}.h" for name in POSIX + BEYOND_POSIX)]
+OF_TYPES = ("stddef.h", "stdint.h", "sys/types.h")
 _MARKER = re.compile(r'^# \d+ "(.*)".*\n', re.M)
 _MACRO = re.compile(r"^#(define|undef) (.*)\n", re.M)
 _RESERVED = re.compile(r"(?:^|::)_[_A-Z](?!xit$)")
@@ -57,6 +58,7 @@ class Inclusion(NamedTuple):
     files: dict[Declaration, str]
     members: set[str]
     own_file: str
+    mentions: Counter[str]  # of each word in the header's own text
 
 
 def preprocessed(compiler: str, dialect: str, source: str) -> str | None:
@@ -68,7 +70,7 @@ def preprocessed(compiler: str, dialect: str, source: str) -> str | None:
 @cache
 def scanned(code: str, is_cpp: bool) -> tuple[list[Declaration], set[str], set[str]]:
     facts = scan(Stream(split(code), lambda _: None), is_cpp=is_cpp, wants_uses=False)
-    members = {name for each in facts.classes for name in each.members}
+    members = {name for each in facts.classes for name in each.scope.names if is_cpp}
     return [found for found, _ in facts.declarations], members, facts.inline_namespaces
 
 
@@ -82,7 +84,7 @@ def value_of(macro: Macro, macros: dict[str, tuple[Macro, str]], depth: int = 0)
     return "" if integer_in(body[0]) is None else body[0]
 
 
-def inclusion(output: str, is_cpp: bool) -> Inclusion:
+def inclusion(output: str, is_cpp: bool, header: str = "") -> Inclusion:
     parts = _MARKER.split(output)
     texts, macros = defaultdict(str), {}
     for file, text in zip(parts[1::2], parts[2::2], strict=True):
@@ -102,7 +104,9 @@ def inclusion(output: str, is_cpp: bool) -> Inclusion:
                 files.setdefault(declaration, file)
     opened = parts[1::2]
     own = opened[opened.index("<stdin>", 1) + 1 :][:1]
-    return Inclusion(files, set().union(*(each[1] for each in found.values())), "".join(own))
+    members = set().union(*(each[1] for each in found.values()))
+    outer = (text for file, text in texts.items() if file.endswith(f"/{header}"))
+    return Inclusion(files, members, "".join(own), Counter(words_in("".join(outer))))
 
 
 def inclusions(compiler: str, dialect: str) -> dict[str, Inclusion]:
@@ -110,7 +114,9 @@ def inclusions(compiler: str, dialect: str) -> dict[str, Inclusion]:
     sources = [f"#include <{header}>\n" for header in HEADERS]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         outputs = zip(HEADERS, pool.map(partial(preprocessed, compiler, dialect), sources))  # noqa: B905
-        return {header: inclusion(text, "++" in dialect) for header, text in outputs if text}
+        return {
+            header: inclusion(text, "++" in dialect, header) for header, text in outputs if text
+        }
 
 
 def predefined(compiler: str, dialect: str) -> set[Declaration]:
@@ -125,18 +131,27 @@ def named_by(file: str) -> str:
 
 
 def home_of(declaration: Declaration, found: dict[str, Inclusion]) -> str:
-    """Returns the header to include for a name: its own, else the named one, else the least."""
+    """Returns the header to include for a name: its own, the named one, or its chief user."""
     giving = {header: each for header, each in found.items() if declaration in each.files}
+
+    is_of_c = declaration.kind in (Kind.ALIAS, Kind.TYPE) and "::" not in declaration.name
 
     def rank(header: str) -> tuple[object, ...]:
         file = giving[header].files[declaration]
         is_own = file == giving[header].own_file or file.endswith(f"/include/{header}")
         is_iso = header in standard.HEADERS
         is_foreign = header.removesuffix(".h") in BEYOND_POSIX
+        stem = Path(header).stem
+        is_named = header in (named_by(file), Path(file).stem) or (
+            "::" not in declaration.name and len(stem) > 3 and stem in Path(file).stem
+        )
+        mentions = giving[header].mentions[declaration.name] if is_of_c else 0
         return (
             not is_own,
-            header not in (named_by(file), Path(file).stem),
+            not (is_own and header in OF_TYPES and declaration.kind is Kind.ALIAS),
+            not is_named,
             is_foreign,
+            -mentions,
             not is_iso,
             len(giving[header].files),
         )

@@ -1,8 +1,11 @@
 """Finds the header to include for a name that is lost."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cache, partial
+from itertools import product
+from typing import NamedTuple
 
+from differ.analysis.faults import Fault, Faults
 from differ.cpp.headers import HEADERS
 from differ.cpp.library import Dialect
 from differ.cpp.names import Declaration, Kind
@@ -12,7 +15,15 @@ from differ.cpp.walk import Finder, PlatformHeader, Walk
 from differ.model.release import Release
 from differ.paths import bare, external, is_external, is_fragment
 
-_WEAK = (Kind.FORWARD, Kind.SPECIALISATION, Kind.USING)
+_WEAK = (Kind.FORWARD, Kind.FRIEND, Kind.SPECIALISATION, Kind.USING)
+
+
+class _Alone(NamedTuple):
+    """What comes of including one header and nothing else."""
+
+    names: int  # that are surely or maybe in sight
+    faults: Sequence[Fault] = ()
+    reached: Collection[str] = ()
 
 
 class Cures:
@@ -28,22 +39,61 @@ class Cures:
         dialect: Dialect,
         find: Finder,
         is_advisable: Callable[[str], bool],
+        faults: Faults,
     ) -> None:
         self._release = release
         self._platform = platform
         self._dialect = dialect
         self._find = find
         self._is_advisable = is_advisable
-        self.names_from = cache(self._names_from)
-        self._best = cache(self._search)
+        self._faults = faults
+        self._alone = cache(self._include_alone)
+        self._ranked = cache(self._rank)
+        self._successors = cache(self.successors)
 
-    def header_for(self, lost: Sequence[Declaration], formerly: Iterable[str] = ()) -> str | None:
-        """Returns the node of a header that gives what these gave, as a walk of it alone shows.
+    def header_for(
+        self,
+        lost: Sequence[Declaration],
+        formerly: Iterable[str] = (),
+        is_enough: Callable[[int], bool] = bool,
+        in_sight: int = 0,
+    ) -> str | None:
+        """Returns the node of the best header that compiles, and gives what these gave.
 
-        `formerly` are the headers that gave them with the old release.
+        `formerly` are the headers that gave them with the old release. `is_enough` judges the use
+        again, with a header's names too. Where no header compiles alone, one may after `in_sight`.
         """
-        platforms = sorted(filter(is_external, formerly))
-        return self._best(tuple(self.successors(lost)), tuple(platforms))
+        wanted = tuple(self._successors(tuple(lost)))
+        names = tuple(dict.fromkeys(each.name for each in wanted))
+        groups = partial(self._candidates, wanted, sorted(filter(is_external, formerly)))
+        tries = product((0, in_sight), (names, names[:1])) if names else ()
+        for before, needed in dict.fromkeys(tries):
+            for header in (
+                h for group in groups() for h in self._ranked(wanted, needed, tuple(group))
+            ):
+                if self._compiles(header, before) and is_enough(self._alone(header).names):
+                    return header
+        return None
+
+    def _compiles(self, header: str, before: int) -> bool:
+        is_cpp = self._dialect.is_cpp
+        return all(
+            fault.lacking
+            and self._faults.is_served(fault.lacking, fault.mark.maybe | before, is_cpp)
+            for fault in self._alone(header).faults
+        )
+
+    def umbrella_of(self, path: str) -> str | None:
+        """Returns the nearest header for users through which that one compiles."""
+        for group in self._around({path}):
+            whole = [
+                (len(alone.reached), header)
+                for header, alone in zip(group, map(self._alone, group), strict=True)
+                if header != path and path in alone.reached and not alone.faults
+            ]
+            if whole:
+                return min(whole)[1]
+        return None
 
     def successors(self, lost: Sequence[Declaration]) -> list[Declaration]:
         """Returns the new release's and the platform's declarations that take their place."""
@@ -66,22 +116,19 @@ class Cures:
                     return condition_for(self._release.index.bits([each]), header.actions)
         return None
 
-    def _search(self, wanted: tuple[Declaration, ...], formerly: tuple[str, ...]) -> str | None:
-        """Returns the best header that has all the names, or else one that has the first."""
+    def _rank(
+        self, wanted: tuple[Declaration, ...], names: tuple[str, ...], group: tuple[str, ...]
+    ) -> list[str]:
+        """Returns the headers of a group that have all those names, the best first."""
         index = self._release.index
-        names = dict.fromkeys(each.name for each in wanted)
         needs = [index.bits(each for each in wanted if each.name == name) for name in names]
         bits = index.bits(wanted)
 
         def rank(header: str) -> tuple[int, int]:
-            given = self.names_from(header)
+            given = self._alone(header).names
             return -(given & bits).bit_count(), given.bit_count()
 
-        for needed in (needs, needs[:1]) if needs else ():
-            for group in self._candidates(wanted, formerly):
-                if giving := [h for h in group if all(self.names_from(h) & n for n in needed)]:
-                    return min(giving, key=rank)
-        return None
+        return sorted((h for h in group if all(self._alone(h).names & n for n in needs)), key=rank)
 
     def _candidates(
         self, wanted: Sequence[Declaration], formerly: Sequence[str]
@@ -89,34 +136,39 @@ class Cures:
         """Yields headers, the best first: a name's own, and then those that lead to it."""
         dialect = self._dialect
         homes = [dialect.homes[each] for each in wanted if each in dialect.homes]
-        twins = (f"c{home[:-2]}" for home in homes if dialect.is_cpp and home in HEADERS)
+        # What C++ has from C, as `std::size_t`, is looked for under the name of C's header.
+        named = partial(self._release.index.named, bits=self._release.index.everything)
+        of_c = (
+            d for e in wanted if e.kind is Kind.ALIAS for d in named(e.name.removeprefix("std::"))
+        )
+        looked_for = dict.fromkeys([*homes, *filter(None, map(dialect.homes.get, of_c))])
+        twins = (f"c{home[:-2]}" for home in looked_for if dialect.is_cpp and home.endswith(".h"))
         yield [external(twin) for twin in twins if twin in HEADERS]
         yield [external(home) for home in homes]
+        yield from self._around({path for d in wanted for path in self._release.files_with(d)})
+        yield list(formerly)
+
+    def _around(self, paths: set[str]) -> Iterator[list[str]]:
+        """Yields those headers, then their includers, and so on."""
         includers = self._release.includers
-        paths = {path for each in wanted for path in self._release.files_with(each)}
         seen = set(paths)
         while paths:
             yield sorted(filter(self._is_for_users, paths))
             paths = {source for path in paths for source in includers.get(path, ())} - seen
             seen |= paths
-        yield list(formerly)
 
     def _is_for_users(self, path: str) -> bool:
         is_internal = is_fragment(path) or path.startswith("bits/")
         return not is_internal and self._is_advisable(path)
 
-    def _names_from(self, header: str) -> int:
-        """Returns what is surely or maybe in sight after that header alone."""
-        path = self._release.spelled(bare(header)) if is_external(header) else header
-        target = (
-            self._release.header(path)
-            if path
-            else self._release.outside(bare(header), self._dialect)
+    def _include_alone(self, header: str) -> _Alone:
+        release = self._release
+        path = release.spelled(bare(header)) if is_external(header) else header
+        target = release.header(path) if path else release.outside(bare(header), self._dialect)
+        if not isinstance(target, Program):
+            return _Alone(target.names if isinstance(target, PlatformHeader) else 0)
+        walk = Walk(self._platform, release.index, self._find, self._dialect).run(target)
+        faults = (
+            f for f in self._faults.of(walk) if f.is_sure(walk) or (f.message and f.mark.is_sure)
         )
-        if isinstance(target, Program):
-            return (
-                Walk(self._platform, self._release.index, self._find, self._dialect)
-                .run(target)
-                .maybe
-            )
-        return target.names if isinstance(target, PlatformHeader) else 0
+        return _Alone(walk.maybe, list(faults), walk.targets.keys())

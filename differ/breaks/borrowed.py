@@ -54,9 +54,9 @@ class Borrowed:
         parsed = file.parsed(is_cpp, lookup)
         declared: dict[Piece, list[Declaration]] = {}
         for own in parsed.declarations.values():
-            for declaration, piece in own:
+            for declaration, place in own:
                 plain = without_inline(declaration, parsed.inline_namespaces)
-                declared.setdefault(piece, []).append(plain)
+                declared.setdefault(place.piece, []).append(plain)
         macros = (macro_name(piece.text) for piece in file.pieces if piece.name == "define")
         names = [Declaration(Kind.MACRO, name) for name in macros]
         names += [each for own in declared.values() for each in own]

@@ -12,6 +12,7 @@ from differ.paths import external
 
 _HEADER = re.compile(r"""([<"])([^>"]+)[>"]""")
 _WHOLE_LINE = re.compile(r"""#\s*include\s*[<"][^>"]+[>"]\s*(?://[^\\]*)?""")
+_FEATURE = re.compile(r"_\w+_SOURCE")
 _LINES = re.compile(r"[^\n]*\n|[^\n]+")
 
 
@@ -28,27 +29,32 @@ def lines_of(text: str) -> list[str]:
 
 def is_mendable(finding: Break) -> bool:
     """Tells whether an edit cures it: an include to write, or one of a gone header to remove."""
+    if finding.held_by:
+        return False
     is_dead = finding.lack is Lack.PATH and finding.certainty == "breaks"
     return bool(finding.add) or (is_dead and _WHOLE_LINE.fullmatch(finding.source) is not None)
 
 
 def mended(text: str, findings: Sequence[Break]) -> str:
     """Returns the text with gone paths replaced or removed, and missing headers included."""
-    curable = [(each, each.add) for each in findings if each.add]
-    for finding, add in curable:
-        if finding.lack is Lack.PATH:
-            text = _replaced(text, finding.line, add)
-    dead = {each.line for each in findings if is_mendable(each) and not each.add}
+    findings = sorted(filter(is_mendable, findings), key=lambda each: each.site.line)
+    for finding in findings:
+        if finding.replaces and finding.add:
+            text = _replaced(text, finding.line, finding.add)
+    dead = {each.line for each in findings if not each.add}
     text = "".join(line for number, line in enumerate(lines_of(text), 1) if number not in dead)
     uses: dict[str, int] = {}
-    for finding, add in sorted(curable, key=lambda pair: pair[0].line):
-        if finding.lack is not Lack.PATH:
-            uses.setdefault(add, finding.line - sum(line < finding.line for line in dead))
+    for finding in findings:
+        if finding.add and not finding.replaces:
+            line = finding.site.line
+            uses.setdefault(finding.add, line - sum(other < line for other in dead))
+    of_c = {each.add for each in findings if each.is_of_c}
     while uses:
         header = min(uses)
-        text, line = _with_include(text, header, uses.pop(header))
-        if line is not None:
-            uses = {other: own + (own > line) for other, own in uses.items()}
+        before = len(lines_of(text))
+        text, line = _with_include(text, header, uses.pop(header), header in of_c)
+        added = len(lines_of(text)) - before
+        uses = {other: own + added * (own > line) for other, own in uses.items()}
     return text
 
 
@@ -62,29 +68,40 @@ def _written(header: str, opening: str) -> str:
     return f'"{header[1:-1]}"' if opening == '"' else header
 
 
-def _with_include(text: str, header: str, use: int) -> tuple[str, int | None]:
-    """Returns the text with the header included above a line, and the line that it follows.
-
-    That is None if the file has the include already.
-    """
+def _with_include(text: str, header: str, use: int, is_of_c: bool) -> tuple[str, int]:
+    """Returns the text with the header included above a line, and the line that it follows."""
     above = _above(text, use)
     includes = [each for each in above if each.piece.name == "include" and _name(each.piece)]
-    if not header.endswith(".h>"):  # a header of C++ cannot stand in `extern "C"`
-        includes = [each for each in includes if not each.is_in_braces]
     if any(_name(each.piece) == header for each in includes):
-        return text, None
+        return text, use
+    # A feature-test macro works only before the first header.
+    features = [e.piece.line for e in above if _FEATURE.match(e.piece.macro or "")]
+    includes = [each for each in includes if each.piece.line > max(features, default=0)]
+    in_linkage = [each for each in includes if each.piece.is_in_linkage]
+    outside = [each for each in includes if not each.piece.is_in_linkage]
+    if is_of_c:
+        includes = in_linkage or outside
+    else:  # a header of C++ cannot stand in `extern "C"`
+        includes = includes if header.endswith(".h>") and not outside else outside
     lines = lines_of(text)
-    ending = "\r\n" if lines[0].endswith("\r\n") else "\n"
     if includes:
         after, model = _among(includes, above, header)
         directive = re.match(r"\s*#\s*include\s*", lines[model.line - 1])
         opening = model.text[0] if _family(_name(model)) == _family(header) else "<"
-        line = f"{directive[0] if directive else '#include '}{_written(header, opening)}"
+        added = [f"{directive[0] if directive else '#include '}{_written(header, opening)}"]
     else:
-        after, line = _at_the_top(above, text), f"#include {header}"
+        after, added = _at_the_top(above, text), [f"#include {header}"]
+    if is_of_c and not in_linkage:
+        added = [*_in_cpp('extern "C" {'), *added, *_in_cpp("}")]
+    ending = "\r\n" if lines[0].endswith("\r\n") else "\n"
+    block = "".join(line + ending for line in added)
     if after == 0 and text.startswith("\ufeff"):
-        return f"\ufeff{line}{ending}{text[1:]}", after
-    return "".join([*lines[:after], line + ending, *lines[after:]]), after
+        return f"\ufeff{block}{text[1:]}", after
+    return "".join([*lines[:after], block, *lines[after:]]), after
+
+
+def _in_cpp(line: str) -> list[str]:
+    return ["#ifdef __cplusplus", line, "#endif"]
 
 
 def _placed(text: str) -> Iterator[_Placed]:

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -14,7 +14,7 @@ Certainty = Literal["breaks", "may"]
 
 
 class Lack(StrEnum):
-    """What no longer arrives."""
+    """What no longer arrives, or else what is wrong."""
 
     NAME = "name"
     DEFINITION = "definition"  # only a forward declaration is left
@@ -22,6 +22,12 @@ class Lack(StrEnum):
     SPECIALISATION = "specialisation"
     USING = "using"  # the name is there, but not the using-directive that made it visible
     PATH = "path"  # the header that the line includes
+    MEMBER = "member"
+    SIGNATURE = "signature"  # no overload takes that many arguments
+    CONST = "const"  # a pointer now leads to const, or must
+    TEST = "test"  # a macro that an #if tests
+    CLASH = "clash"  # a name of the user's is the library's too now
+    ERROR = "error"  # an #error is reached
 
 
 class Fate(StrEnum):
@@ -32,6 +38,8 @@ class Fate(StrEnum):
     REMOVED = "removed"  # the release does not have it
     CONDITIONAL = "conditional"  # it stands under a condition that does not hold
     INTERNAL = "internal"  # the release has it, but no header that users can be told to include
+    CHANGED = "changed"
+    GAINED = "gained"  # the old release did not bring it
 
 
 class Uncertainty(StrEnum):
@@ -43,6 +51,14 @@ class Uncertainty(StrEnum):
     GENERAL = "general-template"  # it may do in place of the specialisation
     DEPENDENT = "uninstantiated"  # the use is in a template, which only an instance checks
     UNLISTED = "unlisted"  # the header may only have left the docs
+    TYPES = "types"  # it depends on types that differ does not work out
+    BASE = "base"  # a base class that differ lacks may have the member
+    BRANCH = "branch"  # the code may compile whichever way the #if goes
+
+
+class CodeLine(NamedTuple):
+    file: str
+    line: int
 
 
 class Break(Struct):
@@ -64,6 +80,29 @@ class Break(Struct):
     unread: list[str] = []  # the headers that might supply it
     may_units: list[str] = []  # in which it only may break, if it surely does in others
     configurations: list[str] = []
+    lines: list[int] = []  # of every use in the file
+    now_in: list[str] = []  # the headers that bring what clashes
+    header: CodeLine | None = None  # the library's own line that fails, if this is its `#include`
+    error: str | None = None  # the text of an `#error`
+    included_at: CodeLine | None = (
+        None  # the user's line that leads here, if this is another package
+    )
+    is_of_c: bool = False  # the header came inside `extern "C"`, so the cure must too
+    held_by: str | None = None  # a name with no cure, whose loss an edit of this line would hide
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.file, f"{self.symbol} {self.error or ''}"
+
+    @property
+    def site(self) -> CodeLine:
+        """Where the user's own code can be mended."""
+        return self.included_at or CodeLine(self.file, self.line)
+
+    @property
+    def replaces(self) -> bool:
+        """Whether its cure takes the place of the line."""
+        return self.lack in (Lack.PATH, Lack.ERROR)
 
 
 class Breaks(Struct):

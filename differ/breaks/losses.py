@@ -1,121 +1,123 @@
 """Finds the uses in one unit that could need something lost, and has each judged."""
 
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import cache, cached_property, reduce
+from operator import or_
 
-from msgspec.structs import astuple, replace
-
+from differ.analysis.releases import Releases
+from differ.breaks.clashes import clashes
 from differ.breaks.judge import Judge, Loss
+from differ.breaks.objects import ObjectJudge
 from differ.breaks.project import OwnCode
-from differ.breaks.sources import Parsed, Sources
-from differ.cpp.index import NameIndex
+from differ.breaks.sources import Parsed, SourceFile
+from differ.breaks.switches import turned_tests
+from differ.breaks.vocabulary import Vocabulary
 from differ.cpp.lexer import Piece
-from differ.cpp.macros import Macro, expanded_words
-from differ.cpp.names import Kind, short_name
+from differ.cpp.names import short_name
 from differ.cpp.scan.facts import Scope, Use
 from differ.cpp.walk import Mark, Walks
-from differ.model.release import Release
-
-
-class _Needs(NamedTuple):
-    words: frozenset[str]  # that the index has, of a piece and of the macros that it uses
-    bits: int  # what those could need
-    seen: frozenset[str]  # every word that was looked up
-    macros: dict[str, Macro]  # those of them that were macros
-
-
-class Vocabulary:
-    """What each piece of the user's code could need, which is the same in most units."""
-
-    def __init__(self, index: NameIndex) -> None:
-        self._index = index
-        self._known: dict[Piece, _Needs] = {}
-
-    def of(self, piece: Piece, macros: Mapping[str, Macro]) -> _Needs:
-        known = self._known.get(piece)
-        if known and known.macros == {word: macros[word] for word in known.seen if word in macros}:
-            return known
-        words = set(piece.words)
-        pending = list(words)
-        used = {}
-        while pending:
-            if macro := macros.get(pending.pop()):
-                used[macro.name] = macro
-                pending += macro.words - words
-                words |= macro.words
-        if any("##" in macro.text for macro in used.values()):
-            words |= expanded_words(piece, macros.get)
-            used = {word: macros[word] for word in macros.keys() & words}
-        indexed = frozenset(filter(self._index.has_short_name, words))
-        self._known[piece] = _Needs(
-            indexed, self._index.touched_by(indexed), frozenset(words), used
-        )
-        return self._known[piece]
 
 
 class UnitLosses:
     def __init__(
-        self, walks: Walks, new: Release, sources: Sources, vocabulary: Vocabulary
+        self, walks: Walks, releases: Releases, own: OwnCode, vocabulary: Vocabulary
     ) -> None:
         self._walks = walks
-        self._release = new
-        self._index = new.index
-        self._sources = sources
+        self._releases = releases
+        self._index = releases.new.index
         self._vocabulary = vocabulary
-        self._own = OwnCode(sources, *walks)
-        # The user's aliases and members that stand for a type whose definition is lost.
-        self._carriers: set[str] = set()
+        self._own = own
+        self._lost = cache(self._lost_between)
+        self._words = cache(lambda file: vocabulary.of(file, own.macros))
+        self._suspects = cache(self._find_suspects)
+        self._arrivals = cache(self._find_arrivals)
 
     def __iter__(self) -> Iterator[Loss]:
-        for piece, after in self._walks.new.marks.items():
-            before = self._walks.old.marks.get(piece)
-            if before and not after.is_borrowed and (lost := self._lost(before, after)):
-                yield from self._in_piece(piece, lost, before, after)
+        files = {file.path: file for file in self._own.files}
+        for piece, before, after in self._places:
+            file = files[after.file]
+            suspects = self._suspects(file, self._lost(before.sure, before.maybe, *after[:2]))
+            arrivals = (
+                self._arrivals(file) & piece.words if piece in self._walks.old.marks else None
+            )
+            if suspects or arrivals:
+                judge = Judge(self._releases, self._own, self._walks, before, after)
+                yield from _in_piece(judge, self._own.parsed(file), piece, suspects)
+                yield from clashes(judge, self._own.parsed(file), piece, arrivals or set())
+        yield from turned_tests(self._walks, self._releases.new)
 
-    def _lost(self, before: Mark, after: Mark) -> int:
-        lost = before.maybe & ~after.maybe | before.sure & ~after.sure
+    @cached_property
+    def _places(self) -> list[tuple[Piece, Mark, Mark]]:
+        """Each piece with its two marks. One that only the new release turns on is judged too."""
+        old = self._walks.old.marks
+        places = []
+        before = None  # at the next piece that both have
+        for piece, after in reversed(self._walks.new.marks.items()):
+            before = old.get(piece) or before or self._walks.old.end
+            if not after.is_borrowed:
+                is_later = piece not in old
+                places.append((piece, self._earlier(before, after) if is_later else before, after))
+        return places[::-1]
+
+    def _earlier(self, before: Mark, after: Mark) -> Mark:
+        """Returns the old walk's state without what the new one also gets only later."""
+        later = self._walks.new.maybe & ~after.maybe
+        return before._replace(sure=before.sure & ~later, maybe=before.maybe & ~later)
+
+    def _lost_between(self, was_sure: int, was: int, sure: int, maybe: int) -> int:
+        lost = was & ~maybe | was_sure & ~sure
         if usings := lost & self._index.usings:
             for each in self._index.declarations(usings):
-                lost |= before.maybe & self._index.within(short_name(each.detail))
+                lost |= was & self._index.within(short_name(each.detail))
         return lost
 
-    def _in_piece(self, piece: Piece, lost: int, before: Mark, after: Mark) -> Iterator[Loss]:
-        words, needed, _, _ = self._vocabulary.of(piece, self._own.macros)
-        suspects = self._carriers & piece.words
-        if touched := lost & needed:
-            suspects |= words & self._index.words_needing(touched)
-        if not suspects:
-            return
-        parsed = self._own.parsed(self._sources.files[after.file])
-        suspects |= self._note_carriers(parsed, touched)
-        judge = Judge(self._release, self._own, self._walks, before, after)
-        uses = [
-            use for word in sorted(suspects) for use in parsed.uses.get(piece, {}).get(word, ())
-        ]
-        uses += self._member_accesses(parsed, piece, suspects)
-        yield from filter(None, map(judge.of_name, _distinct(uses)))
-        for (name, is_called), place in parsed.macros.get(piece, {}).items():
-            if name in suspects and (
-                loss := judge.of_macro(Use((name,), place, Scope()), is_called)
-            ):
-                yield loss
+    def _find_suspects(self, file: SourceFile, lost: int) -> set[str]:
+        """Returns the words of a file that could need something which is lost or has changed."""
+        words = self._words(file)
+        suspects = words.needing(lost)
+        return suspects | (self._carriers | self._changed_members) & words.seen
 
-    def _note_carriers(self, parsed: Parsed, touched: int) -> set[str]:
-        types = (each for each in self._index.declarations(touched) if each.kind is Kind.TYPE)
-        found = {name for type in types for name in parsed.carriers.get(short_name(type.name), ())}
-        self._carriers |= found
-        return found
+    def _find_arrivals(self, file: SourceFile) -> set[str]:
+        old, new = self._walks
+        words = self._words(file)
+        gained = self._index.declarations(new.sure & ~old.maybe & words.bits)
+        names = {
+            short_name(each.name)
+            for each in gained
+            if all(other.kind is not each.kind for other in self._index.named(each.name, old.maybe))
+        }
+        return (names | self._vocabulary.moved_classes) & words.seen
 
-    def _member_accesses(self, parsed: Parsed, piece: Piece, suspects: set[str]) -> Iterator[Use]:
-        for access in parsed.accesses.get(piece, ()):
-            name, classes = access.variable.parts[0], access.variable.scope.classes
-            if name in suspects and (type := self._own.member_type(name, classes)):
-                yield access.of_type(type)
+    @cached_property
+    def _changed_members(self) -> set[str]:
+        return self._vocabulary.changed_members(self._walks.old.maybe)
+
+    @cached_property
+    def _carriers(self) -> set[str]:
+        """The variables, members, functions and aliases that lead to a type whose body is lost."""
+        anywhere = {self._lost(b.sure, b.maybe, *after[:2]) for _, b, after in self._places}
+        types = reduce(or_, anywhere, 0) & self._index.types
+        carriers = set(self._vocabulary.members_of_type(types))
+        for file in self._own.files if types else ():
+            words = self._words(file)
+            if leading := words.needing(types) | carriers & words.seen:
+                carriers |= self._own.parsed(file).carriers_of(leading)
+        return carriers
 
 
-def _distinct(uses: list[Use]) -> list[Use]:
-    """Keeps the first of the uses that differ only in their place."""
-    first: dict[object, Use] = {}
-    for use in sorted(uses, key=lambda use: use.place.line):
-        first.setdefault(astuple(replace(use, place=uses[0].place, pointee=None)), use)
-    return list(first.values())
+def _in_piece(judge: Judge, parsed: Parsed, piece: Piece, suspects: set[str]) -> Iterator[Loss]:
+    uses, values = parsed.uses.get(piece, {}), parsed.values.get(piece, {})
+    objects = ObjectJudge(judge)
+    for use in dict.fromkeys(use for word in sorted(suspects & uses.keys()) for use in uses[word]):
+        if loss := judge.of_name(use):
+            yield loss
+        elif len(use.parts) > 1:
+            yield from objects.of_qualified(use)
+    for value in dict.fromkeys(
+        v for word in sorted(suspects & values.keys()) for v in values[word]
+    ):
+        yield from objects.of_value(value)
+    for (name, is_called), places in parsed.mentions.get(piece, {}).items():
+        if name in suspects:
+            found = (judge.of_macro(Use((name,), place, Scope()), is_called) for place in places)
+            yield from filter(None, found)

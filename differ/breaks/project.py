@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from differ.breaks.sources import Parsed, SourceFile, Sources
-from differ.cpp.lexer import Piece
-from differ.cpp.names import Declaration
-from differ.cpp.scan.facts import Class, Use
+from differ.cpp.macros import Place
+from differ.cpp.names import Declaration, short_name
+from differ.cpp.scan.facts import Class, Scope, Typed, Use
 from differ.cpp.walk import Walk
 
 
@@ -14,7 +14,9 @@ class OwnCode:
 
     def __init__(self, sources: Sources, old: Walk, new: Walk) -> None:
         self._marks = new.marks
-        self.macros = old.definitions | new.definitions
+        # What only the old release's macros expand to is not in the code any more.
+        self.macros = new.definitions
+        self._old_macros = old.definitions
         self._is_cpp = new.dialect.is_cpp
         self.files = [sources.files[each.node] for each in new.programs if each.is_users]
         self._parsed: dict[SourceFile, Parsed] = {}
@@ -48,7 +50,7 @@ class OwnCode:
         if name not in foreign and not self.declares_inside(name):
             return False
         for each in self._with_bases(use.scope.classes):
-            if each and name in (each.types if is_qualifier else each.members):
+            if each and name in (each.scope.types if is_qualifier else each.scope.names):
                 return True
             if each is None and name in foreign and not is_qualifier:
                 return True
@@ -58,9 +60,21 @@ class OwnCode:
         """Tells whether a class of the user's has a member of that name."""
         return any(name in each.members for each in self._files_with(name))
 
-    def member_type(self, name: str, classes: tuple[str, ...]) -> Use | None:
-        owners = (each for each in self._with_bases(classes) if each and name in each.members)
-        return next((each.members[name] for each in owners), None)
+    def has_member(self, name: str, word: str) -> bool:
+        """Is `declares_inside` for a member whose name is not the word that is written."""
+        return any(name in each.members for each in self._files_with(word))
+
+    def declares(self, name: str) -> bool:
+        """Tells whether it declares a name in any scope, before a new macro can hide that."""
+        files = (file for file in self.files if name in file.words)
+        return any(name in f.parsed(self._is_cpp, self._old_macros.get).declared for f in files)
+
+    def classes(self, name: str) -> list[Class]:
+        return [each for parsed in self._files_with(name) for each in parsed.classes.get(name, ())]
+
+    def member_type(self, name: str, scope: Scope) -> Typed | None:
+        owners = (each.scope.names for each in self._with_bases(scope.classes) if each)
+        return next((names[name] for names in owners if name in names), None)
 
     def _with_bases(self, classes: tuple[str, ...]) -> Iterator[Class | None]:
         """Yields the classes and their bases, and None for a base that is not the user's."""
@@ -68,11 +82,11 @@ class OwnCode:
         seen = set(pending)
         while pending:
             name = pending.pop()
-            found = [c for parsed in self._files_with(name) for c in parsed.classes.get(name, ())]
+            found = self.classes(name)
             yield from found
             if not found and name not in classes:
                 yield None
-            bases = {base for each in found for base in each.bases} - seen
+            bases = {short_name(base) for each in found for base in each.bases} - seen
             seen |= bases
             pending += sorted(bases)
 
@@ -82,5 +96,6 @@ class OwnCode:
             self._mentioning[word] = list(map(self.parsed, files))
         return self._mentioning[word]
 
-    def _placed(self, found: Iterator[tuple[Declaration, Piece]]) -> list[tuple[Declaration, int]]:
-        return [(each, self._marks[piece].order) for each, piece in found if piece in self._marks]
+    def _placed(self, found: Iterator[tuple[Declaration, Place]]) -> list[tuple[Declaration, int]]:
+        marks = self._marks
+        return [(each, marks[at.piece].order) for each, at in found if at.piece in marks]

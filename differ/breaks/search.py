@@ -11,7 +11,7 @@ from itertools import takewhile
 
 from differ.breaks.sources import SourceFile, Sources
 from differ.cpp.directives import INCLUDES
-from differ.cpp.headers import is_platform
+from differ.cpp.headers import is_platform, is_standard
 from differ.cpp.library import Dialect
 from differ.cpp.names import Kind, declarations_in, short_name
 from differ.cpp.options import Options
@@ -64,12 +64,14 @@ class Disk:
         self._resolver = resolver
         self.find = cache(self._find)
 
-    def _find(self, beside: str | None, name: str, after: str | None) -> SourceFile | str | None:
+    def _find(
+        self, beside: str | None, name: str, after: str | None, is_in_table: bool
+    ) -> SourceFile | str | None:
         """Returns the file, or its path if it cannot be read. `after` is an `#include_next`'s."""
         options = self._options
         quoted = [beside, *options.quoted_folders] if beside else []
         folders = [*quoted, *options.folders, *options.system_folders]
-        if is_platform(external(name)):  # the table stands in for the system's own copy
+        if is_in_table:  # then that stands in for the system's own copy
             folders = [*quoted, *options.folders]
             folders += takewhile(lambda f: not _has_own(f, name), options.system_folders)
             folders = [folder for folder in folders if not _is_the_systems(folder)]
@@ -123,7 +125,10 @@ class HeaderSearch:
             if path:
                 return self._release.header(path)
         beside = os.path.dirname(includer.node) if includer.is_users and name[0] == '"' else None
-        file = self._disk.find(beside, written, includer.node if line.is_next else None)
+        is_in_table = is_standard(external(written)) or dialect.has_header(written)
+        file = self._disk.find(
+            beside, written, includer.node if line.is_next else None, is_in_table
+        )
         if isinstance(file, str):
             return Unread(file)
         if (

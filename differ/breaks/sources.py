@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from differ.cpp.index import NameIndex, target_of
+from differ.cpp.index import NameIndex
 from differ.cpp.lexer import CODE, Piece, split
 from differ.cpp.macros import Lookup, Macro, Place
 from differ.cpp.names import Declaration, Kind, short_name
 from differ.cpp.program import Program, program_of
-from differ.cpp.scan.facts import Access, Class, Facts, Use
+from differ.cpp.scan.facts import Class, Facts, Use, Value
 from differ.cpp.scan.statements import scan
 from differ.cpp.scan.stream import Stream
 from differ.encoding import decode
@@ -35,38 +35,52 @@ class Parsed:
     """A file's facts, arranged for the questions that the prediction asks."""
 
     def __init__(self, facts: Facts, macros: list[tuple[str, Place, bool]]) -> None:
-        self.declarations: dict[str, list[tuple[Declaration, Piece]]] = {}  # by short name
-        self.usings: list[tuple[Declaration, Piece]] = []
+        self.declarations: dict[str, list[tuple[Declaration, Place]]] = {}  # by short name
+        self.usings: list[tuple[Declaration, Place]] = []
         self.classes: dict[str, list[Class]] = {}
         self.uses: dict[Piece, dict[str, list[Use]]] = {}  # under each of their parts
-        self.accesses: dict[Piece, list[Access]] = {}
-        self.macros: dict[Piece, dict[tuple[str, bool], Place]] = {}  # with whether it is called
+        self.values: dict[Piece, dict[str, list[Value]]] = {}  # under each of their words
+        # Of the macros of the index, with whether each is called there.
+        self.mentions: dict[Piece, dict[tuple[str, bool], list[Place]]] = {}
         for declaration, place in facts.declarations:
             own = self.declarations.setdefault(short_name(declaration.name), [])
-            (self.usings if declaration.kind is Kind.USING else own).append(
-                (declaration, place.piece)
-            )
+            (self.usings if declaration.kind is Kind.USING else own).append((declaration, place))
         for each in facts.classes:
             self.classes.setdefault(each.name, []).append(each)
         self.inline_namespaces = facts.inline_namespaces
-        self.members = {name for each in facts.classes for name in each.members}
-        self.carriers: dict[str, set[str]] = {}  # the names that stand for each type, or give one
-        for name, type in _typed_names(facts):
-            self.carriers.setdefault(short_name(type.lstrip("*")), set()).add(name)
+        self.declared = facts.declared
+        self.members = {name for each in facts.classes for name in each.scope.names}
+        self._carriers: dict[str, set[str]] = {}
+        for name, words in _typed_names(facts):
+            for word in filter(None, words):
+                self._carriers.setdefault(word, set()).add(name)
         for use in facts.uses:
             for part in use.parts:
                 self.uses.setdefault(use.place.piece, {}).setdefault(part, []).append(use)
-        for access in facts.accesses:
-            self.accesses.setdefault(access.variable.place.piece, []).append(access)
+        for value in facts.values:
+            by_word = self.values.setdefault(value.steps[0].place.piece, {})
+            for word in set(value.words()):
+                by_word.setdefault(word, []).append(value)
         for name, place, is_called in macros:
-            self.macros.setdefault(place.piece, {}).setdefault((name, is_called), place)
+            self.mentions.setdefault(place.piece, {}).setdefault((name, is_called), []).append(
+                place
+            )
+
+    def carriers_of(self, words: Iterable[str]) -> set[str]:
+        """Returns its names that stand for one of those types, give one, or have one in them."""
+        found: set[str] = set()
+        pending = list(words)
+        while pending:
+            pending += (more := self._carriers.get(pending.pop(), set()) - found)
+            found |= more
+        return found
 
 
-def _typed_names(facts: Facts) -> Iterator[tuple[str, str]]:
-    yield from ((short_name(each.name), target_of(each)) for each, _ in facts.declarations)
+def _typed_names(facts: Facts) -> Iterator[tuple[str, Iterator[str]]]:
+    yield from ((short_name(each.name), each.type.names()) for each, _ in facts.declarations)
     for each in facts.classes:
-        types = ((name, type.pointee or type) for name, type in each.members.items() if type)
-        yield from ((name, type.parts[-1]) for name, type in types)
+        yield from ((name, typed.words()) for name, typed in each.scope.names.items() if typed)
+        yield from ((each.name, typed.words()) for typed in each.scope.fields)
 
 
 class SourceFile:
@@ -87,6 +101,12 @@ class SourceFile:
     def has_using_directive(self) -> bool:
         kinds = (CODE, "define")
         return any(_USING_DIRECTIVE.search(p.text) for p in self.pieces if p.name in kinds)
+
+    def rewrite(self, text: str) -> None:
+        """Takes another text. Its program stays the same object, which the searches hold."""
+        self.pieces = split(text)
+        self.program.actions = program_of(self.path, self.pieces, self._index, True).actions
+        self._parsed = {}
 
     def parsed(self, is_cpp: bool, lookup: Lookup) -> Parsed:
         """Returns the file's facts under one unit's macros."""

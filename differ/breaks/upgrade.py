@@ -8,7 +8,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from differ.analysis.cures import Cures
+from differ.analysis.faults import Faults
 from differ.analysis.interface import Interface
+from differ.analysis.releases import releases_of
 from differ.breaks.borrowed import Borrowed
 from differ.breaks.search import Copies, Disk, HeaderSearch
 from differ.breaks.sources import Sources
@@ -22,10 +24,15 @@ from differ.cpp.program import Line, Program
 from differ.cpp.search import Resolver, plain
 from differ.cpp.walk import Walk, Walks
 from differ.model.graph import Graph
-from differ.model.release import Release, index_of
 from differ.paths import bare, differing_folders, external, folder, is_external
 
-_EVERYWHERE = (Kind.NAMESPACE, Kind.FORWARD, Kind.USING, Kind.MACRO)  # so they mark no heir
+_EVERYWHERE = (
+    Kind.NAMESPACE,
+    Kind.FORWARD,
+    Kind.USING,
+    Kind.MACRO,
+    Kind.FRIEND,
+)  # so they mark no heir
 
 
 class Toolchain(NamedTuple):
@@ -57,10 +64,10 @@ class Upgrade:
         self, interface: Interface, nearby: Sequence[str] = (), system: Graph | None = None
     ) -> None:
         self.interface = interface
-        old, new = interface.comparison.read.old, interface.comparison.read.new
-        self.index = index_of(*(graph.names or {} for graph in (old, new, system) if graph))
-        self._system = Release(system, system.names or {}, self.index, str) if system else None
-        self.old, self.new = self._release(old), self._release(new)
+        self.old, self.new = self.releases = releases_of(interface, system)
+        self.index = self.new.index
+        self._system = self.new.system
+        self.faults = Faults(self.index)
         self.sources = Sources(self.index)
         self.copies = Copies([self.old, self.new])
         self.borrowed = Borrowed(self.index, self.sources, interface.externals)
@@ -68,10 +75,6 @@ class Upgrade:
         self._searches = cache(self._searches_with)
         self._platform = cache(platform_for)
         self.cures = cache(self._cures)
-
-    def _release(self, graph: Graph) -> Release:
-        spelling = cache(lambda path: (line := self.interface.spelling(path)) and bare(line))
-        return Release(graph, graph.names or {}, self.index, spelling, self._system)
 
     def toolchain(self, options: Options, is_cpp: bool, declared: Platform | None) -> Toolchain:
         folders = Options(options.folders, options.quoted_folders, options.system_folders)
@@ -100,7 +103,9 @@ class Upgrade:
 
     def _cures(self, toolchain: Toolchain, dialect: Dialect) -> Cures:
         is_advisable = self.interface.is_advisable
-        return Cures(self.new, toolchain.platform, dialect, toolchain.new, is_advisable)
+        return Cures(
+            self.new, toolchain.platform, dialect, toolchain.new, is_advisable, self.faults
+        )
 
     def line_for(self, node: str, walk: Walk) -> str | None:
         """Returns how to include a header, in the way that the unit writes its neighbours."""
@@ -129,7 +134,10 @@ class Upgrade:
         moved = next((m.new for m in self.interface.comparison.moves if m.old == path), None)
         if moved or path not in self.old.names:
             return moved
-        own = {d for d in declarations_in(self.old.names[path]) if d.kind not in _EVERYWHERE}
-        homes = [set(self.new.files_with(d)) for d in own]
+        own = {d.name for d in declarations_in(self.old.names[path]) if d.kind not in _EVERYWHERE}
+        homes = [
+            {p for d, paths in found.items() if d.kind not in _EVERYWHERE for p in paths}
+            for found in (self.new.declaring.get(name, {}) for name in own)
+        ]
         shared = set.intersection(*homes) if homes else set()
         return min(shared) if len(shared) == 1 else None

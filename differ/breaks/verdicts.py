@@ -1,36 +1,139 @@
 """Turns what one unit has lost into findings: how sure each is, why, and what to add."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from differ.breaks.finding import Break, Certainty, Fate, Lack, Uncertainty
+from msgspec.structs import replace
+
+from differ.analysis.faults import Fault
+from differ.breaks.finding import Break, Certainty, CodeLine, Fate, Lack, Uncertainty
 from differ.breaks.judge import Loss
-from differ.breaks.losses import UnitLosses, Vocabulary
+from differ.breaks.losses import UnitLosses
+from differ.breaks.ownership import Ownership
+from differ.breaks.project import OwnCode
 from differ.breaks.upgrade import Toolchain, Upgrade
-from differ.cpp.names import Declaration, namespace_of
+from differ.breaks.vocabulary import Vocabulary
+from differ.cpp.names import Declaration, Kind, namespace_of, short_name
 from differ.cpp.program import Program
+from differ.cpp.scan.facts import Need
 from differ.cpp.walk import PlatformHeader, Unread, Walk, Walks
 from differ.model.release import Release
 from differ.paths import Edge, bare, is_external
+
+_CHANGES = {  # which no include cures
+    Lack.MEMBER: Fate.REMOVED,
+    Lack.SIGNATURE: Fate.CHANGED,
+    Lack.CONST: Fate.CHANGED,
+    Lack.CLASH: Fate.GAINED,
+}
 
 
 class UnitVerdicts:
     """The findings of one unit. Their paths are still absolute, and they have no units yet."""
 
-    def __init__(self, upgrade: Upgrade, toolchain: Toolchain, walks: Walks) -> None:
+    def __init__(
+        self, upgrade: Upgrade, toolchain: Toolchain, walks: Walks, owners: Ownership, unit: str
+    ) -> None:
         self._upgrade = upgrade
         self._toolchain = toolchain
         self._walks = walks
+        self._owners = owners
+        self._unit = unit
+        self._own = OwnCode(upgrade.sources, *walks)
+        self._cures = upgrade.cures(toolchain, walks.new.dialect)
 
-    def findings(self, vocabulary: Vocabulary) -> Iterator[Break]:
-        yield from self._gone_paths()
-        upgrade = self._upgrade
-        grouped: dict[tuple[str, str], list[Loss]] = {}
-        for loss in UnitLosses(self._walks, upgrade.new, upgrade.sources, vocabulary):
-            grouped.setdefault((self._place(loss)[0], loss.symbol), []).append(loss)
-        for losses in grouped.values():
-            yield self._finding(
-                min(losses, key=lambda each: (each.is_open or each.is_deferred, self._place(each)))
-            )
+    def findings(self, vocabulary: Vocabulary) -> list[Break]:
+        grouped: dict[tuple[str, str], list[tuple[int, Loss]]] = {}
+        for loss in UnitLosses(self._walks, self._upgrade.releases, self._own, vocabulary):
+            file, line = self._place(loss)
+            grouped.setdefault((file, loss.symbol), []).append((line, loss))
+        found = [self._of_uses(file, uses) for (file, _), uses in grouped.items()]
+        found += self._of_faults()
+        return [self._held(each, found) for each in (*self._gone_paths(), *found)]
+
+    def _of_uses(self, file: str, uses: list[tuple[int, Loss]]) -> Break:
+        def rank(use: tuple[int, Loss]) -> tuple[bool, int]:
+            line, loss = use
+            return bool(loss.is_open or loss.is_deferred or loss.doubt), line
+
+        line, first = min(uses, key=rank)
+        kinds = {(loss.lack, loss.use.need, loss.use.arguments): loss for _, loss in uses}
+        finding = self._finding(
+            CodeLine(file, line),
+            first,
+            lambda names: all(e.is_cured_by(names) for e in kinds.values()),
+        )
+        finding.lines = sorted({line for line, _ in uses})
+        if not self._owners.is_own(file):
+            program = self._upgrade.sources.files[file].program
+            finding.included_at = self._owners.way_in(program, self._walks.new, self._unit)
+        return finding
+
+    def _of_faults(self) -> Iterator[Break]:
+        """Yields the faults of the library's own headers, and each `#error` that is newly met."""
+        upgrade, (old, new) = self._upgrade, self._walks
+        for fault in upgrade.faults.newly(lambda: old, new):
+            program = fault.program
+            if not (program.is_users or upgrade.old.has_needs):
+                continue  # it may have had the same
+            is_own = program.is_users and self._owners.is_own(program.node)
+            here = CodeLine(program.node, fault.line)
+            site = here if is_own else self._owners.way_in(program, new, self._unit)
+            finding = self._of_lack(site, fault) if fault.lacking else self._of_error(site, fault)
+            if finding:
+                yield replace(finding, lines=[site.line], header=None if is_own else here)
+
+    def _of_lack(self, site: CodeLine, fault: Fault) -> Break | None:
+        assert fault.lacking
+        need, symbol, wanted, is_declared = lacking = fault.lacking
+        use, mark, is_cpp = need.use, fault.mark, self._walks.new.dialect.is_cpp
+        own = (each for part in use.parts for each in self._own.declarations(part, mark.order))
+        weak = (Kind.NAMESPACE, Kind.FORWARD) if is_declared else (Kind.NAMESPACE,)
+        if any(each.kind not in weak for each in own):
+            return None  # the user's code declares it before the header
+        lack = Lack.OVERLOAD if use.need is Need.CALL else Lack.DEFINITION
+        before = self._walks.old.end
+        loss = Loss(
+            use, symbol, lack if is_declared else Lack.NAME, wanted, not mark.is_sure, before, mark
+        )
+        faults = self._upgrade.faults
+        return self._finding(
+            site, loss, lambda names: faults.is_served(lacking, mark.maybe | names, is_cpp)
+        )
+
+    def _of_error(self, site: CodeLine, fault: Fault) -> Break:
+        new, program = self._walks.new, fault.program
+        is_direct = any(
+            target is program and line.piece and (file, line.piece.line) == site
+            for line, (target, _, file) in new.lines.items()
+        )
+        is_a_part = is_direct and not program.is_users
+        umbrella = self._cures.umbrella_of(program.node) if is_a_part else None
+        add = umbrella and self._upgrade.line_for(umbrella, self._walks.old)
+        unread = [each for each in fault.unread(new) if each in new.foreign_headers]
+        doubt = None if fault.mark.is_sure else Uncertainty.CONDITION
+        doubt = Uncertainty.UNREAD if unread else doubt
+        state = Lack.ERROR, Fate.CHANGED
+        finding = Break(*site, fault.symbol, "may" if doubt else "breaks", add, [], [], *state)
+        return replace(finding, error=fault.message, uncertainty=doubt, unread=unread)
+
+    def _held(self, finding: Break, found: Sequence[Break]) -> Break:
+        """Keeps the line of a gone header while something that came by it has no cure."""
+        uncured = [each for each in found if not each.add] if finding.lack is Lack.PATH else []
+        if not uncured:
+            return finding
+        lines = self._walks.old.lines.items()
+        brought = {
+            node
+            for line, (target, _, file) in lines
+            if line.piece
+            and (file, line.piece.line) == finding.site
+            and isinstance(target, Program)
+            for node in (target.node, *self._toolchain.walk(self._toolchain.old, target).targets)
+        }
+        needing = (
+            each for each in uncured if not (each.was_in and brought.isdisjoint(each.was_in))
+        )
+        return replace(finding, held_by=next((each.symbol for each in needing), None))
 
     def _gone_paths(self) -> Iterator[Break]:
         upgrade = self._upgrade
@@ -54,23 +157,34 @@ class UnitVerdicts:
             symbol = f"<{self._toolchain.new.gone[line]}>"
             certainty: Certainty = "may" if doubt else "breaks"
             place = inclusion.file, line.piece.line
-            yield Break(*place, symbol, certainty, add, [], [], Lack.PATH, fate, uncertainty=doubt)
+            finding = Break(*place, symbol, certainty, add, [], [], Lack.PATH, fate)
+            yield replace(finding, uncertainty=doubt, lines=[finding.line])
 
     def _place(self, loss: Loss) -> tuple[str, int]:
         """Returns where the name is written, which may be in one of the user's macros."""
         place = loss.use.place
-        piece = place.macro and place.macro.piece
-        if piece and (file := self._upgrade.sources.holding(piece, self._walks.new.programs)):
-            return file.path, piece.line_of(loss.use.parts[-1])
+        piece, word, new = (
+            place.macro and place.macro.piece,
+            short_name(loss.symbol),
+            self._walks.new,
+        )
+        # A macro that only names a type does not need its definition; the line that uses it does.
+        is_a_name = loss.lack is Lack.DEFINITION and place.macro and not place.macro.takes_arguments
+        if piece and not is_a_name and (word in piece.words or word not in place.piece.words):
+            file = self._upgrade.sources.holding(piece, new.programs)
+            if file and file.program not in new.borrowed and self._owners.is_own(file.path):
+                return file.path, piece.line_of(word)
         return loss.after.file, place.line
 
-    def _finding(self, loss: Loss) -> Break:
+    def _finding(self, site: CodeLine, loss: Loss, is_enough: Callable[[int], bool]) -> Break:
         old, new = self._walks
-        cures = self._upgrade.cures(self._toolchain, new.dialect)
+        if loss.lack in _CHANGES:
+            return self._of_change(site, loss)
+        cures = self._cures
         borrowed = self._upgrade.borrowed.entries
         entries = [borrowed[each] for each in loss.served_by if each in borrowed]
         sources = _givers(loss.served_by, self._upgrade.old, old) | {each.path for each in entries}
-        header = cures.header_for(loss.served_by, sources) or next(
+        header = cures.header_for(loss.served_by, sources, is_enough, loss.after.sure) or next(
             (each.line for each in entries), None
         )
         add = header and self._upgrade.line_for(header, old)
@@ -90,7 +204,7 @@ class UnitVerdicts:
         unread = self._might_supply(loss, fate)
         doubt = Uncertainty.UNREAD if unread else self._doubt(loss, fate)
         return Break(
-            *self._place(loss),
+            *site,
             loss.symbol,
             "may" if doubt else "breaks",
             add,
@@ -102,11 +216,33 @@ class UnitVerdicts:
             condition=condition,
             uncertainty=doubt,
             unread=unread,
+            is_of_c=bool(header) and not is_external(header or "") and self._came_as_c(sources),
         )
+
+    def _of_change(self, site: CodeLine, loss: Loss) -> Break:
+        doubt = Uncertainty.CONDITION if loss.is_open else loss.doubt
+        fate = _CHANGES[loss.lack]
+        finding = Break(
+            *site, loss.symbol, "may" if doubt else "breaks", None, [], [], loss.lack, fate
+        )
+        now_in = sorted(_givers(loss.served_by, self._upgrade.new, self._walks.new))
+        return replace(finding, uncertainty=doubt, now_in=now_in)
+
+    def _came_as_c(self, headers: Iterable[str]) -> bool:
+        """Tells whether one of those headers was first read inside the user's `extern "C"`."""
+        old = self._walks.old
+        for target in map(old.targets.get, headers) if old.dialect.is_cpp else ():
+            while isinstance(target, Program) and target in old.entered_by:
+                target, line = old.entered_by[target]
+                if line.piece and line.piece.is_in_linkage:
+                    return True
+        return False
 
     def _doubt(self, loss: Loss, fate: Fate) -> Uncertainty | None:
         if loss.is_open:
             return Uncertainty.CONDITION
+        if loss.doubt:
+            return loss.doubt
         if loss.lack is Lack.SPECIALISATION:
             return Uncertainty.GENERAL
         if loss.is_deferred:

@@ -22,6 +22,7 @@ from differ.report.options import options_for
 @click.option("--compile-commands", metavar="FILE", help="Take the units and their flags from it.")
 @click.option("--configuration", metavar="NAME", help="A [[configuration]]. [default: each]")
 @click.option("--compiler", metavar="PROGRAM", help="Assume the C++ library of this GCC or Clang.")
+@click.option("--strict", is_flag=True, help="Exit with 1 if anything may break, too.")
 @everything_option("Leave nothing out.")
 @accept_scope_option
 @destination_options(BREAKS_FORMATS)
@@ -36,6 +37,7 @@ def breaks_command(
     compile_commands: str | None,
     configuration: str | None,
     compiler: str | None,
+    strict: bool,
     everything: bool,
     accept_scope: bool,
     destinations: Sequence[Destination],
@@ -49,7 +51,7 @@ def breaks_command(
     Examples:
       differ breaks kiln-1.0.json kiln-1.1.json src -I include
       differ breaks compiler:g++-12 compiler:g++-13 --compile-commands build
-      differ breaks v1.0 v1.1 --compile-commands build --format patch | git apply
+      differ breaks v1.0 v1.1 src --format patch | git apply --allow-empty
     """
     if not paths and not compile_commands:
         raise click.UsageError("Name your code: a PATH, or --compile-commands FILE.")
@@ -69,4 +71,4 @@ def breaks_command(
             progress=progress,
         )
     write_result(result, BREAKS_FORMATS, destinations, options_for(config, everything))
-    return int(result.breaks)
+    return int(bool(result.findings) if strict else result.breaks)

@@ -12,6 +12,7 @@ INCLUDES = ("include", "include_next", "include_inside")  # the last stands insi
 IMPORT = "import"  # of a named module; that of a header unit is an "include"
 MODULE = "module"  # the declaration of one that can be imported
 ONCE = "once"
+ERROR = "error"
 FOLLOWED = frozenset([*BRANCHES, *SETTINGS, *INCLUDES, IMPORT, ONCE])  # they bear on what is read
 _UNDEFINED = re.compile(r"!\s*defined\s*+\(?\s*+(\w+)")
 

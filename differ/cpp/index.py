@@ -18,7 +18,7 @@ class NameIndex:
         self._by_name: dict[str, list[Declaration]] = {}
         self._by_short_name: dict[str, list[Declaration]] = {}
         self.namespaces = {"std"}
-        self.usings = self.macros = 0
+        self.usings = self.macros = self.types = self.everything = 0
         self.add(declarations)
 
     def add(self, declarations: Iterable[Declaration]) -> None:
@@ -32,6 +32,8 @@ class NameIndex:
         self.namespaces.update(each.name for each in new if each.kind is Kind.NAMESPACE)
         self.usings |= self.bits(each for each in new if each.kind is Kind.USING)
         self.macros |= self.bits(each for each in new if each.kind is Kind.MACRO)
+        self.types |= self.bits(each for each in new if each.kind is Kind.TYPE)
+        self.everything = (1 << len(self._declarations)) - 1
         self._related: dict[str, set[int]] = {}
         self._needing: dict[int, set[str]] = {}  # the reverse of that
         self.within = cache(self._within)
@@ -77,29 +79,30 @@ class NameIndex:
         """Returns the numbers of a word's declarations, and of the types behind them."""
         if word not in self._related:
             numbers = set()
-            pending, seen = [word], {word}
+            pending, seen = [word], {word, ""}
             while pending:
                 for each in self._by_short_name.get(pending.pop(), ()):
                     numbers.add(self._numbers[each])
-                    behind = short_name(target_of(each).lstrip("*"))
-                    if behind and behind not in seen:
-                        seen.add(behind)
-                        pending.append(behind)
+                    pending += (behind := set(each.type.names()) - seen)
+                    seen |= behind
             self._related[word] = numbers
             for number in numbers:
                 self._needing.setdefault(number, set()).add(word)
         return self._related[word]
 
+    def leading_from(self, word: str) -> set[str]:
+        """Returns a word, and the short names of the types for which it is an alias."""
+        pending, seen = [word], {word}
+        while pending:
+            for each in self._by_short_name.get(pending.pop(), ()):
+                if each.kind is Kind.ALIAS:
+                    pending += (behind := set(each.type.names()) - seen)
+                    seen |= behind
+        return seen
+
     def words_needing(self, bits: int) -> set[str]:
         """Returns the words, of those that `touched_by` has seen, that could need one of these."""
         return {word for number in numbers_in(bits) for word in self._needing.get(number, ())}
-
-
-def target_of(declaration: Declaration) -> str:
-    """Returns the type that an alias stands for, or that a function returns a pointer to."""
-    if declaration.kind is Kind.FUNCTION:
-        return declaration.detail.partition(" ")[2]
-    return declaration.detail if declaration.kind is Kind.ALIAS else ""
 
 
 def numbers_in(bits: int) -> Iterator[int]:

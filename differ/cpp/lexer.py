@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Self
 
-from differ.cpp.directives import BRANCHES, FOLLOWED, IMPORT, MODULE, ONCE, Directive
+from differ.cpp.directives import BRANCHES, ERROR, FOLLOWED, IMPORT, MODULE, ONCE, Directive
 
 CODE = "code"
 _HASH = r"(?:\#|%:|\?\?=)"  # with its digraph and its trigraph
@@ -53,6 +53,7 @@ class Piece(Directive):
 
     line: int
     last_line: int
+    is_in_linkage = False  # it is an `#include` inside `extern "C" {`
     _written: str  # a directive with its line breaks
 
     __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__
@@ -107,13 +108,17 @@ def split(text: str) -> list[Piece]:
     """Returns a file's pieces. Each `if` among them has its `endif`, even if the file lacks it."""
     pieces = []
     braces = 0  # that are open, but for those of `extern "C"`
+    linkages = 0
     at_ifs: list[int] = []  # of an #if, only one branch's braces count
     for piece in _pieces(without_comments(with_newlines(text))):
         if piece.name == CODE:
-            opened = piece.text.count("{") - len(_LINKAGE.findall(piece.text))
-            braces = max(braces + opened - piece.text.count("}"), 0)
+            of_c = len(_LINKAGE.findall(piece.text))
+            braces += piece.text.count("{") - of_c - piece.text.count("}")
+            braces, linkages = max(braces, 0), max(linkages + of_c + min(braces, 0), 0)
         elif piece.name == "include" and braces:
             piece = Piece.at(piece.line, "include_inside", piece.text, piece._written)
+        elif piece.name == "include":
+            piece.is_in_linkage = linkages > 0
         elif piece.name == "if":
             at_ifs.append(braces)
         elif piece.name in BRANCHES and not at_ifs:
@@ -132,7 +137,7 @@ def _pieces(text: str) -> Iterator[Piece]:
     for position, part in enumerate(_DIRECTIVE_LINE.split(text)):
         if position % 2:
             directive = directive_in(part.replace("\\\n", ""))
-            if directive and directive.name in FOLLOWED:
+            if directive and (directive.name in FOLLOWED or directive.name == ERROR):
                 yield Piece.at(line, *directive, part)
         elif part.strip(" \t\n\f\v\\"):
             piece = Piece.at(line, CODE, _LITERAL.sub(_emptied, part))

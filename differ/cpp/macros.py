@@ -51,6 +51,11 @@ class Macro:
         rest = self.text[len(self.name) :]
         return tokens_of(rest.partition(")")[2] if self.takes_arguments else rest)
 
+    @property
+    def is_a_renaming(self) -> bool:
+        """Whether it stands for one other name."""
+        return not self.takes_arguments and len(self.body) == 1 and self.body[0].isidentifier()
+
     @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(words_in(" ".join(self.body))).difference(self.parameters)
@@ -71,7 +76,7 @@ class Place(NamedTuple):
 
 
 Token = tuple[str, Place]
-_NOWHERE = Place(Piece.at(0, CODE, ""), 0)
+NOWHERE = Place(Piece.at(0, CODE, ""), 0)
 
 
 class _Spent(str):
@@ -81,7 +86,7 @@ class _Spent(str):
 def expanded_tokens(text: str, lookup: Lookup) -> list[str] | None:
     """Returns a directive's tokens with its macros expanded, or None if they make too many."""
     expander = Expander(lookup, _IN_A_DIRECTIVE)
-    tokens = expander.expand([(token, _NOWHERE) for token in tokens_of(text)])
+    tokens = expander.expand([(token, NOWHERE) for token in tokens_of(text)])
     return None if expander.has_given_up else [token for token, _ in tokens]
 
 

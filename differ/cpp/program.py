@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from differ.cpp.directives import (
+    ERROR,
     IMPORT,
     INCLUDES,
     ONCE,
@@ -21,8 +22,11 @@ from differ.cpp.expressions import macro_name, macro_wanted_undefined, parse, wr
 from differ.cpp.index import NameIndex
 from differ.cpp.lexer import CODE, Piece
 from differ.cpp.macros import Macro
-from differ.cpp.names import Declaration, declared_by
+from differ.cpp.names import NEED, Declaration, declared_by
+from differ.cpp.needs import need_of_include
 from differ.cpp.search import header_name
+
+_LONGEST_MESSAGE = 200  # characters of an `#error`
 
 
 class Line(Struct, eq=False):
@@ -60,9 +64,23 @@ class Setting(NamedTuple):
         return 0 if self.number is None else 1 << self.number
 
 
+class Stop(Struct, eq=False):
+    """An `#error`."""
+
+    line: int
+    message: str
+
+
+class Needs(Struct, eq=False):
+    """What a stretch of a library's header takes from other files."""
+
+    texts: list[str]
+
+
 class Alternative(Struct, eq=False, dict=True):
     condition: str | None  # None for an `#else`
     actions: list["Action"]
+    piece: Piece | None = None  # its directive, if that is in the user's code
 
     @cached_property
     def declared(self) -> int:
@@ -86,7 +104,8 @@ class Choice(NamedTuple):
     alternatives: list[Alternative]
 
 
-Action = int | Piece | Line | Setting | Choice  # an integer has the bits of some declarations
+# An integer has the bits of some declarations.
+Action = int | Piece | Line | Setting | Choice | Stop | Needs
 
 
 class Program(Struct, eq=False):
@@ -117,12 +136,20 @@ def program_of(node: str, steps: Sequence[Directive], index: NameIndex, is_users
         if declared:
             body.append(index.bits(declared))
             declared = []
+        if step.name == NEED:
+            if not (body and isinstance(needs := body[-1], Needs)):
+                body.append(needs := Needs([]))
+            needs.texts.append(step.text)
+            continue
         if branch and branch not in bodies:
             if branch.earlier is None:
                 choices[branch.first] = Choice([])
                 body.append(choices[branch.first])
             bodies[branch] = []
-            choices[branch.first].alternatives.append(Alternative(branch.test, bodies[branch]))
+            piece = step if isinstance(step, Piece) else None
+            choices[branch.first].alternatives.append(
+                Alternative(branch.test, bodies[branch], piece)
+            )
         body = bodies[branch]
         body += _actions(step, index)
     body += [index.bits(declared)] if declared else []
@@ -141,7 +168,11 @@ def _actions(step: Directive, index: NameIndex) -> list[Action]:
         definition = Macro(step.text, piece) if step.name == "define" else None
         return [Setting(step.name, name, definition, index.macro_number(name))]
     if step.name in INCLUDES or step.name == IMPORT:
-        return [Line(step.text, step.name, piece)]
+        need = need_of_include(piece) if piece else None
+        return [*([Needs([need.step.text])] if need else []), Line(step.text, step.name, piece)]
+    if step.name == ERROR:
+        line, _, message = (str(piece.line), "", step.text) if piece else step.text.partition(" ")
+        return [Stop(int(line) if line.isdecimal() else 1, message[:_LONGEST_MESSAGE] or '""')]
     return [piece] if piece and step.name == CODE else []
 
 

@@ -6,17 +6,22 @@ Where a compiler stops at the innermost match, this takes them all. That can onl
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from differ.cpp.index import NameIndex, target_of
+from differ.cpp.index import NameIndex
 from differ.cpp.names import Declaration, Kind, namespace_of, qualified
 from differ.cpp.scan.facts import Need, Use
 
 _DEEPEST = 8  # aliases of aliases
+_UNNAMED = (Kind.MACRO, Kind.USING, Kind.FRIEND)  # no lookup finds them
 _TYPES = (Kind.TYPE, Kind.FORWARD, Kind.SPECIALISATION, Kind.ALIAS)
 
 
 class Resolved(NamedTuple):
     declarations: list[Declaration]
-    looks_inside: bool = False  # the name goes on, into a type
+    member: str = ""  # by which the name goes on, into a type
+
+    @property
+    def looks_inside(self) -> bool:
+        return bool(self.member)
 
     @property
     def is_declared(self) -> bool:
@@ -48,7 +53,7 @@ class Sight:
         usings = [name for scope in use.scope.outwards() for name in scope.usings]
         found = self._lookup(use.parts, use.scope.namespace, usings)
         if use.is_tag:
-            return Resolved([d for d in found.declarations if d.kind in _TYPES], found.looks_inside)
+            return Resolved([d for d in found.declarations if d.kind in _TYPES], found.member)
         return found
 
     def serving(self, use: Use, found: Resolved, need: Need | None = None) -> list[Declaration]:
@@ -70,16 +75,13 @@ class Sight:
             return [each] if is_the_one or not self._index.has_definition(each.name) else []
         if each.kind is Kind.FORWARD:
             return [each] if each.detail == "enum" and need is not Need.INSIDE else []
-        target = target_of(each)
-        if each.kind is Kind.FUNCTION and need is Need.CALL:
-            if not _takes(each, use.arguments):
-                return []
-            need, target = Need.INSIDE, target if use.is_looked_into else ""
-        elif each.kind is not Kind.ALIAS or (target[:1] == "*" and need is not Need.INSIDE):
+        if each.kind is Kind.FUNCTION:
+            return [each] if need is not Need.CALL or each.takes(use.arguments) else []
+        target = each.type
+        is_followed = each.kind is Kind.ALIAS and (not target.levels or need is Need.INSIDE)
+        if not (is_followed and target.name) or depth > _DEEPEST:
             return [each]
-        if not target or depth > _DEEPEST:
-            return [each]
-        behind = self._lookup(tuple(target.lstrip("*").split("::")), namespace_of(each.name))
+        behind = self._lookup(tuple(target.name.split("::")), namespace_of(each.name))
         others = [other for other in behind.declarations if other != each]
         if not others or behind.looks_inside:
             return [each]
@@ -101,13 +103,13 @@ class Sight:
                 return Resolved(found)
             spaces = self._as_namespaces(names, found)
             if not spaces or any(each.kind in (Kind.TYPE, Kind.FORWARD) for each in found):
-                return Resolved([each for each in found if each.kind in _TYPES], True)
+                return Resolved([each for each in found if each.kind in _TYPES], parts[position])
         return Resolved([])
 
     def _named(self, short: str, names: list[str]) -> list[Declaration]:
         found = [each for name in names for each in self._index.named(name, self.bits)]
         found += [each for each in self._own(short) if each.name in names]
-        return [each for each in found if each.kind not in (Kind.MACRO, Kind.USING)]
+        return [each for each in found if each.kind not in _UNNAMED]
 
     def _as_namespaces(self, names: list[str], found: list[Declaration]) -> list[str]:
         spaces = [name for name in names if name in self._index.namespaces]
@@ -143,10 +145,3 @@ def _enclosing(namespace: str) -> list[str]:
 
 def _spelled(written: str, spaces: list[str]) -> list[str]:
     return [written[2:]] if written[:2] == "::" else [qualified(s, written) for s in spaces]
-
-
-def _takes(function: Declaration, arguments: int | None) -> bool:
-    least, _, most = function.detail.partition(" ")[0].partition("-")
-    if arguments is None or not least.isdecimal():
-        return True
-    return int(least) <= arguments and not (most.isdecimal() and arguments > int(most))

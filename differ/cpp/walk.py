@@ -15,7 +15,7 @@ from differ.cpp.lexer import Piece
 from differ.cpp.library import Dialect, dialect_for
 from differ.cpp.macros import FREE, UNDEFINED, Candidates, Macro, expanded_tokens
 from differ.cpp.platform import Platform
-from differ.cpp.program import Action, Choice, Line, Program, Setting, declared_by_all
+from differ.cpp.program import Action, Choice, Line, Needs, Program, Setting, Stop, declared_by_all
 from differ.cpp.search import header_name
 from differ.paths import Edge, bare, external
 
@@ -72,6 +72,14 @@ class Inclusion(NamedTuple):
     file: str
 
 
+class Decision(NamedTuple):
+    """How an `#if` or an `#elif` of the user's code came out."""
+
+    truth: bool | None
+    choice: Choice
+    mark: Mark
+
+
 class _Frame(NamedTuple):
     actions: Iterator[Action]
     program: Program
@@ -112,6 +120,9 @@ class Walk:
         self.sure = self.maybe = 0
         self.definitions = dict(platform.given)  # the last of each macro, even if undefined
         self.marks: dict[Piece, Mark] = {}
+        self.tests: dict[Piece, Decision] = {}
+        self.checks: list[tuple[Stop | Needs, Program, Mark]] = []
+        self.entered_by: dict[Program, tuple[Program, Line]] = {}  # at its first reading
         self.lines: dict[Line, Inclusion] = {}
         self.edges: list[Edge] = []  # from the release's files
         self.unread: list[tuple[Unread, Program]] = []  # with the includer
@@ -124,6 +135,10 @@ class Walk:
     @property
     def programs(self) -> list[Program]:
         return list(self._visits)
+
+    @property
+    def end(self) -> Mark:
+        return self._here(_Frame(iter(()), Program("", True, []), is_sure=True, is_nested=False))
 
     @property
     def foreign_headers(self) -> set[str]:
@@ -148,6 +163,8 @@ class Walk:
                 self._see(action, frame.is_sure)
             elif isinstance(action, Piece):
                 self._mark(action, frame)
+            elif isinstance(action, Needs | Stop):
+                self.checks.append((action, frame.program, self._here(frame)))
             else:
                 if isinstance(action, Line):
                     self._include(action, frame)
@@ -201,10 +218,12 @@ class Walk:
     def _mark(self, piece: Piece, frame: _Frame) -> None:
         earlier = self.marks.get(piece)
         if earlier is None or frame.is_sure > earlier.is_sure:
-            order = earlier.order if earlier else len(self.marks)
-            counts = order, len(self.edges), len(self.unread)
-            state = self.sure, self.maybe, frame.is_sure, frame.is_nested, frame.entry is not None
-            self.marks[piece] = Mark(*state, *counts, frame.program.node)
+            mark = self._here(frame)
+            self.marks[piece] = mark._replace(order=earlier.order) if earlier else mark
+
+    def _here(self, frame: _Frame) -> Mark:
+        state = self.sure, self.maybe, frame.is_sure, frame.is_nested, frame.entry is not None
+        return Mark(*state, len(self.marks), len(self.edges), len(self.unread), frame.program.node)
 
     def _include(self, line: Line, frame: _Frame) -> None:
         includer = frame.program
@@ -218,6 +237,8 @@ class Walk:
         elif frame.entry is None and (line not in self.lines or frame.is_sure):
             self.lines[line] = Inclusion(target, frame.is_sure, includer.node)
         if isinstance(target, Program):
+            if target not in self._visits:
+                self.entered_by[target] = includer, line
             entry = (
                 frame.entry
                 if includer.is_users
@@ -262,6 +283,8 @@ class Walk:
         for branch in choice.alternatives:
             condition = branch.condition
             truth = True if condition is None else remembered_truth(condition, self._candidates)
+            if branch.piece and condition and branch.piece not in self.tests:
+                self.tests[branch.piece] = Decision(truth, choice, self._here(frame))
             if truth is not False:
                 is_sure &= truth is True
                 taken.append(branch)

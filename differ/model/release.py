@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from differ.cpp.headers import is_only_cpp, is_platform, is_standard
 from differ.cpp.index import NameIndex
 from differ.cpp.library import Dialect, library
-from differ.cpp.names import Declaration, FileNames, Kind, declarations_in
+from differ.cpp.names import Declaration, FileNames, Kind, Members, declarations_in, have_needs
 from differ.cpp.options import Command, Options
 from differ.cpp.platform import platform_for
 from differ.cpp.program import Line, Program, program_of
@@ -199,6 +199,13 @@ class Release:
     def files_with(self, declaration: Declaration) -> list[str]:
         return self.declaring.get(declaration.name, {}).get(declaration, [])
 
+    def offers(self, declaration: Declaration, dialect: Dialect) -> bool:
+        """Tells whether some header has a declaration, be it the release's or the platform's."""
+        if self.files_with(declaration) or (self.system and self.system.files_with(declaration)):
+            return True
+        is_replaced = (self.is_cpp_library or self.system) and "::" in declaration.name
+        return not is_replaced and declaration in dialect.homes
+
     @cached_property
     def includers(self) -> dict[str, list[str]]:
         """The files that include each node, under any condition."""
@@ -207,6 +214,18 @@ class Release:
             for line in file.lines:
                 found.setdefault(line.target, []).append(path)
         return found
+
+    @cached_property
+    def classes(self) -> dict[str, Members]:
+        found: dict[str, Members] = {}
+        for names in self.names.values():
+            for name, members in (names.classes or {}).items():
+                found[name] = found[name].joined(members) if name in found else members
+        return found
+
+    @cached_property
+    def has_needs(self) -> bool:
+        return have_needs(self.names)
 
     @cached_property
     def members(self) -> frozenset[str]:

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from differ.breaks.finding import Break, Breaks, Certainty, Fate, Lack, Uncertainty
+from differ.breaks.finding import Break, Breaks, Certainty, CodeLine, Fate, Lack, Uncertainty
 from differ.notices import Notice
 from differ.report.formats import markdown, patch, text
 from differ.report.formats.ci import Annotation, Review, RuleText, ci_formats, fingerprint
@@ -36,6 +36,12 @@ _LACKS = {
     Lack.DEFINITION: "Only a forward declaration is left. ",
     Lack.OVERLOAD: "This overload is missing. ",
     Lack.SPECIALISATION: "This specialisation is missing. ",
+    Lack.TEST: "The #if goes another way without this macro. ",
+}
+_CHANGES = {
+    Lack.MEMBER: "The class no longer has this member.",
+    Lack.SIGNATURE: "It no longer takes that many arguments.",
+    Lack.CONST: "Its type has gained a const that this line does not fit.",
 }
 _DOUBTS = {
     Uncertainty.CONDITION: "It depends on an #if that differ cannot evaluate.",
@@ -43,8 +49,11 @@ _DOUBTS = {
     Uncertainty.GENERAL: "The general template may do.",
     Uncertainty.DEPENDENT: "It breaks where this template is instantiated.",
     Uncertainty.UNLISTED: "The header may only have left the docs.",
+    Uncertainty.TYPES: "It depends on types that differ does not work out.",
+    Uncertainty.BASE: "A base class that differ could not read may have it.",
+    Uncertainty.BRANCH: "The code may compile either way.",
 }
-_NAME, _PATH = "lost-name", "gone-header"
+_NAME, _PATH, _CHANGE = "lost-name", "gone-header", "changed-declaration"
 
 
 def outline(result: Breaks, options: ReportOptions) -> Outline:
@@ -66,7 +75,7 @@ def outline(result: Breaks, options: ReportOptions) -> Outline:
 def not_judged(result: Breaks) -> str:
     standards = " and ".join(each.upper() for each in result.standards)
     return (
-        "Not judged: changed signatures, class members, operators and behaviour, or standard "
+        "Not judged: the types in signatures, operators and behaviour, or standard "
         f"headers other than those of {result.platform} in {standards}."
     )
 
@@ -87,6 +96,14 @@ def _files(findings: list[Break], result: Breaks, options: ReportOptions) -> lis
         units = sorted({unit for each in own for unit in each.units})
         is_alone = units == [own[0].file]
         through = [] if is_alone else [", included by ", *listing(units, 2, options)]
+        if others := sorted({unit for each in own for unit in each.may_units}.difference(units)):
+            through += ["; it may also break ", *listing(others, 2, options)]
+        if way_in := own[0].included_at:
+            through += [
+                Quiet(" (another package's header, reached from "),
+                Node(f"{way_in.file}:{way_in.line}"),
+                Quiet(")"),
+            ]
         by_cure: dict[tuple[object, ...], list[Break]] = {}
         for each in own:
             key = each.add, *explanation(each, result), *each.configurations
@@ -101,7 +118,12 @@ def _files(findings: list[Break], result: Breaks, options: ReportOptions) -> lis
 def _cure(findings: list[Break], result: Breaks, options: ReportOptions) -> Item:
     def use(each: Break) -> Item:
         source = [Item([Code(each.source)])]
-        return Item([Node(f"{each.file}:{each.line}"), "  ", Code(each.symbol)], children=source)
+        others = [str(line) for line in each.lines if line != each.line]
+        limit = len(others) if options.everything else 5
+        also = [Quiet(f"  also at {some(others, limit)}")] if others else []
+        return Item(
+            [Node(f"{each.file}:{each.line}"), "  ", Code(each.symbol), *also], children=source
+        )
 
     finding = findings[0]
     where = f" in {', '.join(finding.configurations)}" if finding.configurations else ""
@@ -112,8 +134,19 @@ def _cure(findings: list[Break], result: Breaks, options: ReportOptions) -> Item
 
 def cure(finding: Break) -> list[str]:
     if finding.add:
-        verb = "Write " if finding.lack is Lack.PATH else "Add "
-        return [verb, Code(f"#include {finding.add}")]
+        line = Code(f"#include {finding.add}")
+        if finding.replaces:
+            return ["Write ", line]
+        above = [" above ", Node("{}:{}".format(*finding.site))]
+        is_elsewhere = finding.header or finding.included_at
+        return [
+            "Add ",
+            line,
+            *[" inside ", Code('extern "C"')] * finding.is_of_c,
+            *above * bool(is_elsewhere),
+        ]
+    if finding.lack is Lack.CLASH:
+        return ["Rename or remove your own declaration"]
     if finding.lack is Lack.USING:
         return ["Write the name with its namespace"]
     return ["Remove the line" if finding.lack is Lack.PATH else "No include cures this"]
@@ -121,15 +154,36 @@ def cure(finding: Break) -> list[str]:
 
 def explanation(finding: Break, result: Breaks) -> list[str]:
     """Says why the symbol no longer arrives, and why that may not matter."""
-    parts = [_LACKS.get(finding.lack, ""), *_fate(finding, result)]
+    parts = [*_in_header(finding, result), _LACKS.get(finding.lack, ""), *_fate(finding, result)]
     if finding.uncertainty is Uncertainty.UNREAD:
-        parts += [" ", *_some(finding.unread, result), " might supply it."]
+        might = " might prevent it." if finding.lack is Lack.ERROR else " might supply it."
+        parts += [" ", *_some(finding.unread, result), might]
     elif finding.uncertainty:
         parts.append(f" {_DOUBTS[finding.uncertainty]}")
     return [part for part in parts if part]
 
 
+def _in_header(finding: Break, result: Breaks) -> list[str]:
+    if finding.header is None:
+        return []
+    file, line = finding.header
+    said = "stops at line {}. " if finding.lack is Lack.ERROR else "itself needs it at line {}. "
+    return [*_some([file], result), f" {said.format(line)}"]
+
+
 def _fate(finding: Break, result: Breaks) -> list[str]:
+    if finding.lack in _CHANGES:
+        return [_CHANGES[finding.lack]]
+    if finding.lack is Lack.ERROR:
+        return ["The upgrade leads to ", Code(f"#error {finding.error}"), "."]
+    if finding.lack is Lack.CLASH:
+        return [
+            "It clashes with the name in ",
+            *(_some(finding.now_in, result) or ["the library"]),
+            ".",
+        ]
+    if finding.header and not finding.was_in and finding.add:
+        return ["Nothing before it declares that."]
     if finding.lack is Lack.USING:
         return ["The library no longer has the using-directive that made it visible."]
     if finding.lack is Lack.PATH:
@@ -162,6 +216,11 @@ def _some(nodes: Sequence[str], result: Breaks) -> list[str]:
     return first_few([result.spellings.get(node, node) for node in nodes], 2)
 
 
+class CodeLineRecord(Struct):
+    file: str
+    line: int
+
+
 class BreakRecord(Struct):
     """A symbol in one file, at its first use. Paths of your code are from the current folder."""
 
@@ -182,6 +241,15 @@ class BreakRecord(Struct):
     may_units: list[str]
     configurations: list[str]
     message: str
+    lines: list[int]  # of each use in the file
+    now_in: list[str]
+    header: CodeLineRecord | None  # the library's line that fails, if this one is its #include
+    error: str | None
+    included_at: (
+        CodeLineRecord | None
+    )  # your line that leads here, if this is another package's file
+    is_of_c: bool
+    held_by: str | None
 
 
 class BreaksRecord(Struct):
@@ -215,6 +283,9 @@ def _render_json(result: Breaks, options: ReportOptions) -> str:
 def _record(finding: Break, result: Breaks) -> BreakRecord:
     fields = asdict(finding)
     fields["causes"] = [CauseRecord(*edge) for edge in finding.causes]
+    fields |= {
+        key: CodeLineRecord(*site) for key, site in fields.items() if isinstance(site, CodeLine)
+    }
     return BreakRecord(**fields, message="".join(explanation(finding, result)))
 
 
@@ -222,14 +293,19 @@ def _review(result: Breaks) -> Review:
     rules = {
         _NAME: RuleText("A name no longer arrives after the upgrade", not_judged(result)),
         _PATH: RuleText("An included header is gone after the upgrade", ""),
+        _CHANGE: RuleText("A declaration no longer fits the code after the upgrade", ""),
     }
     found = [_annotation(each, result) for each in result.findings]
     return Review(found, result.warnings, rules, list(rules), category="differ-breaks/")
 
 
 def _annotation(finding: Break, result: Breaks) -> Annotation:
-    rule = _PATH if finding.lack is Lack.PATH else _NAME
-    lead = "" if finding.lack is Lack.PATH else f"{finding.symbol} no longer arrives. "
+    if finding.lack is Lack.PATH:
+        rule, lead = _PATH, ""
+    elif finding.lack in (*_CHANGES, Lack.CLASH, Lack.ERROR):
+        rule, lead = _CHANGE, f"{finding.symbol}: "
+    else:
+        rule, lead = _NAME, f"{finding.symbol} no longer arrives. "
     details = [f"Fix: {''.join(cure(finding))}", f"Units: {some(finding.units, 5)}"]
     return Annotation(
         rule=rule,
@@ -239,7 +315,7 @@ def _annotation(finding: Break, result: Breaks) -> Annotation:
         path=finding.file,
         line=finding.line,
         subject=printable(f"{finding.file}: {finding.symbol}"),
-        fingerprint=fingerprint(rule, finding.file, finding.symbol),
+        fingerprint=fingerprint(rule, finding.file, finding.symbol + (finding.error or "")),
     )
 
 

@@ -106,6 +106,8 @@ def _encode_names(names: dict[str, FileNames]) -> str:
     def entry(path: str) -> str:
         file = names[path]
         facts = f'"members": {_inline(file.members)}, "from_index": {_inline(file.from_index)}'
+        if file.classes is not None:
+            facts += f', "classes": {_inline(file.classes)}'
         return f'  {_inline(path)}: {{{facts}, "steps": {_block(map(_inline, file.steps), 4)}}}'
 
     return ' "names": {\n' + ",\n".join(map(entry, sorted(names))) + "},\n"

@@ -62,7 +62,7 @@ def test_the_report_has_the_line_the_cause_and_the_cure_and_ends_with_its_limits
     sound = breaks({}, "src/c.cpp", code=0).stdout
     assert "safe" not in sound.lower()
     assert sound.splitlines()[-1] == lines[-1]
-    assert lines[-1].startswith("Not judged: changed signatures")
+    assert lines[-1].startswith("Not judged: the types in signatures")
 
 
 def test_every_format_has_the_finding(breaks, tmp_path):

@@ -110,7 +110,7 @@ BROKEN = {
     "macro.c": (C + "int new = EXIT_FAILURE;", "EXIT_FAILURE <stdlib.h>"),
     "tag.c": (C + "void f(void) { struct tm now; }", "tm <time.h>"),
     "typedef.c": (C + "int f(lib_node_ptr n) { return n->value; }", "lib_node_ptr <lib/node.h>"),
-    "returned.c": (C + "int f(void) { return lib_root()->value; }", NODE),
+    "returned.c": (C + "int f(void) { return lib_root()->value; }", "lib_node_t <lib/node.h>"),
     "namesake.c": ("#include <lib/sized.h>\nint f(struct lib_stat *s) { return lib_stat(s); }", "lib_stat <lib/stat.h>"),
 }  # fmt: skip
 SOUND = {

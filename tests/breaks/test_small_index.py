@@ -2,7 +2,7 @@
 
 import pytest
 
-from differ.cpp.index import NameIndex, target_of
+from differ.cpp.index import NameIndex
 from differ.cpp.names import Declaration, Kind
 
 LIB = Declaration(Kind.NAMESPACE, "lib")
@@ -97,4 +97,4 @@ def test_a_declaration_is_needed_by_the_words_that_touched_it(index):
     ids=["alias", "returned", "plain function", "using-directive"],
 )
 def test_only_aliases_and_functions_lead_to_a_type(declaration, target):
-    assert target_of(declaration) == target
+    assert declaration.type.text == target

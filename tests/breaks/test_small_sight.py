@@ -51,7 +51,7 @@ LOOKUPS = {
 
 @pytest.mark.parametrize(("seen", "name", "expected"), LOOKUPS.values(), ids=LOOKUPS)
 def test_a_name_is_found_in_the_namespaces_that_are_open(seen, name, expected):
-    assert sight_of(seen).resolve(name) == (declared(expected), False)
+    assert sight_of(seen).resolve(name) == (declared(expected), "")
 
 
 INSIDE = {
@@ -64,7 +64,7 @@ INSIDE = {
 
 @pytest.mark.parametrize(("seen", "name", "expected"), INSIDE.values(), ids=INSIDE)
 def test_a_lookup_stops_at_a_type(seen, name, expected):
-    assert sight_of(seen).resolve(use(name)) == (declared(expected), True)
+    assert sight_of(seen).resolve(use(name)) == (declared(expected), "x")
 
 
 def test_the_users_namespaces_and_names_are_in_sight():
@@ -106,7 +106,6 @@ SERVING = {
     "uncounted": ("function f 1-1", call(None), "function f 1-1"),
     "unknown parameters": ("function f", call(1), "function f"),
     "result": ("function f 0-0 U, forward U", call(0), "function f 0-0 U"),
-    "into the result": ("function f 0-0 U, type U", call(0, is_looked_into=True), "type U"),
     "constructor": ("type f", call(1), "type f"),
     "function, not called": ("function T 1-1 U, forward U", VALUE, "function T 1-1 U"),
 }  # fmt: skip

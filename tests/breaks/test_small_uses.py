@@ -149,7 +149,7 @@ def test_a_use_breaks_if_only_the_dropped_header_served_it(kept, dropped, code, 
 CHANGES = {
     "function to macro": ("int f();", "#define f() 1", "int i = f();", ""),
     "macro to function": ("#define M(x) x", "int M(int);", "int i = M(1);", ""),
-    "signature": ("int f(int);", "int f(int, int);", "int i = f(1);", ""),
+    "signature": ("int f(int);", "int f(int, int);", "int i = f(1);", "2 f signature"),
     "specialisation removed": (GENERAL + SPECIAL, GENERAL, "S<A> s;", ""),
     "class to namespace": ("struct C { static int f(); };", "namespace C { int g(); }", "int i = C::f();", "2 C::f name"),
     "class to namespace, with the member": ("struct C { static int f(); };", "namespace C { int f(); }", "int i = C::f();", ""),
@@ -160,7 +160,7 @@ CHANGES = {
 
 
 @pytest.mark.parametrize(("before", "after", "code", "expected"), CHANGES.values(), ids=CHANGES)
-def test_a_changed_declaration_breaks_only_if_its_name_is_lost(before, after, code, expected):
+def test_a_changed_declaration_breaks_only_what_it_no_longer_fits(before, after, code, expected):
     old, new = (release({"lib/core.h": text + "\n"}) for text in (before, after))
     assert told(findings(old, new, {"a.cpp": f"{CORE}{code}\n"})) == expected
 

@@ -46,7 +46,7 @@ CURES = {
     "the overload": ("int f(int); int f(int, int);", {"one": "int f(int);", "two": "int f(int, int); int a;"}, "int i = f(1, 2);", "moved <lib/two.h>"),
     "most overloads": ("int f(int); int f(int, int = 0);", {"one": "int f(int);", "two": "int f(int); int f(int, int = 0);"}, "int i = f(1);", "moved <lib/two.h>"),
     "alias and type": (W + "typedef W A;", {"a": "typedef struct W A;", "all": W + "typedef W A; int a;"}, "A a;", "moved <lib/all.h>"),
-    "alias apart from its type": (W + "typedef W A;", {"a": "typedef W A;", "w": W}, "A a;", "moved <lib/a.h>"),
+    "alias apart from its type": (W + "typedef W A;", {"a": "typedef W A;", "w": W}, "A a;", "internal None"),
     "alias removed": (W + "typedef W A;", {"w": W}, "A a;", "removed None"),
     "internal": (W, {"detail/w": W}, "W w;", "internal None"),
     "by its includer": (W, {"detail/w": W, "detail/x": "@detail/w", "api": "@detail/x"}, "W w;", "moved <lib/api.h>"),

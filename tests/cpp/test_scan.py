@@ -3,6 +3,7 @@
 import pytest
 
 from differ.cpp.lexer import split
+from differ.cpp.names import Kind
 from differ.cpp.scan.facts import Need
 from differ.cpp.scan.statements import scan
 from differ.cpp.scan.stream import Stream
@@ -16,9 +17,19 @@ def facts_of(code, is_cpp, wants_uses=True):
 
 
 def declared(facts):
-    found = [f"{d.kind} {d.name} {d.detail}".strip() for d, _ in facts.declarations]
+    """A function is shown with its numbers of arguments, and the type that it points to."""
+
+    def detail(each):
+        if each.kind in (Kind.FUNCTION, Kind.FRIEND):
+            pointed = "" if each.type.is_made else each.type.name
+            return f"{each.detail.split()[0].partition('<')[0]} {pointed}"
+        if each.kind is Kind.ALIAS:
+            return "*" * each.type.levels + each.type.name
+        return "" if each.kind is Kind.VARIABLE else each.detail
+
+    found = [f"{d.kind} {d.name} {detail(d)}".strip() for d, _ in facts.declarations]
     found += (f"inline {name}" for name in sorted(facts.inline_namespaces))
-    found += (f"{c.name}:{'+'.join(c.bases)}{{{' '.join(c.members)}}}" for c in facts.classes)
+    found += (f"{c.name}:{'+'.join(c.bases)}{{{' '.join(c.scope.names)}}}" for c in facts.classes)
     return ", ".join(found)
 
 
@@ -29,15 +40,16 @@ def used(facts):
         need = NEEDS.get(use.need, f"({'?' if use.arguments is None else use.arguments})")
         name = "struct " * use.is_tag + "::".join(use.parts)
         name += f"<{use.specialised}>" * bool(use.specialised)
-        marks = need + "." * use.is_looked_into + "?" * use.is_dependent
+        marks = need + "?" * use.is_dependent
         return name + marks + f"@{use.scope.namespace}" * bool(use.scope.namespace)
 
-    accesses = (f"[{access.variable.parts[0]}{access.by}]" for access in facts.accesses)
-    return " ".join([*map(shown, facts.uses), *accesses])
+    return " ".join(map(shown, facts.uses))
 
 
 # The code, what it declares, and what it uses. ` | ` is a line break. None is not checked.
 CPP = [
+    ("T (min)(U a);", "function min 1-1", "U T"),
+    ("typedef struct _IO_FILE FILE;", "alias FILE _IO_FILE, forward _IO_FILE", "struct _IO_FILE"),
     ("T a, *b, c[2];", "variable a, variable b, variable c", "T! T T!"),
     ("extern T a; static U b;", "variable a, variable b", "T U!"),
     ("const T &a = b, d{e};", "variable a, variable d", "T b T! e"),
@@ -55,10 +67,10 @@ CPP = [
         "T U!",
     ),
     ("alignas(T) char a[sizeof(U)];", "variable a", "U!"),
-    ("typedef T A, *B, C[2], (*D)(U);", "alias A T, alias B *T, alias C, alias D", "T T T T U"),
+    ("typedef T A, *B, C[2], (*D)(U);", "alias A T, alias B *T, alias C *T, alias D", "T T T T U"),
     (
         "typedef struct S S; typedef struct { T a; } U;",
-        "alias S S, forward S, alias U, :{a}",
+        "alias S S, forward S, alias U, U:{a}",
         "struct S T!",
     ),
     ("typedef T F(U); typedef const n::T &R;", "alias F, alias R *n::T", "U T n::T"),
@@ -127,7 +139,7 @@ CPP = [
     ("T f(U (*g)(V), W (&a)[2]);", "function f 2-2", "U V W T"),
     (
         "auto f() -> T; auto g() noexcept(h<U>()) -> V<W> * { }",
-        "function f 0-0, function g 0-0",
+        "function f 0-0, function g 0-0 V",
         None,
     ),
     (
@@ -140,7 +152,11 @@ CPP = [
         "function f 0-0 S, forward S, function g 0-0, forward E",
         "struct S struct E",
     ),
-    ('T operator+(U, V); T operator()(U); T operator""_x(U);', "", "U V T U T U T"),
+    (
+        'T operator+(U, V); T operator()(U); T operator""_x(U);',
+        'function operator""_x 1-1',
+        "U V T U T U T",
+    ),
     (
         "T C::f(U) const { V v; } C::C() : a(g(1)), b{h} { } C::~C() { }",
         "",
@@ -150,7 +166,7 @@ CPP = [
     (
         "C::C() try : a(x)... { g(); } catch (const E &e) { e.what(); } catch (F f) { }",
         "",
-        "C! x@C g(0)@C E@C F!@C E->@C",
+        "C! x@C g(0)@C E@C F!@C",
     ),
     (
         "T f() = delete; T g() try { h(); } catch (...) { }",
@@ -172,7 +188,7 @@ CPP = [
     ),
     (
         "class A final : public B, private virtual n::C<T> { };",
-        "type A, A:B+C{}",
+        "type A, A:B+n::C{}",
         "B! T n::C<T>! A",
     ),
     (
@@ -183,17 +199,17 @@ CPP = [
     ("struct [[x]] alignas(8) A { } a, *b;", "type A, variable a, variable b, A:{}", "A! A"),
     (
         "struct A { union { T a; U b; }; struct { V c; } d; };",
-        "type A, A:{a b d}, :{c}",
+        "type A, A:{a b d}, d:{c}",
         "T! U! V! A",
     ),
     (
         "struct A { friend class F; friend T g(U); friend H; public: V v; };",
-        "type A, function g 1-1, A:{v}",
+        "type A, friend g 1-1, A:{v}",
         None,
     ),
     (
         "struct A { A(); explicit A(T t) : m(t) { } ~A(); virtual U f() override = 0; T m; };",
-        "type A, A:{f m}",
+        "type A, A:{~ f m}",
         "T! U T! A",
     ),
     (
@@ -204,7 +220,7 @@ CPP = [
     (
         "struct A { void f() { later(); g(); m.x(); } void later(); T m; };",
         "type A, A:{f later m}",
-        "g(0) T! A T->",
+        "g(0) T! A",
     ),
     (
         "struct A::B { T a; }; struct n::C::D : E { U u; };",
@@ -218,10 +234,10 @@ CPP = [
     ),
     (
         "enum { A, B = A + X }; enum E : T { C }; enum class F { D = Y };",
-        "enumerator A, enumerator B, type E, enumerator C, type F",
+        "enumerator A, enumerator B, type E, enumerator C, type F, F:{D}",
         "A X T! E Y F",
     ),
-    ("enum struct API G : n::T { H } g;", "type G, variable g", "n::T! G!"),
+    ("enum struct API G : n::T { H } g;", "type G, variable g, G:{H}", "n::T! G!"),
     (
         "template <class T, int N = K, U V, typename = W, n::C> struct A : B<T> { T t; X<N> x; };",
         "type A, A:B{t x}",
@@ -248,18 +264,18 @@ CPP = [
     (
         "template <class T> void f() { V<T>::template g<U>(); x.template h<W>(); }",
         "function f 0-0",
-        "struct T U V::g<U>(0)? x W [x.]",
+        "struct T U V::g<U>(0)? x W",
     ),
     ('static_assert(is_x<T>::value, "x"); T after;', "variable after", "T is_x::value<T> T!"),
     (
         "void f() { T a; U *b = c; V d(e), g{h}; static W i[2]; a.x; b->x; d << 1; i[0]; }",
         "function f 0-0",
-        "T! U c V! e V! h W! T-> U-> V-> W!",
+        "T! U c V! e V! h W!",
     ),
     (
         "void f() { a * b; c = d; e(g); h.i(j); ::k(); n::l++; }",
         "function f 0-0",
-        "a c d e(1) g h j ::k(0) n::l [h.]",
+        "a c d e(1) g h j ::k(0) n::l",
     ),
     (
         "void f() { a < b; c < d && e > g; h<i>(j); k < l ? m > n : o; }",
@@ -281,13 +297,13 @@ CPP = [
     (
         "void f() { if (T a = g()) a.x; else if (b & c) h(); if constexpr (k) { } }",
         "function f 0-0",
-        "T! g(0) b c h(0) k T->",
+        "T! g(0) b c h(0) k",
     ),
     (
         "void f() { for (T a = b; a < c; ++a) { } for (const U &u : v) u.x; while (w) x(); "
         "do y(); while (z); }",
         "function f 0-0",
-        "T! b c U v w x(0) y(0) z U->",
+        "T! b c U v w x(0) y(0) z",
     ),
     (
         "void f() { switch (T t; a) { case B: g(); break; case n::C: default: h(); } }",
@@ -298,7 +314,7 @@ CPP = [
     (
         "void f() { try { throw E(a); } catch (const F &f) { f.x; } delete p; }",
         "function f 0-0",
-        "E(1) a F p F->",
+        "E(1) a F p",
     ),
     ("void f() { FOR_EACH(a, b) { T t; } g(); }", "function f 0-0", "FOR_EACH(2) a T! g(0)"),
     (
@@ -314,28 +330,31 @@ CPP = [
     (
         "void f() { ((T *)a)->x; g((U *)b); h((V *)c)->y; ((const struct S *)d)->z; }",
         "function f 0-0",
-        "T! a g(1) U b h(1). V c struct S! d",
+        "T a g(1) U b h(1) V c struct S d",
     ),
-    ("void f() { static_cast<T *>(a); g(typeid(U)); }", "function f 0-0", "T a g(1) U"),
+    (
+        "void f() { static_cast<T *>(a); g(typeid(U)); }",
+        "function f 0-0",
+        "T a g(1) ::std::type_info! U!",
+    ),
     (
         "void f() { g(); g(a); g(a, h(b, c)); g(V<a, b>()); g(a...); g(a < b); g({a, b}); }",
         "function f 0-0",
         "g(0) g(1) a g(2) a h(2) b c g(?) a b V<a>(0) g(?) a g(1) a b g(1) a b",
     ),
-    ("void f() { g().x; h()->y; k() << 1; l() + 1; }", "function f 0-0", "g(0). h(0). k(0). l(0)"),
+    ("void f() { g().x; h()->y; k() << 1; l() + 1; }", "function f 0-0", "g(0) h(0) k(0) l(0)"),
     (
         "void f() { a.b; c->d(); e[0]; g << h; n::i.j; k()::l; }",
         "function f 0-0",
-        "a c e g h n::i k(0) [a.] [c->] [e[] [g<<]",
+        "a c e g h n::i k(0)",
     ),
     (
         "void f() { unique_ptr<T> a; a->x; a.get(); make_shared<n::U>(b); shared_ptr<int> "
         "c; c->y; }",
         "function f 0-0",
-        "T unique_ptr<T>! n::U make_shared<U>(1) n::U! b shared_ptr! T-> unique_ptr<T>-> "
-        "shared_ptr->",
+        "T unique_ptr<T>! n::U make_shared<U>(1) b shared_ptr!",
     ),
-    ("void f(T **a, U *b, V c[]) { a->x; b[0]; c->y; }", "function f 3-3", "T U V U! V->"),
+    ("void f(T **a, U *b, V c[]) { a->x; b[0]; c->y; }", "function f 3-3", "T U V"),
     (
         "void f() { offsetof(T, m); CHECK(a, b, c + 1); }",
         "function f 0-0",
@@ -344,19 +363,19 @@ CPP = [
     (
         "void f() { g([&, a = b, &c = d](T t) mutable { a; c; t.x; e(); }); }",
         "function f 0-0",
-        "g(1) b d T! e(0) T->",
+        "g(1) b d T! e(0)",
     ),
     (
         "void f() { auto l = [] { T t; }; a[b]; g()[c]; delete[] p; [[maybe_unused]] U u; }",
         "function f 0-0",
-        "T! a b g(0) c p U! [a[]",
+        "T! a b g(0) c p U!",
     ),
     (
         "void f() { int a = ({ T t; g(); }); h(({b, c})); __attribute__((x(y))) V v; }",
         "function f 0-0",
         "T! g(0) h(1) b c V!",
     ),
-    ("void f() { { T a; } a.x; }", "function f 0-0", "T! a [a.]"),
+    ("void f() { { T a; } a.x; }", "function f 0-0", "T! a"),
     ("#define M(x) T x | M(a); | #undef M | M(b);", "variable a", "T! b"),
     (
         '#define N T | #pragma push_macro("N") | #define N U | N a; | #pragma '
@@ -433,7 +452,7 @@ CPP = [
     (
         "T a, b; static union { U c; }; void f() { union { V d; }; d.x; }",
         "variable a, variable b, function f 0-0, :{c}",
-        "T! T! U! V! V->",
+        "T! T! U! V!",
     ),
     ("void f(T *a[], U b[][2], V *...c) { a->x; }", "function f 2-", "T U V"),
     (
@@ -456,7 +475,7 @@ CPP = [
     (
         "void f() { V<T> *a; a->x; unique_ptr<U, D> b; b->y; unique_ptr<::n::W> c; c->z; }",
         "function f 0-0",
-        "T V<T> U D unique_ptr<U>! ::n::W unique_ptr! V<T>-> unique_ptr<U>-> unique_ptr->",
+        "T V<T> U D unique_ptr<U>! ::n::W unique_ptr!",
     ),
     (
         "void f() { g(a > b, c); g(V<a>(b), c); g(a, b > c); g(a < b, c); g(V<a>()); }",
@@ -466,7 +485,7 @@ CPP = [
     (
         "void f() { a[0]{b}; g()[c](d){e}; x = [[y]] z; h([k = l, m] { k; m; }); }",
         "function f 0-0",
-        "a b g(0) c d e x z h(1) l m [a[]",
+        "a b g(0) c d e x z h(1) l m",
     ),
     (
         "void f() { g(({a})); h(__attribute__((b)) c); x ? ({ goto d; e; }) : y; }",
@@ -477,7 +496,7 @@ CPP = [
     (
         "void f() { if constexpr (T t = a) { } if (b * c) { } if (U *u = d) u->x; }",
         "function f 0-0",
-        "T! a b c U d U->",
+        "T! a b c U d",
     ),
     ("void f() { try { } catch (E e) { } T t; a: b: U u; }", "function f 0-0", "E! T! U!"),
     ("void f() { throw(a); [[likely]] return b; [[x]] { T t; } }", "function f 0-0", "a b T!"),
@@ -506,7 +525,7 @@ CPP = [
 
 C = [
     ("int f(); int g(void); T h(U);", "function f 0-, function g 0-0, function h 1-1", "U T"),
-    ("int f(a, b) T a; U *b; { b->x; g(a, c); }", "function f 0-", "T! U g(2) c U->"),
+    ("int f(a, b) T a; U *b; { b->x; g(a, c); }", "function f 0-", "T! U g(2) c"),
     (
         "int class, new; T template; int operator;",
         "variable class, variable new, variable template, variable operator",
@@ -530,7 +549,7 @@ C = [
     (
         "static inline T *restrict f(const U *restrict u) { return u->x; }",
         "function f 1-1 T",
-        "U T U->",
+        "U T",
     ),
     (
         "int f(a, b, c) T a, b; U c; { g(a, b, c, d); } V after;",

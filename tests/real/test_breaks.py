@@ -46,8 +46,12 @@ def test_the_table_is_what_the_script_derives(header, language):
 @pytest.mark.parametrize("header", ["algorithm", "memory", "cstdio", "sys/socket.h"])
 def test_the_compiler_knows_the_names_of_a_header_and_no_others(header, tmp_path):
     def names(declarations):
-        kinds = Kind.MACRO, Kind.NAMESPACE, Kind.USING
-        return {each.name for each in declarations if each.kind not in kinds}
+        kinds = Kind.FRIEND, Kind.MACRO, Kind.NAMESPACE, Kind.USING
+        return {
+            each.name
+            for each in declarations
+            if each.kind not in kinds and "operator" not in each.name
+        }
 
     own = names(given_by(header, "c++17"))
     macros = dialect("c++17").macros.keys()

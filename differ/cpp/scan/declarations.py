@@ -5,15 +5,17 @@ from abc import ABC
 from msgspec.structs import replace
 
 from differ.cpp.names import Kind, qualified
-from differ.cpp.scan.declarators import Declarator, DeclaratorReader, target_type
-from differ.cpp.scan.facts import Need, Scope, Use
+from differ.cpp.scan.declarators import DESTRUCTOR, Declarator, DeclaratorReader, text_of
+from differ.cpp.scan.facts import Act, Need, Scope, Typed, Use, Value
 from differ.cpp.scan.keywords import (
     looks_like_a_macro,
 )
 from differ.cpp.scan.specifiers import Specifiers
+from differ.cpp.types import TypeName
 
 _AFTER_VARIABLE = frozenset([";", "=", ",", "(", "{", "[", ":"])
 _ENDS_HEAD = frozenset([";", "{", "=", ",", ":", "try", "}", ")", ""])
+_MOST_AUTOS = 16  # that rest on each other
 _LONGEST_OLD_HEAD = 200  # tokens
 
 
@@ -68,24 +70,57 @@ class DeclarationReader(DeclaratorReader, ABC):
         is_elsewhere = "extern" in words or ("static" in words and scope.holds == "members")
         is_whole = not (declarator.is_indirect or is_elsewhere or "typedef" in words)
         self.record(specifiers.type, Need.DEFINITION if is_whole and name else Need.NAME)
+        if specifiers.unnamed and name and "typedef" not in words:
+            # Its members are found under the name of its first variable.
+            specifiers.unnamed.name = specifiers.unnamed.name or name.parts[-1]
+            specifiers = replace(specifiers, type=replace(name, parts=(specifiers.unnamed.name,)))
+        typed = self.typed(specifiers, declarator, position)
         if name is None:
             if self.texts[position] == "[" and "auto" in words:
                 scope.names.update(dict.fromkeys(self.texts[position : self.after(position)]))
         elif len(name.parts) > 1:
             self.record(replace(name, parts=name.parts[:-1]), Need.DEFINITION)
         elif "typedef" in words:
-            is_plain = self.texts[position] not in ("(", "[")
-            target = target_type(specifiers, declarator) if is_plain else ""
-            self.declare(Kind.ALIAS, name, scope, target)
-            if (tag := specifiers.type) and tag.is_tag and len(tag.parts) == 1:
-                self.declare(Kind.FORWARD, tag, scope)
+            typed = self.aliased(specifiers, declarator, position)
+            self._typedef(specifiers, name, None if self.texts[position] == "(" else typed, scope)
+            if specifiers.unnamed and not declarator.is_indirect:
+                specifiers.unnamed.name = specifiers.unnamed.name or name.parts[0]
         elif specifiers.has_type and not name.specialised:
-            self.declare(
-                Kind.VARIABLE,
-                name,
-                scope,
-                type=self.variable_type(specifiers, declarator, position),
-            )
+            if self.wants_uses:
+                typed = self._initialised(typed, "auto" in words, position, scope)
+            if is_whole and self.is_cpp and typed and not typed.value:
+                act = Act.DECLARE if scope.holds == "members" else Act.DESTROY
+                self.note(Value(typed), self.step(act, position))
+                scope.fields += [typed] * (act is Act.DECLARE)
+            self.declare(Kind.VARIABLE, name, scope, text_of(typed), typed)
+
+    def _typedef(
+        self, specifiers: Specifiers, name: Use, typed: Typed | None, scope: Scope
+    ) -> None:
+        self.declare(Kind.ALIAS, name, scope, text_of(typed), typed)
+        if (tag := specifiers.type) and tag.is_tag and len(tag.parts) == 1:
+            self.declare(Kind.FORWARD, tag, scope)
+
+    def _initialised(
+        self, typed: Typed | None, is_auto: bool, start: int, scope: Scope
+    ) -> Typed | None:
+        """Reads what a variable is given, and returns its type: for `auto`, that value's."""
+        text, is_listed = self.texts[start], self.texts[start + 1] == "{"
+        is_in_loop = text == ":" and scope.holds == "locals"
+        if is_listed and self.is_cpp and (is_in_loop or (is_auto and text == "=")):
+            self.implied("::std::initializer_list", start, scope)
+        if is_in_loop:
+            elements = self.value_at(start + 1, scope)[0]
+            self.note(elements, self.step(Act.WHOLE, start))
+            value = elements and elements.then(self.step(Act.INDEX, start))
+        elif text == "=" or (text in ("(", "{") and typed and typed.type.levels):
+            value = self.note_assigned(start + 1, Value(typed) if typed else None, scope)
+        else:
+            return typed
+        if not (is_auto and value):
+            return typed
+        depth = value.start.depth + 1 if isinstance(value.start, Typed) else 0
+        return Typed(TypeName(), scope, value, depth) if depth < _MOST_AUTOS else None
 
     def _function(
         self, specifiers: Specifiers, declarator: Declarator, start: int, scope: Scope
@@ -109,16 +144,23 @@ class DeclarationReader(DeclaratorReader, ABC):
         has_body = texts[position] in ("{", ":", "try")
         inner = self._member_scope(name, scope)
         is_macro = not specifiers.has_type and name and looks_like_a_macro(name.parts[-1])
-        arity = "" if is_macro else self.parameters(start, inner, has_body)
+        if not is_macro:
+            self.parameters(start, inner, has_body)
         is_whole = has_body and not declarator.is_indirect
         self.record(specifiers.type, Need.DEFINITION if is_whole else Need.NAME)
+        result = self.typed(specifiers, declarator, start)
         if "->" in texts[head:position]:
-            self.aliased_type(texts.index("->", head) + 1, position, inner)
+            result = self.aliased_type(texts.index("->", head) + 1, position, inner)
+        if result and not (result.type.levels or declarator.is_reference):
+            result.type = result.type._replace(is_made=True)
+        inner.result = result
+        is_defaulted = texts[position : position + 2] == ["=", "default"]
         if name and len(name.parts) == 1 and specifiers.has_type:
-            returned = (
-                target_type(specifiers, declarator).lstrip("*") if declarator.is_indirect else ""
-            )
-            self._declare_function(specifiers, name, f"{arity} {returned}".strip(), scope)
+            self._declare_function(specifiers, name, start, result, scope)
+        elif name and self.is_cpp and (has_body or (is_defaulted and name.parts[1:])):
+            self._special_member(name, inner.classes, start)
+        if name and name.parts == (DESTRUCTOR,) and not is_defaulted:
+            self.declare(Kind.FUNCTION, name, scope)
         return (self._body(position, inner), True) if has_body else (position, False)
 
     def _old_style_body(self, start: int) -> int | None:
@@ -136,18 +178,28 @@ class DeclarationReader(DeclaratorReader, ABC):
         return position if texts[position - 1 : position + 1] == [";", "{"] else None
 
     def _declare_function(
-        self, specifiers: Specifiers, name: Use, detail: str, scope: Scope
+        self, specifiers: Specifiers, name: Use, start: int, result: Typed | None, scope: Scope
     ) -> None:
+        owner, short = scope.owner, name.parts[0]
         if "typedef" in specifiers.words:
             self.declare(Kind.ALIAS, name, scope)
         elif "friend" in specifiers.words:
             home = next(each for each in scope.outwards() if each.holds == "namespace")
-            self.declare(Kind.FUNCTION, name, home, detail)
-        else:
+            self.declare(Kind.FRIEND, name, home, self.signature(start, scope))
+        elif owner.holds == "namespace":
+            detail = f"{self.signature(start, scope)} {text_of(result)}".strip()
             self.declare(Kind.FUNCTION, name, scope, detail)
-            tag = specifiers.type
-            if self.wants_uses and tag and tag.is_tag and len(tag.parts) == 1:
+            if (tag := specifiers.type) and tag.is_tag and len(tag.parts) == 1:
                 self.declare(Kind.FORWARD, tag, scope)
+        else:
+            is_agreed = short not in owner.names or text_of(owner.names[short]) == text_of(result)
+            self.declare(Kind.FUNCTION, name, scope, type=result if is_agreed else None)
+
+    def _special_member(self, name: Use, classes: tuple[str, ...], start: int) -> None:
+        """Notes that a constructor or a destructor is defined, which may destroy each member."""
+        if classes and name.parts[-1] in (DESTRUCTOR, classes[-1]):
+            own = Typed(TypeName(classes[-1]), name.scope)
+            self.note(Value(own), self.step(Act.DESTROY_MEMBERS, start))
 
     def _member_scope(self, name: Use | None, scope: Scope) -> Scope:
         """Returns the scope of a function's body, which sees the class or namespace in its name."""
@@ -174,9 +226,15 @@ class DeclarationReader(DeclaratorReader, ABC):
             position = self.block(position, scope)
         while texts[position] == "catch":
             handler = scope.inner()
-            self.parameters(position + 1, handler, is_definition=True)
+            self.caught(position + 1, handler)
             position = self.block(self.after(position + 1), handler)
         return min(position, self.stream.size)
+
+    def caught(self, start: int, scope: Scope) -> None:
+        """Reads the brackets of a `catch`, whose type must be defined even behind a reference."""
+        self.parameters(start, scope, is_definition=True)
+        type, _ = self.type_at(start + 1, self.after(start) - 1, scope)
+        self.note(Value(Typed(type._replace(levels=0), scope)), self.step(Act.WHOLE, start))
 
     def _lone_type(self, specifiers: Specifiers, scope: Scope) -> None:
         """Reads `class Name;` and its like."""

@@ -1,93 +1,42 @@
-"""Finds the names in expressions, and reads a name with its namespaces and template arguments."""
+"""Finds the names in expressions, and those that the language itself needs there."""
 
+import re
 from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable
 
-from msgspec.structs import replace
+from differ.cpp.scan.facts import Act, Need, Parameter, Scope, Use, Value
+from differ.cpp.scan.keywords import ATTRIBUTES, CASTS, CLASS_KEYS, looks_like_a_macro
+from differ.cpp.scan.values import ValueReader
 
-from differ.cpp.scan.facts import Access, Facts, Need, Scope, Use
-from differ.cpp.scan.keywords import (
-    ATTRIBUTES,
-    C_KEYWORDS,
-    CLASS_KEYS,
-    CPP_KEYWORDS,
-    looks_like_a_macro,
+NEW, LITERAL = "operator-new", 'operator""'  # a name has no space; a suffix follows the latter
+_SUFFIX = re.compile(
+    r"""(?:""|(?<![\w.])\d[\d'.]*+)((?![eEuUlLfFzZ]\b|[xXbB]|[uUlL]{2})[a-z_]\w*)"""
 )
-from differ.cpp.scan.stream import Stream
-
 _BEFORE_MEMBER = (".", "->")
-_LOOKS_INSIDE = frozenset([".", "->", "<<"])
-_SMART_POINTERS = ("unique_ptr", "shared_ptr")
+_FOLLOWS_VALUE = frozenset([".", "->", "[", "(", "<<", "="])
 _MAKERS = ("make_unique", "make_shared")
 _ENDS_VALUE = frozenset([")", "]", ">", "operator", "delete"])
 _NO_LAMBDA = frozenset([";", ")", "]", "}", "", "="])
+_OPERATORS = CASTS | {"sizeof", "typeid", "new", "this"}
+_IMPLIED = {"typeid": "type_info", "new": NEW, **dict.fromkeys(("for", "auto"), "initializer_list")}
 _LONGEST_HEAD = 60  # tokens between a lambda's parameters and its body
 
 
-class ExpressionReader(ABC):
-    """The part of the scanner that reads names. Without `wants_uses` it skips what it can."""
+def implied_words(words: Collection[str], code: Iterable[str]) -> list[str]:
+    """Returns the names that the language may need for some code, which has those words."""
+    suffixes = {suffix for text in code for suffix in _SUFFIX.findall(text)}
+    by_keyword = (name for keyword, name in _IMPLIED.items() if keyword in words)
+    return [*by_keyword, *(LITERAL + suffix for suffix in suffixes)]
 
-    def __init__(self, stream: Stream, is_cpp: bool, wants_uses: bool) -> None:
-        self.stream = stream
-        self.texts = stream.texts
-        self.after = stream.after
-        self.is_cpp = is_cpp
-        self.keywords = CPP_KEYWORDS if is_cpp else C_KEYWORDS
-        self.wants_uses = wants_uses
-        self.facts = Facts()
 
+class ExpressionReader(ValueReader, ABC):
     @abstractmethod
     def statements(self, start: int, end: int, scope: Scope) -> None:
         """Reads the inside of a namespace, a class or a block."""
 
     @abstractmethod
-    def parameters(self, start: int, scope: Scope, is_definition: bool) -> str:
-        """Reads the list that opens at `start`, and returns how many arguments it takes."""
-
-    def is_name(self, position: int) -> bool:
-        text = self.texts[position]
-        return text.isidentifier() and text not in self.keywords
-
-    def starts_name(self, position: int) -> bool:
-        return self.is_name(position + (self.texts[position] == "::"))
-
-    def name(self, start: int, scope: Scope, is_type: bool = False) -> tuple[Use, int]:
-        """Reads a name, and returns it and its end. The caller decides whether it is a use."""
-        texts = self.texts
-        is_global = texts[start] == "::"
-        position = start + is_global
-        use = Use(("",) if is_global else (), self.stream.places[position], scope)
-        while True:
-            use.parts += (texts[position],)
-            position += 1
-            if texts[position] == "<" and self.is_cpp:
-                position = self._template_arguments(use, position, is_type)
-            following = position + 1 + (texts[position + 1] == "template")
-            if texts[position] != "::" or not self.is_name(following):
-                return use, position
-            position = following
-
-    def _template_arguments(self, use: Use, start: int, is_type: bool) -> int:
-        end = self.stream.after_angles(start, is_type)
-        if end is None:
-            return start
-        scope = use.scope
-        if scope.parameters and not scope.parameters.isdisjoint(self.texts[start:end]):
-            use.is_dependent = True
-        first = start + 1
-        while self.texts[first + 1] == "::":
-            first += 2
-        if self.is_name(first) and self.texts[first + 1] in (">", ",", "<"):
-            use.specialised = self.texts[first]
-            if self.texts[first + 1] == ">" and use.parts[-1] in _SMART_POINTERS + _MAKERS:
-                use.pointee = (
-                    self.name(start + 1, scope)[0] if self.starts_name(start + 1) else None
-                )
-        self.expression(start + 1, end - 1, scope)
-        return end
-
-    def record(self, use: Use | None, need: Need = Need.NAME) -> None:
-        if use and self.wants_uses:
-            self.facts.uses.append(replace(use, need=need))
+    def parameters(self, start: int, scope: Scope, is_definition: bool) -> None:
+        """Reads the list that opens at `start`."""
 
     def expression(self, start: int, end: int, scope: Scope) -> None:
         if not self.wants_uses:
@@ -107,7 +56,43 @@ class ExpressionReader(ABC):
             elif (text.isidentifier() or text == "::") and self.starts_name(position):
                 position = self._operand(position, scope)
             else:
+                if text in _OPERATORS and text in self.keywords:
+                    self._operator(position, scope)
+                elif text == "(" and texts[self.after(position)] in _BEFORE_MEMBER:
+                    self._bracketed(position, scope)
+                elif self.is_cpp and text[:1] in '"0123456789' and (found := _SUFFIX.match(text)):
+                    self.implied(LITERAL + found[1], position, scope, Need.CALL)
                 position += 1
+
+    def implied(self, name: str, position: int, scope: Scope, need: Need = Need.DEFINITION) -> None:
+        """Records a name that the language needs here, although it is not written."""
+        self.record(Use(tuple(name.split("::")), self.stream.places[position], scope), need)
+
+    def _bracketed(self, start: int, scope: Scope) -> None:
+        if not (self.is_name(start - 1) or self.texts[start - 1] in _ENDS_VALUE):
+            self.note_operand(start, scope)
+
+    def _operator(self, start: int, scope: Scope) -> None:
+        texts = self.texts
+        text, following = texts[start : start + 2]
+        if text == "typeid":
+            self.implied("::std::type_info", start, scope)
+        elif text == "sizeof":
+            self.note(self.value_at(start + 1, scope)[0], self.step(Act.WHOLE, start))
+        elif text == "new":
+            if following == "(" and texts[self.after(start + 1)].isidentifier():
+                self.implied(f"::{NEW}", start, scope)
+        elif text == "this":
+            self.note_operand(start, scope)
+        elif text in CASTS and (closed := self.stream.after_angles(start + 1, True)):
+            self.note_operand(start, scope)
+            if typed := self.typed_between(start + 2, closed - 1, scope):
+                operand = self.whole_value(closed + 1, self.after(closed) - 1, scope)
+                if text == "dynamic_cast":
+                    self.note(Value(typed), self.step(Act.ARROW, start))
+                elif text == "static_cast":
+                    cast = Value(typed, (self.step(Act.CONVERT, start),), operand)
+                    self.note(cast)
 
     def block(self, start: int, scope: Scope) -> int:
         """Reads the braces at `start` as the statements of that scope, and returns their end."""
@@ -127,30 +112,38 @@ class ExpressionReader(ABC):
         if is_member or (not use.parts[0] and before in (")", ">")):
             return end
         use.is_tag = before in CLASS_KEYS
+        if following in _FOLLOWS_VALUE:
+            self.note_operand(start - (before == "*" and texts[start - 2] in ";{})"), scope)
         if self._needs_definition(start - use.is_tag, end):
             self.record(use, Need.DEFINITION)
         elif following == "(" and before != "<":
-            use.arguments = self._count_arguments(end)
-            use.is_looked_into = texts[self.after(end)] in _LOOKS_INSIDE
-            self.record(use, Need.CALL)
-            self.record(use.pointee if use.parts[-1] in _MAKERS else None, Need.DEFINITION)
-            if use.parts[-1] == "offsetof" or looks_like_a_macro(use.parts[-1]):
-                return self._macro_arguments(end, scope)
+            return self._call(use, end)
         else:
             self.record(use)
-            if (following in _LOOKS_INSIDE or following == "[") and len(use.parts) == 1:
-                self.facts.accesses.append(Access(use, following))
         return end
 
+    def _call(self, use: Use, start: int) -> int:
+        scope = use.scope
+        use.arguments = self._count_arguments(start)
+        self.record(use, Need.CALL)
+        if use.parts[-1] == "offsetof" or looks_like_a_macro(use.parts[-1]):
+            return self._macro_arguments(start, scope)
+        if use.parts[-1] in _MAKERS and use.angles:
+            made = self.typed_between(*use.angles, scope)
+            self.note(Value(made) if made else None, self.step(Act.WHOLE, start))
+        items = self.stream.items(start + 1, self.after(start) - 1) if use.arguments else ()
+        for position, (first, last) in enumerate(items):
+            if last - first > 1:
+                self.note_assigned(first, Parameter(use, position), scope)
+        return start
+
     def _needs_definition(self, start: int, end: int) -> bool:
-        """Tells whether a type stands after `new`, in `sizeof`, or in a cast before a `->`."""
+        """Tells whether a type stands after `new`, in `sizeof`, or before a braced list."""
         texts = self.texts
         start -= texts[start - 1] == "const"
         outer, before = texts[start - 2], texts[start - 1]
         if before == "(" and texts[end] == ")":
-            return outer == "sizeof"
-        if (outer, before, *texts[end : end + 2]) == ("(", "(", "*", ")"):
-            return texts[self.after(start - 2)] == "->" and not self.is_name(start - 3)
+            return outer in ("sizeof", "typeid", "alignof")
         return texts[end] == "{" or (before == "new" and texts[end] != "*")
 
     def _macro_arguments(self, start: int, scope: Scope) -> int:
@@ -191,6 +184,7 @@ class ExpressionReader(ABC):
         if texts[body] != "{":
             return start + 1
         inner = scope.inner()
+        inner.result = None
         for first, last in self.stream.items(start + 1, head - 1):
             first += texts[first] == "&"
             if texts[first + 1] == "=":

@@ -1,13 +1,14 @@
 """What a scan finds in one file."""
 
+from collections.abc import Iterator
 from enum import Enum, auto
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from differ.cpp.macros import Place
 from differ.cpp.names import Declaration
+from differ.cpp.types import TypeName
 
 Holding = Literal["namespace", "members", "parameters", "locals"]
 
@@ -28,12 +29,15 @@ class Scope(Struct, eq=False):
     namespace: str = ""  # where a lookup starts; in a member's body, this ends with the class
     classes: tuple[str, ...] = ()  # those whose members are in sight, by their short names
     holds: Holding = "namespace"
-    # The names that it declares, unless it is a namespace. A pointer or a reference has its type.
-    names: "dict[str, Use | None]" = {}
+    # The names that it declares, unless it is a namespace. Each has its type, if that is known.
+    names: "dict[str, Typed | None]" = {}
     types: set[str] = set()  # those of them that may stand before a `::`
     parameters: frozenset[str] = frozenset()  # of the templates around it
     usings: list[str] = []  # the namespaces of a block's using-directives
     aliases: dict[str, tuple[str, ...]] = {}  # a block's other names for namespaces
+    fields: "list[Typed]" = []  # the objects that each object of a class has in it
+    inline: str = ""  # the innermost inline namespace that it lies in
+    result: "Typed | None" = None  # of the function whose body it is in
 
     @property
     def owner(self) -> "Scope":
@@ -41,7 +45,9 @@ class Scope(Struct, eq=False):
         return self.parent.owner if self.holds == "parameters" and self.parent else self
 
     def inner(self, holds: Holding = "locals") -> "Scope":
-        return Scope(self, self.namespace, self.classes, holds, parameters=self.parameters)
+        inner = Scope(self, self.namespace, self.classes, holds, parameters=self.parameters)
+        inner.inline, inner.result = self.inline, self.result
+        return inner
 
     def declaring(self, name: str, is_qualifier: bool = False) -> "Scope | None":
         """Returns the class or block around here that declares a name."""
@@ -63,30 +69,76 @@ class Use(Struct, eq=False):
     need: Need = Need.NAME
     arguments: int | None = None  # of a call, where they can be counted
     specialised: str = ""  # the short name of its first template argument
-    pointee: "Use | None" = None  # that argument, if this is a smart pointer
-    is_looked_into: bool = False  # a `.`, a `->` or a `<<` follows the call
+    angles: tuple[int, int] | None = None  # where the template arguments of its last part stand
     is_dependent: bool = False  # on a template's parameter, so it is checked only if instantiated
     is_tag: bool = False  # it follows `struct`, which declares it if nothing else does
 
 
+class Typed(Struct, eq=False):
+    """A type, with the place from which its name is looked up."""
+
+    type: TypeName
+    scope: Scope
+    value: "Value | None" = None  # that gives an `auto` its type
+    depth: int = 0  # how many `auto`s it rests on
+
+    def words(self) -> Iterator[str]:
+        yield from self.value.words() if self.value else self.type.names()
+
+
 class Class(Struct, eq=False):
     name: str  # without namespaces
-    bases: list[str]
-    members: "dict[str, Use | None]"  # as in `Scope.names`
-    types: set[str]
+    bases: list[str]  # as written
+    scope: Scope  # that has its members
+    namespace: str | None = None  # that it stands in, unless it is inside a class or a block
 
 
-class Access(Struct, eq=False):
-    """A look inside a variable."""
+class Act(Enum):
+    """What an expression does with a value."""
 
-    variable: Use
-    by: str  # the token that follows it
+    MEMBER = auto()
+    ARROW = auto()
+    INDEX = auto()
+    CALL = auto()
+    DEREFERENCE = auto()
+    ADDRESS = auto()
+    WHOLE = auto()  # anything else that takes an object's definition, such as `sizeof` or `<<`
+    SHIFT = auto()  # a `<<` in a template, whose other operand decides what it needs
+    WRITE = auto()
+    ASSIGN = auto()  # it is given to the value's target
+    CONVERT = auto()  # a `static_cast` leads to it
+    DECLARE = auto()  # an object of it is a member
+    DESTROY = auto()
+    DESTROY_MEMBERS = auto()  # as a constructor and a destructor do
 
-    def of_type(self, type: Use) -> Use:
-        """Returns the use that this makes of the variable's type."""
-        inner = type.pointee if self.by == "->" and type.pointee else type
-        need = Need.DEFINITION if self.by == "[" else Need.INSIDE
-        return replace(inner, place=self.variable.place, need=need)
+
+class Step(NamedTuple):
+    act: Act
+    place: Place
+    member: str = ""
+
+
+class Parameter(NamedTuple):
+    call: Use
+    position: int
+
+
+class Value(Struct, eq=False):
+    """A variable, a function or an object of some type, and what is done with it in turn."""
+
+    start: Use | Typed
+    steps: tuple[Step, ...] = ()
+    target: "Value | Parameter | None" = None
+
+    def then(self, *steps: Step) -> "Value":
+        return Value(self.start, self.steps + steps) if steps else self
+
+    def words(self) -> Iterator[str]:
+        """Yields the names on which its type depends."""
+        yield from self.start.parts if isinstance(self.start, Use) else self.start.words()
+        yield from (step.member for step in self.steps if step.member)
+        if isinstance(self.target, Parameter):
+            yield self.target.call.parts[-1]
 
 
 class Facts(Struct):
@@ -94,4 +146,5 @@ class Facts(Struct):
     classes: list[Class] = []
     inline_namespaces: set[str] = set()
     uses: list[Use] = []
-    accesses: list[Access] = []  # where the file does not declare the variable
+    values: list[Value] = []
+    declared: set[str] = set()  # every name, in whatever scope

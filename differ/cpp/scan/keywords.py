@@ -11,6 +11,7 @@ BUILT_IN_TYPES = frozenset(
     __signed__ __complex__ __int64 __float128""".split()
 )
 CPP_TYPES = frozenset("bool wchar_t char8_t char16_t char32_t".split())
+OF_HEADERS_IN_C = frozenset("bool true false wchar_t".split())  # C++ has them built in
 CLASS_KEYS = frozenset("class struct union enum".split())
 TYPE_OF = frozenset("decltype typeof __typeof __typeof__ __decltype".split())
 # Each is followed by brackets that say nothing of what is declared.
@@ -18,6 +19,7 @@ ATTRIBUTES = frozenset(
     """__attribute__ __attribute __declspec alignas _Alignas _Pragma __pragma asm __asm __asm__
     noexcept throw explicit""".split()
 )
+CASTS = frozenset("static_cast dynamic_cast const_cast reinterpret_cast".split())
 CONTROL = frozenset("if for while switch catch".split())
 JUMPS = frozenset("return goto break continue".split())
 ACCESS = frozenset("public protected private".split())

@@ -9,9 +9,9 @@ from abc import ABC
 from msgspec import Struct
 from msgspec.structs import replace
 
-from differ.cpp.names import Declaration, Kind, qualified, short_name
+from differ.cpp.names import Declaration, Kind, qualified
 from differ.cpp.scan.expressions import ExpressionReader
-from differ.cpp.scan.facts import Class, Need, Scope, Use
+from differ.cpp.scan.facts import Class, Need, Scope, Typed, Use
 from differ.cpp.scan.keywords import (
     ATTRIBUTES,
     BUILT_IN_TYPES,
@@ -33,16 +33,18 @@ class Specifiers(Struct):
     has_type: bool = False
     type: Use | None = None  # unless it is built in, or has no name
     defines_type: bool = False
+    unnamed: Class | None = None  # that it defines, and that a typedef may give a name
 
 
 class TypeReader(ExpressionReader, ABC):
     def declare(
-        self, kind: Kind, name: Use, scope: Scope, detail: str = "", type: Use | None = None
+        self, kind: Kind, name: Use, scope: Scope, detail: str = "", type: Typed | None = None
     ) -> None:
         """Notes a name in its scope. That of a template's parameters stands for the one around."""
         scope = scope.owner
         if not name.parts[-1]:
             return
+        self.facts.declared.add(name.parts[-1])
         if scope.holds != "namespace":
             scope.names[name.parts[-1]] = type
             if kind in (Kind.TYPE, Kind.FORWARD, Kind.ALIAS):
@@ -106,7 +108,7 @@ class TypeReader(ExpressionReader, ABC):
             if not is_macro and not found.defines_type:
                 found.type = name
             return end
-        is_type = self._is_followed_by_declarator(following)
+        is_type = self._is_followed_by_declarator(following, scope)
         if not found.has_type and (is_type or is_abstract):
             found.has_type, found.type = True, name
             return end
@@ -132,11 +134,15 @@ class TypeReader(ExpressionReader, ABC):
             return text in self.keywords
         return self.is_name(position) and (is_macro or not looks_like_a_macro(text))
 
-    def _is_followed_by_declarator(self, position: int) -> bool:
+    def _is_followed_by_declarator(self, position: int, scope: Scope) -> bool:
         texts = self.texts
         text = texts[position]
         if text == "(":
-            return texts[position + 1] in POINTERS and texts[self.after(position)] in ("(", "[")
+            # A function's name is put in brackets to keep a macro from it.
+            is_guarded = texts[position + 2] == ")" and scope.owner.holds != "locals"
+            return (texts[position + 1] in POINTERS or is_guarded) and texts[
+                self.after(position)
+            ] in ("(", "[")
         is_word = text in _BEGINS_TYPE or text in ("operator", "template", "namespace", "using")
         return is_word or text in POINTERS or self.is_name(position)
 
@@ -145,7 +151,7 @@ class TypeReader(ExpressionReader, ABC):
         texts = self.texts
         is_enum = texts[start - 1] == "enum"
         is_scoped = is_enum and texts[start] in CLASS_KEYS
-        name, position = self._class_name(start + is_scoped, scope)
+        name, position = self._class_name(start + is_scoped, scope, "typedef" in found.words)
         body = position
         if texts[position] == ":":
             while texts[body] not in ("{", ";", ")", "}", ""):
@@ -161,11 +167,14 @@ class TypeReader(ExpressionReader, ABC):
             self._declare_class(name, is_specialised=texts[position - 1] == ">", scope=scope)
         if is_enum:
             self.expression(position, body, scope)
-            self._enumerators(body, scope.inner("members") if is_scoped else scope)
+            self._enumerators(body, self._inside(found, [], scope) if is_scoped else scope)
             return self.after(body)
-        return self._members(name, self._bases(position + 1, body, scope), body, scope)
+        bases = self._bases(position + 1, body, scope)
+        if name is None and texts[self.after(body)] == ";" and scope.holds != "namespace":
+            return self.block(body, scope)  # its members are those of the scope around it
+        return self.block(body, self._inside(found, bases, scope))
 
-    def _class_name(self, start: int, scope: Scope) -> tuple[Use | None, int]:
+    def _class_name(self, start: int, scope: Scope, is_typedef: bool) -> tuple[Use | None, int]:
         texts = self.texts
         position = self.skip_attributes(start)
         while looks_like_a_macro(texts[position]):
@@ -173,7 +182,8 @@ class TypeReader(ExpressionReader, ABC):
             following = self.after(following) if texts[following] == "(" else following
             following = self.skip_attributes(following)
             is_named = self.is_name(following) and texts[following] != "final"
-            if not is_named or texts[following + 1] in (",", ")", "=", "[", "("):
+            is_declared = texts[following + 1] in (",", ")", "=", "[", "(", ";" * is_typedef)
+            if not is_named or is_declared:
                 break
             position = following
         if not self.starts_name(position):
@@ -199,19 +209,19 @@ class TypeReader(ExpressionReader, ABC):
             if position is not None:
                 base, _ = self.name(position, scope, is_type=True)
                 self.record(base, Need.DEFINITION)
-                bases.append(base.parts[-1])
+                bases.append("::".join(base.parts))
         return bases
 
-    def _members(self, name: Use | None, bases: list[str], start: int, scope: Scope) -> int:
-        if name is None and self.texts[self.after(start)] == ";" and scope.holds != "namespace":
-            return self.block(start, scope)  # its members are those of the scope around it
+    def _inside(self, found: Specifiers, bases: list[str], scope: Scope) -> Scope:
+        """Notes a class, and returns the scope of its members."""
         inner = scope.inner("members")
-        own = name.parts if name else ("",)
+        own = found.type.parts if found.type else ("",)
         inner.namespace = qualified(scope.namespace, "::".join(own[:-1])).strip(":")
         inner.classes = (*scope.classes, *own)
-        if self.is_cpp or self.wants_uses:
-            self.facts.classes.append(Class(short_name(own[-1]), bases, inner.names, inner.types))
-        return self.block(start, inner)
+        namespace = inner.namespace if scope.owner.holds == "namespace" else None
+        self.facts.classes.append(Class(own[-1], bases, inner, namespace))
+        found.unnamed = None if found.type else self.facts.classes[-1]
+        return inner
 
     def _enumerators(self, start: int, scope: Scope) -> None:
         for first, last in self.stream.items(start + 1, self.after(start) - 1):

@@ -4,7 +4,8 @@ from msgspec.structs import replace
 
 from differ.cpp.names import Declaration, Kind, qualified
 from differ.cpp.scan.declarations import DeclarationReader
-from differ.cpp.scan.facts import Facts, Scope, Use
+from differ.cpp.scan.declarators import text_of
+from differ.cpp.scan.facts import Facts, Scope, Use, Value
 from differ.cpp.scan.keywords import ACCESS, CONTROL, JUMPS, looks_like_a_macro
 from differ.cpp.scan.stream import Stream
 
@@ -17,16 +18,19 @@ def scan(stream: Stream, *, is_cpp: bool, wants_uses: bool) -> Facts:
     scanner = _Scanner(stream, is_cpp, wants_uses)
     scanner.statements(0, stream.size, Scope())
     facts = scanner.facts
-    accesses, facts.accesses = facts.accesses, []
-    for access in accesses:
-        name = access.variable.parts[0]
-        owner = access.variable.scope.declaring(name)
-        if owner is None:
-            facts.accesses.append(access)
-        elif type := owner.names[name]:
-            facts.uses.append(access.of_type(type))
+    facts.values = list(filter(_is_followed, facts.values))
     facts.uses = [_unaliased(use) for use in facts.uses if not _is_local(use)]
     return facts
+
+
+def _is_followed(value: Value) -> bool:
+    """Gives a value that starts at a member its type, since a class declares those in any order."""
+    start = value.start
+    if isinstance(start, Use) and (owner := start.scope.declaring(start.parts[0])):
+        typed = owner.names[start.parts[0]] if len(start.parts) == 1 else None
+        value.start = typed or start
+        return typed is not None
+    return True
 
 
 def _is_local(use: Use) -> bool:
@@ -77,6 +81,8 @@ class _Scanner(DeclarationReader):
             return self._template(start, end, scope)
         if text in CONTROL:
             return self._control(start, end, scope)
+        if text == "return" and scope.result:
+            self.note_assigned(start + 1, Value(scope.result), scope)
         if text in _EXPRESSIONS:
             return self._expression_statement(start, end, scope)
         if text in ("case", "default", *ACCESS):
@@ -109,7 +115,7 @@ class _Scanner(DeclarationReader):
         opening = start + 1 + (self.texts[start + 1] == "constexpr")
         last = self.after(opening) - 1
         if self.texts[start] == "catch":
-            self.parameters(opening, scope, is_definition=True)
+            self.caught(opening, scope)
             return last + 1
         position = opening + 1
         while position < last:
@@ -133,6 +139,7 @@ class _Scanner(DeclarationReader):
                 inner.names[texts[default - 1]] = None
             self.expression(first, last, inner)
         inner.types = set(inner.names)
+        self.facts.declared |= inner.types
         inner.parameters |= inner.types
         if texts[closed] == "requires":
             closed = self._after_constraints(closed, inner)
@@ -167,6 +174,7 @@ class _Scanner(DeclarationReader):
                 self.facts.declarations.append((declaration, self.stream.places[position]))
                 if "inline" in (texts[start], texts[position - 1]):
                     self.facts.inline_namespaces.add(name)
+                    inner.inline = texts[position]
                 else:
                     inner.namespace = name
         return self.block(body, inner)
@@ -196,7 +204,8 @@ class _Scanner(DeclarationReader):
         following = self.skip_attributes(following)
         written = "::".join(name.parts)
         if texts[following] == "=":
-            self.declare(Kind.ALIAS, name, scope, self.aliased_type(following + 1, end, scope))
+            typed = self.aliased_type(following + 1, end, scope)
+            self.declare(Kind.ALIAS, name, scope, text_of(typed), typed)
             return end
         self.record(name)
         if texts[start + 1] != "namespace":

@@ -1,29 +1,42 @@
 """The cures of `differ breaks`, as a patch that `git apply` takes in the current folder."""
 
+import os
 from collections.abc import Iterator
 from difflib import unified_diff
-from itertools import groupby
-from operator import attrgetter
 
 from differ.breaks.edits import is_mendable, lines_of, mended
 from differ.breaks.finding import Break, Breaks
 from differ.report.options import ReportOptions
-from differ.wording import Verbatim, printable
+from differ.report.titles import subject_of
+from differ.tree.disk import relative_to
+from differ.wording import Verbatim, count, printable
 
 
 def render(result: Breaks, options: ReportOptions) -> str:
-    """Returns the patch, after a comment for each finding that it does not mend."""
+    """Returns the patch, after what it is for and a comment for each finding that it leaves."""
+    top = os.path.realpath(result.folder)
+    by_file: dict[str, list[Break]] = {}
+    for each in result.findings:
+        # git patches neither a link nor a file beyond one.
+        real = os.path.realpath(result.folder / each.site.file)
+        by_file.setdefault(relative_to(real, top), []).append(each)
     left: list[str] = []
     hunks: list[str] = []
-    for path, group in groupby(result.findings, attrgetter("file")):
-        findings = list(group)
+    for path, findings in sorted(by_file.items()):
         # Each byte stays as it is, whatever the file's encoding.
         text = (result.folder / path).read_bytes().decode("utf-8", "surrogateescape")
         obstacle = _obstacle(path, text)
         left += [_left(each, obstacle) for each in findings if obstacle or not is_mendable(each)]
         if not obstacle:
             hunks += _hunks(path, text, mended(text, findings))
-    return Verbatim("".join([*left, *hunks]))
+    description = [_description(result, len(left))] if result.findings else []
+    return Verbatim("".join([*description, *left, *hunks]))
+
+
+def _description(result: Breaks, left: int) -> str:
+    total = len(result.findings)
+    said = f"Mends {total - left:,} of {count(total, 'finding')} in the upgrade"
+    return printable(f"# {said} {subject_of(result.old, result.new)}.") + "\n"
 
 
 def _obstacle(path: str, text: str) -> str | None:
@@ -37,6 +50,8 @@ def _obstacle(path: str, text: str) -> str | None:
 def _left(finding: Break, obstacle: str | None) -> str:
     edit = f"add {finding.add}" if finding.add else "remove the line"
     why = f"{edit} yourself, since {obstacle}" if is_mendable(finding) else "no include cures it"
+    if finding.held_by:
+        why = f"the line stays while nothing cures {finding.held_by}"
     return printable(f"# {finding.file}:{finding.line}: {finding.symbol}: {why}.") + "\n"
 
 
