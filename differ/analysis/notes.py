@@ -1,8 +1,8 @@
 """What a release changes for those who include its public headers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from differ.analysis.boundaries import Crossing, Crossings
 from differ.analysis.chains import Search
@@ -22,6 +22,9 @@ from differ.model.graph import UNUSABLE, unshadowed
 from differ.notices import Notice
 from differ.paths import Edge
 
+if TYPE_CHECKING:
+    from differ.analysis.standalone import Failure
+
 
 class LostName(NamedTuple):
     name: str
@@ -39,6 +42,13 @@ class LostNames(NamedTuple):
     headers: list[HeaderLoss]
     harmless: list[Edge]  # removed includes by which no public header loses a name
     platform: str  # whose standard headers were assumed
+    failures: Sequence["Failure"] = ()  # of the headers that the old release has too
+    standards: Sequence[tuple[str, str]] = ()  # each header that now needs a later one, with that
+    parts: Collection[str] = ()  # the headers that only another one may include
+
+    @property
+    def are_harmful(self) -> bool:
+        return bool(self.headers or self.failures or self.standards)
 
 
 class Notes(Interface):
@@ -94,6 +104,9 @@ class Notes(Interface):
         return (
             super().is_public(node) and self.diff.shows(node, node) and node not in self._unusable
         )
+
+    def advised(self, node: str) -> str | None:
+        return None if self.names and node in self.names.parts else super().advised(node)
 
     @cached_property
     def _unusable(self) -> set[str]:

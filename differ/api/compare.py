@@ -24,9 +24,12 @@ def diff(
     paths: Sequence[str] = (),
     accept_scope: bool = False,
     progress: ProgressCallback | None = None,
-    names: bool = False,
+    names: bool | None = False,
 ) -> Diff:
-    """Returns the changes from one graph or SOURCE to another. `names` reads those too."""
+    """Returns the changes from one graph or SOURCE to another.
+
+    `names` reads those too: with None, only where both sides have them.
+    """
     config = config or Config()
     configurations = config.read_configurations()
     old, new = (side.graph for side in load_pair(old, new, config, progress, names))
@@ -42,17 +45,18 @@ def notes(
     config: Config | None = None,
     public: Sequence[str] = (),
     *,
-    names: bool = False,
+    names: bool | None = None,
     progress: ProgressCallback | None = None,
 ) -> Notes:
     """Returns what a diff means for those who include the public headers.
 
-    `names` adds the names that they stop providing, and needs a diff that was made with `names`.
+    If the diff was made with names, it says which of those they stop providing. `names=False`
+    leaves that out, and `names=True` insists on it.
     """
     settings = config or Config()
     public = public or settings.source.public
     result = Notes(changes, public, platforms(changes, config), settings.interface.conventions)
-    if names:
+    if names or (names is None and changes.old.names and changes.new.names):
         from differ.breaks.provided import lost_names
 
         for graph in (changes.old, changes.new):

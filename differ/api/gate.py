@@ -10,6 +10,7 @@ from differ.analysis.diff import Diff
 from differ.api.compare import diff, platforms
 from differ.config.places import COMPILER
 from differ.config.settings import Config
+from differ.cpp.names import have_needs
 from differ.doxygen.loader import ProgressCallback
 from differ.errors import GateError
 from differ.model.graph import Graph
@@ -17,6 +18,8 @@ from differ.report.findings import fix, sentence
 from differ.rules.finding import CheckResult, Finding
 from differ.rules.gate import Policy, Ruling, run_gate
 from differ.rules.kinds import rules_to_run
+from differ.rules.rule import Subject
+from differ.rules.self_contained import NotSelfContained
 from differ.sources.load import Source
 
 
@@ -44,7 +47,18 @@ def check(
             "check.baseline names a compiler, and differ runs no program that a file names.",
             "Pass it to --against.",
         )
-    changes = diff(baseline, source, config, accept_scope=accept_scope, progress=progress)
+    rules, _ = rules_to_run(config.rules, config.check.defaults, bool(config.source.public))
+    is_asked_for = any(rule.subject is Subject.NAMES for rule in config.rules)
+    is_default = any(rule.subject is Subject.NAMES for rule in rules)
+    names = is_asked_for or (None if is_default else False)
+    changes = diff(
+        baseline, source, config, accept_scope=accept_scope, progress=progress, names=names
+    )
+    if is_asked_for and not _has_needs(changes):
+        raise GateError(
+            "A self-contained rule needs to know what each header uses, and a side does not say.",
+            "Use output with listings, or src:, or write the baseline again with --names.",
+        )
     return judge(changes, config, strict=strict, today=today)
 
 
@@ -52,7 +66,8 @@ def judge(
     changes: Diff, config: Config, *, strict: bool = False, today: date | None = None
 ) -> CheckResult:
     """Runs the configured rules on a diff that is already made."""
-    rules, idle = rules_to_run(config.rules, config.check.defaults, bool(config.source.public))
+    has_public, has_names = bool(config.source.public), _has_needs(changes)
+    rules, idle = rules_to_run(config.rules, config.check.defaults, has_public, has_names)
     strict = strict or config.check.strict
     policy = Policy(
         rules,
@@ -75,10 +90,19 @@ def judge(
     )
 
 
+def _has_needs(changes: Diff) -> bool:
+    return all(have_needs(graph.names or {}) for graph in (changes.old, changes.new))
+
+
 def _finding(ruling: Ruling, graph: Graph, repository: Mapping[str, str]) -> Finding:
     judged = ruling.judged
     violation = judged.violation
-    include = graph.line(violation.source, violation.target)
+    breach = violation.breach
+    place = (
+        breach
+        if isinstance(breach, NotSelfContained)
+        else graph.line(violation.source, violation.target)
+    )
     finding = Finding(
         rule=ruling.rule.name,
         severity=ruling.severity,
@@ -89,7 +113,7 @@ def _finding(ruling: Ruling, graph: Graph, repository: Mapping[str, str]) -> Fin
         why=ruling.rule.why,
         chain=violation.chain,
         path=_repository_path(violation.source, repository),
-        line=(include and include.line) or 1,
+        line=(place and place.line) or 1,
         breach=violation.breach,
         waiver=judged.waiver,
         doubt=violation.doubt,

@@ -6,6 +6,7 @@ from functools import cache, partial
 
 from differ.analysis.interface import Interface
 from differ.analysis.notes import HeaderLoss, LostName, LostNames
+from differ.analysis.standalone import Standalone
 from differ.breaks.upgrade import Toolchain, Upgrade
 from differ.cpp.names import Declaration, Kind, short_name
 from differ.cpp.options import Options
@@ -15,7 +16,7 @@ from differ.cpp.walk import PlatformHeader, Target, Walk, Walks
 from differ.paths import Edge
 
 _NOT_FOR_USERS = re.compile(r"^_|(?:^|::)(?:_[_A-Z]|(?:details?|internal|impl)::)")
-_NO_NAMES = (Kind.NAMESPACE, Kind.USING, Kind.SPECIALISATION)
+_NO_NAMES = (Kind.FRIEND, Kind.NAMESPACE, Kind.USING, Kind.SPECIALISATION)
 
 
 def lost_names(
@@ -47,7 +48,27 @@ def lost_names(
         for path, own in names.items()
         if own
     ]
-    return LostNames(losses, sorted(filter(is_harmless.get, is_harmless)), upgrade.assumed)
+    found = LostNames(losses, sorted(filter(is_harmless.get, is_harmless)), upgrade.assumed)
+    if interface.is_standard or not (upgrade.old.has_needs and upgrade.new.has_needs):
+        return found
+    return _with_failures(
+        found, [Standalone(interface, upgrade.releases, upgrade.faults, p) for p in chosen]
+    )
+
+
+def _with_failures(found: LostNames, judges: Sequence[Standalone]) -> LostNames:
+    """Adds the headers that no longer compile alone, or only with a later standard."""
+    failures = {f.header: f for each in judges for f in each.failures() if not f.is_new}
+    standards = dict(pair for each in judges for pair in each.raised_standards())
+    standards |= {path: each.standard for path, each in failures.items() if each.standard}
+    sure = [
+        each._replace(flaws=flaws)
+        for _, each in sorted(failures.items())
+        if not each.standard
+        and (flaws := [f for f in each.flaws if f.is_sure or each.is_meant_as_a_part])
+    ]
+    parts = {path for each in judges for path in each.parts()}
+    return found._replace(failures=sure, standards=sorted(standards.items()), parts=parts)
 
 
 class _Headers:

@@ -6,7 +6,7 @@ import click
 from msgspec.structs import replace
 
 from differ.api import compare
-from differ.cli.options import accept_scope_option, everything_option, names_option, with_config
+from differ.cli.options import accept_scope_option, everything_option, with_config
 from differ.cli.output import Destination, destination_options, progress_bar, write_result
 from differ.config.settings import Config
 from differ.report.diff import DIFF_FORMATS
@@ -62,7 +62,11 @@ def diff_command(
 @click.argument("old")
 @click.argument("new")
 @click.option("--public", multiple=True, metavar="GLOB", help="The public headers; repeatable.")
-@names_option("Also give the names that each public header stops providing.")
+@click.option(
+    "--names/--no-names",
+    default=None,
+    help="Compare what headers declare. [default: where both sides have it]",
+)
 @everything_option("Leave nothing out.")
 @accept_scope_option
 @destination_options(NOTES_FORMATS)
@@ -71,7 +75,7 @@ def notes_command(
     old: str,
     new: str,
     public: tuple[str, ...],
-    names: bool,
+    names: bool | None,
     everything: bool,
     accept_scope: bool,
     destinations: Sequence[Destination],

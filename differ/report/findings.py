@@ -8,7 +8,7 @@ from functools import singledispatch
 from differ.model.answers import Doubt
 from differ.paths import bare, is_fragment
 from differ.report.outline import Code, Node, first_few
-from differ.report.phrases import where
+from differ.report.phrases import standard_named, where
 from differ.rules.acyclic import ClosedCycle
 from differ.rules.budget import OverBudget, OverGrowth
 from differ.rules.finding import Finding
@@ -25,6 +25,7 @@ from differ.rules.no_dangling_includes import (
 )
 from differ.rules.no_new_externals import GainedExternals
 from differ.rules.no_private_includes import PrivateInclude
+from differ.rules.self_contained import NotSelfContained
 from differ.rules.violation import Breach, Status, UnseenIncludes
 from differ.wording import count
 
@@ -45,6 +46,7 @@ FIXES: dict[type[Breach], str] = {
     UnbalancedIf: "Look for a missing #endif, a second #else, or a comment that hides an #if.",
     GainedExternals: "Move it to a source file, or announce it. If it is yours, see interface.own.",
     PrivateInclude: "Include it from a source file, or install it and add it to source.public.",
+    NotSelfContained: "Include what it uses, or keep it out of source.public if it is only a part.",
     UnseenIncludes: "Give differ the XML output, or the sources, for both sides.",
     Breach: "Remove the #include, or move it to a file that may have it.",
 }
@@ -61,7 +63,7 @@ def sentence(finding: Finding) -> list[str]:
         parts.append(f"; its waiver expired on {finding.waiver.expires}")
     if finding.status is Status.UNDECIDED:
         is_edge = not isinstance(
-            finding.breach, DanglingInclude | UnknownInclude | MisplacedInclude
+            finding.breach, DanglingInclude | UnknownInclude | MisplacedInclude | NotSelfContained
         )
         parts.insert(0, f"Undecided{', since the input leaves an edge open' * is_edge}: ")
         parts += [f" ({finding.doubt})"] if finding.doubt else []
@@ -126,6 +128,24 @@ def _dangling(breach: DanglingInclude, finding: Finding) -> list[str]:
     gone = ", which left the docs" if finding.doubt is Doubt.LEFT_THE_DOCS else gone
     fate = [", which moved to ", Node(breach.moved_to)] if breach.moved_to else [gone]
     return [Node(finding.source), " includes ", Node(breach.file), *fate]
+
+
+@_words.register
+def _not_alone(breach: NotSelfContained, finding: Finding) -> list[str]:
+    verb = " may lack " if finding.status is Status.UNDECIDED else " lacks "
+    said = [verb, *first_few(breach.names, _NAMED)] if breach.names else []
+    said += [", from ", *_some(breach.add)] if breach.add else []
+    said += [", and" * bool(said), " stops with ", Code(f"#error {breach.error}")] * bool(
+        breach.error
+    )
+    alone = ["it"] if breach.headers == (finding.source,) else _some(breach.headers)
+    said += [" when ", *alone, " is" if len(breach.headers) == 1 else " are", " included alone"]
+    said += [f", unless as {standard_named(breach.standard)}"] if breach.standard else []
+    return [
+        Node(finding.source),
+        *filter(None, said),
+        *where(None, [breach.configuration] * bool(breach.configuration)),
+    ]
 
 
 @_words.register

@@ -53,11 +53,12 @@ def outline(notes: Notes, options: ReportOptions) -> Outline:
     verdict, tone = public_verdict(notes) or (_all_clear(notes), "good")
     if notes.undecided and tone == "good":
         verdict, tone = "No loss is proven, but some are undecided", "caution"
-    unknown = " A lost include may break users, or not: --names says what goes with it."
+    unknown = " A lost include may break users, or not: names were not compared."
     lead = [f"{_scope(notes)}.{'' if notes.names else unknown}"]
     lead += configurations_line(notes.platforms)
-    if notes.names and notes.names.headers and tone == "good":
-        verdict, tone = "MAY BREAK: public headers stop providing names", "caution"
+    if notes.names and notes.names.are_harmful and not public_verdict(notes):
+        harm = "stop providing names" if notes.names.headers else "need more than they did"
+        verdict, tone = f"MAY BREAK: public headers {harm}", "caution"
     advice = Advice(notes)
     others = narrowed(notes.newly_exposed, lambda node: not notes.externals.is_third_party(node))
     sections = [
@@ -66,6 +67,7 @@ def outline(notes: Notes, options: ReportOptions) -> Outline:
         release_notes.advice_section(advice, "For users"),
         release_notes.new_headers_section(advice),
         release_notes.lost_names_section(notes, options),
+        Section("New requirements", release_notes.alone_items(notes, options), tone="caution"),
         release_notes.harmless_section(notes, options),
         losses_section(notes, options, 40),
         conditional_losses_section(notes, options, 40),

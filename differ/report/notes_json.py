@@ -88,12 +88,32 @@ class HeaderNamesRecord(HeaderRecord):
     unread: list[str]
 
 
+class StandardRecord(Struct):
+    """A header that now needs a later standard, such as "c++14"."""
+
+    file: str
+    standard: str
+
+
+class FlawRecord(Struct):
+    """A line at which `file` newly fails when it is included alone."""
+
+    file: str
+    at: str
+    line: int
+    symbol: str
+    error: str | None
+    add: str | None
+
+
 class NamesRecord(Struct):
     """`harmless` are the removed includes by which no public header loses a name."""
 
     headers: list[HeaderNamesRecord]
     harmless: list[CauseRecord]
     platform: str
+    standards: list[StandardRecord]
+    not_self_contained: list[FlawRecord]
 
 
 class NotesRecord(Struct):
@@ -114,7 +134,7 @@ class NotesRecord(Struct):
     conditional_advice: list[AdviceRecord]
     still_brought: list[str]
     new_headers: list[NewHeaderRecord]
-    names: NamesRecord | None  # with --names
+    names: NamesRecord | None  # where both sides have names
     possible_advice: list[AdviceRecord]
 
 
@@ -152,7 +172,16 @@ def _names(notes: Notes) -> NamesRecord | None:
         for file, names, unread in notes.names.headers
     ]
     harmless = [CauseRecord(*edge) for edge in notes.names.harmless]
-    return NamesRecord(headers, harmless, notes.names.platform)
+    standards = [
+        StandardRecord(path, own.replace("gnu", "c")) for path, own in notes.names.standards
+    ]
+    flaws = [
+        FlawRecord(each.header, *flaw[:3], flaw.error or None, add and notes.spelling(add))
+        for each in notes.names.failures
+        for flaw in each.flaws
+        for add in [each.umbrella if flaw.error else flaw.add]
+    ]
+    return NamesRecord(headers, harmless, notes.names.platform, standards, flaws)
 
 
 def _advice(rows: list[Affected]) -> list[AdviceRecord]:

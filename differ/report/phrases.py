@@ -123,3 +123,9 @@ def coverage_of(graph: Graph) -> str:
     if len(tally) == 1:
         return f"all {words.get(*tally) or next(iter(tally))}"
     return ", ".join(f"{tally[c]:,} {words.get(c, c)}" for c in Coverage if tally[c]) or "none"
+
+
+def standard_named(standard: str) -> str:
+    """Returns "C++17" for "gnu++17"."""
+    name = standard.replace("gnu", "C")
+    return f"{name} with _GNU_SOURCE" if name == "C23" else name

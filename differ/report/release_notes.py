@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from differ.analysis.advice import Advice, Affected
 from differ.analysis.notes import HeaderLoss, LostName, Notes
@@ -13,6 +13,7 @@ from differ.model.layout import outside_folder
 from differ.paths import bare
 from differ.report.options import ReportOptions
 from differ.report.outline import (
+    Code,
     Item,
     Node,
     Outline,
@@ -23,9 +24,12 @@ from differ.report.outline import (
     joined,
     listing,
 )
-from differ.report.phrases import SOMETIMES, unless, where
+from differ.report.phrases import SOMETIMES, standard_named, unless, where
 from differ.report.titles import OUTPUT_FOLDERS, VERSION, release_of
 from differ.wording import count
+
+if TYPE_CHECKING:
+    from differ.analysis.standalone import Failure
 
 _NAMED = 2  # headers, before "and 79 more"
 _MOST_CONDITIONS = 2  # under which one header is said to be lost
@@ -38,7 +42,7 @@ def outline(notes: Notes, options: ReportOptions) -> Outline:
         Section("Headers that are gone or renamed", _gone(notes)),
         advice_section(advice, "Headers to include yourself, if you use them"),
         lost_names_section(notes, options),
-        Section("New requirements", list(_requirements(advice))),
+        Section("New requirements", [*alone_items(notes, options), *_requirements(advice)]),
         new_headers_section(advice),
     ]
     is_clear = not warnings and not any(section.items for section in sections)
@@ -108,6 +112,33 @@ def _advice(group: _Group, verb: str) -> Item:
     verb += "s" * (len(headers) == 1 and "may" not in verb)
     cure = "; include it yourself." if len(includes) == 1 else "; include them yourself."
     return Item([*_some(headers), f"{verb} ", *_all(includes), *circumstances, cure])
+
+
+def alone_items(notes: Notes, options: ReportOptions) -> list[Item]:
+    """Says what each header newly needs before it: a later standard, or another header."""
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for path, standard in notes.names.standards if notes.names else ():
+        alike.setdefault((standard_named(standard), "."), []).append(notes.spelling(path) or path)
+    for failure in notes.names.failures if notes.names else ():
+        needs = tuple(_needs_of(failure, notes))
+        alike.setdefault(needs, []).append(notes.spelling(failure.header) or failure.header)
+
+    def show(group: tuple[tuple[str, ...], list[str]]) -> Item:
+        needs, headers = group
+        verb = " now needs " if len(headers) == 1 else " now need "
+        return Item([*listing(headers, _NAMED, options), verb, *needs])
+
+    return first(list(alike.items()), 20, options, show)
+
+
+def _needs_of(failure: "Failure", notes: Notes) -> list[str]:
+    if failure.is_meant_as_a_part and failure.umbrella:
+        return ["to come through ", Node(notes.spelling(failure.umbrella) or failure.umbrella), "."]
+    if error := next((flaw.error for flaw in failure.flaws if flaw.error), None):
+        return ["something else first, and stops with ", Code(f"#error {error}"), "."]
+    names = first_few(list(dict.fromkeys(flaw.symbol for flaw in failure.flaws)), _NAMED)
+    lines = sorted({notes.spelling(flaw.add) or flaw.add for flaw in failure.flaws if flaw.add})
+    return [*_all(lines), " first, for ", *names, "."] if lines else [*names, " declared first."]
 
 
 def _requirements(advice: Advice) -> Iterator[Item]:

@@ -7,6 +7,7 @@ from differ.analysis.components import Components
 from differ.analysis.interface import Interface
 from differ.analysis.spelling import Conventions
 from differ.compare.comparison import Comparison
+from differ.cpp.platform import Platform
 from differ.model.globs import Globs
 from differ.rules.violation import Breach, Status, Violation
 from differ.rules.waivers import Waivers
@@ -22,7 +23,9 @@ class Context:
         components: Mapping[str, Sequence[str]],
         waivers: Waivers,
         conventions: Conventions,
+        declared: Sequence[Platform] = (),
     ) -> None:
+        self.declared = declared
         self.comparison = comparison
         self.public = public
         self.named_components = components

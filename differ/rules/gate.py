@@ -48,7 +48,8 @@ def run_gate(platforms: Platforms, policy: Policy, today: date) -> GateOutcome:
 
     @cache
     def context_of(comparison: Comparison) -> Context:
-        return Context(comparison, policy.public, policy.components, waivers, policy.conventions)
+        settings = policy.public, policy.components, waivers, policy.conventions
+        return Context(comparison, *settings, platforms.declared)
 
     context = context_of(platforms.comparison)
     _refuse_unsound(context, policy)

@@ -68,6 +68,9 @@ class RuleRun(NamedTuple):
 
     def _by_configuration(self) -> Iterator[tuple[str | None, list[Judged]]]:
         platforms, subject = self.platforms, self.rule.subject
+        if subject is Subject.NAMES:
+            yield None, self._judged_in(platforms.comparison)
+            return
         if not platforms.is_open or subject is Subject.TOTALS:
             yield from ((name, self._judged_in(view)) for name, view in platforms.views)
         if platforms.is_open and subject is Subject.TOTALS:
@@ -118,7 +121,7 @@ class RuleRun(NamedTuple):
 
     def _with_condition(self, judged: Judged) -> Judged:
         platforms = self.platforms
-        if self.rule.subject is Subject.TOTALS or not platforms.has_conditions:
+        if self.rule.subject in (Subject.TOTALS, Subject.NAMES) or not platforms.has_conditions:
             return judged
         old = platforms.comparison.read.old
         is_turned_on = (

@@ -14,6 +14,7 @@ from differ.rules.no_dangling_includes import NoDanglingIncludes
 from differ.rules.no_new_externals import NoNewExternals
 from differ.rules.no_private_includes import NoPrivateIncludes
 from differ.rules.rule import Rule
+from differ.rules.self_contained import SelfContained
 
 AnyRule = (
     Forbidden
@@ -26,6 +27,7 @@ AnyRule = (
     | Budget
     | NoDanglingIncludes
     | NoPrivateIncludes
+    | SelfContained
 )
 
 DEFAULT_RULES: list[Rule] = [
@@ -36,6 +38,7 @@ DEFAULT_RULES: list[Rule] = [
     NoNewExternals(
         name="no-new-externals", why="Users need that header to compile.", platform=False
     ),
+    SelfContained(name="self-contained", why="Users may include a header before any other."),
 ]
 
 
@@ -47,7 +50,7 @@ class IdleRule(NamedTuple):
 
 
 def rules_to_run(
-    own: Sequence[Rule], wants_defaults: bool | None, has_public: bool
+    own: Sequence[Rule], wants_defaults: bool | None, has_public: bool, has_names: bool = True
 ) -> tuple[list[Rule], list[IdleRule]]:
     """Returns the project's own rules with the default ones, and the defaults that are off.
 
@@ -60,8 +63,10 @@ def rules_to_run(
             continue
         if wants_defaults is False or (own and not wants_defaults):
             idle.append(IdleRule(rule.name, "check.defaults is not true"))
-        elif isinstance(rule, KeepsPaths | NoPrivateIncludes) and not has_public:
+        elif isinstance(rule, KeepsPaths | NoPrivateIncludes | SelfContained) and not has_public:
             idle.append(IdleRule(rule.name, "source.public is not set"))
         else:
             rules.append(rule)
-    return rules, idle
+    nameless = [rule for rule in rules if isinstance(rule, SelfContained) and not has_names]
+    idle += [IdleRule(rule.name, "a side lacks the names that it judges") for rule in nameless]
+    return [rule for rule in rules if rule not in nameless], idle

@@ -23,6 +23,7 @@ class Subject(Enum):
     OLD_CHAINS = auto()  # likewise, and its findings' chains are the baseline's
     TOTALS = auto()  # lines of different configurations never add up
     LINES = auto()  # each line and each file is judged by itself
+    NAMES = auto()  # it reads what files declare, and follows their conditions itself
 
 
 class Rule(ConfigTable, frozen=True, kw_only=True, tag_field="kind"):

@@ -32,6 +32,11 @@ class ReadOptions(NamedTuple):
     cache: ReadCache | None = None
     on_counts: Callable[[ReadCounts], None] | None = None
     names: bool = False
+    may_lack_names: bool = False  # then they are read only where the source has them
+
+    @property
+    def needs_names(self) -> bool:
+        return self.names and not self.may_lack_names
 
 
 def read_tree(tree: Tree, start: str, name: str, options: ReadOptions) -> LoadedSource:
@@ -42,7 +47,7 @@ def read_tree(tree: Tree, start: str, name: str, options: ReadOptions) -> Loaded
         graph = decode_graph(tree.read(start), tree.describe(start), options.names)
         graph = replace(graph, name=name)
         cure = "differ show SOURCE --names --format json"
-        return LoadedSource(require_names(graph, cure) if options.names else graph)
+        return LoadedSource(require_names(graph, cure) if options.needs_names else graph)
     from differ.doxygen.output import read_output
 
     reading = read_output(
@@ -58,7 +63,7 @@ def read_tree(tree: Tree, start: str, name: str, options: ReadOptions) -> Loaded
         options.on_counts(reading.counts)
     graph = replace(reading.graph, name=name)
     if reading.contents:
-        graph = _with_extracted_names(graph, reading.contents, options.progress)
+        graph = _with_extracted_names(graph, reading.contents, options)
     return LoadedSource(graph, reading.boxes, reading.output.html_folder, reading.maps)
 
 
@@ -68,18 +73,18 @@ def named_files(graph: Graph) -> list[str]:
     return [path for path in graph.files if is_header(path) or path in included]
 
 
-def _with_extracted_names(
-    graph: Graph, contents: "Contents", progress: ProgressCallback | None
-) -> Graph:
+def _with_extracted_names(graph: Graph, contents: "Contents", options: ReadOptions) -> Graph:
     from differ.sources.names import release_names
 
     if not contents.texts and not any(contents.recorded.values()):
+        if options.may_lack_names:
+            return graph
         raise NoNamesError(
             f"The Doxygen output in {graph.name} has no names: no listing, and no member.",
             "Use all of its HTML or XML, built with VERBATIM_HEADERS = YES or XML_PROGRAMLISTING = "
             "YES, as they are by default.",
         )
-    return replace(graph, names=release_names(graph, *contents, progress))
+    return replace(graph, names=release_names(graph, *contents, options.progress))
 
 
 def require_names(graph: Graph, cure: str) -> Graph:

@@ -59,7 +59,7 @@ def _load(
     source: Graph | Source | None, config: Config, options: ReadOptions, store: Store | None = None
 ) -> LoadedSource:
     """Reads a source as `read_source` does. A graph stands for itself."""
-    names = options.names
+    names = options.needs_names
     if isinstance(source, Graph):
         return LoadedSource(
             require_names(source, "differ.read_source(SOURCE, names=True)") if names else source
@@ -71,7 +71,7 @@ def _load(
 
         return LoadedSource(finished(read_library(place.removeprefix(COMPILER)), place, options))
     if isinstance(place, str | Path) and _is_snapshot_name(place):
-        graph = _load_snapshot(str(place), store or Store(config.store.path), names)
+        graph = _load_snapshot(str(place), store or Store(config.store.path), options.names)
         cure = f"differ snapshot SOURCE --names --name {graph.name} --replace"
         return LoadedSource(require_names(graph, cure) if names else graph)
     if source is None and config.source.layout == "releases":
@@ -104,15 +104,18 @@ def load_pair(
     new: Graph | Source | None,
     config: Config,
     progress: ProgressCallback | None = None,
-    names: bool = False,
+    names: bool | None = False,
 ) -> tuple[LoadedSource, LoadedSource]:
-    """Reads the two sides of a comparison."""
+    """Reads the two sides of a comparison. `names=None` reads those where both have them."""
     store = Store(config.store.path)  # one for both, since it reuses the files that it read last
-    options = ReadOptions(progress=progress, names=names)
+    options = ReadOptions(progress=progress, names=names is not False, may_lack_names=not names)
     old, new = _aligned(old, new, config)
     before = _load(old, config, options, store)
     had_edges = before.graph.edge_count > 0  # then a side without any is a collapse
-    return before, _load(new, config, options._replace(allow_empty=had_edges), store)
+    options = options._replace(
+        allow_empty=had_edges, names=options.names and bool(before.graph.names)
+    )
+    return before, _load(new, config, options, store)
 
 
 def _aligned(

@@ -23,6 +23,8 @@ CORRECTED = {
     "notes port-1 port-2": ("conditional_advice",),  # likewise, where a system header stays
     "notes graphs/port-1.json": ("conditional_advice",),
     "check 1.1 --against 1.0 --all": ("warnings",),  # no word of one dead glob among live ones
+    "notes port-1 port-2\n": ("names",),  # they were compared only if asked for
+    "notes 1.0 1.1": ("names",),
     "status": ("last_build",),  # a snapshot that was taken by hand
 }
 
@@ -70,7 +72,7 @@ def test_each_command_gives_the_recorded_answer(release, differ, is_migrated):
         actual = differ(*answer["command"].split(), "-f", "json", code=answer["exit"]).json
         recorded = answer["json"]
         for start, keys in CORRECTED.items():
-            if answer["command"].startswith(start):
+            if f"{answer['command']}\n".startswith(start):
                 actual, recorded = without(actual, keys), without(recorded, keys)
         assert narrowed(actual, recorded) == recorded, answer["command"]
 

@@ -1,0 +1,151 @@
+"""The rule `self-contained`, and what the notes say of the same judgement."""
+
+# ruff: noqa: E501  (a case a line)
+
+import json
+
+import pytest
+
+from tests.support.doxygen import write_project
+from tests.support.upgrades import first_error
+
+PUBLIC = '[source]\npublic = ["k/**"]\n'
+OLD = {
+    "k/io.h": "#include <stdio.h>\nint k_read(FILE *);\n",
+    "k/text.h": '#include "k/detail/d.h"\nnamespace k { int length(); }\n',
+    "k/detail/d.h": "#include <string>\nnamespace k { std::string name(); }\n",
+    "k/all.h": '#define K_ALL\n#include "k/list.h"\n',
+    "k/list.h": "struct List {};\n",
+    "k/broken.h": "size_t count();\n",
+}
+SPAN = "#include <span>\nstd::span<int> all();\n"
+PART = '#ifndef K_ALL\n#error "use k/all.h"\n#endif\n'
+# The new release's changes, and the file and status of each finding.
+CHANGES = {
+    "nothing": ({}, ""),
+    "a dropped include": ({"k/io.h": "int k_read(FILE *);\n"}, "k/io.h new"),
+    "a new use": ({"k/list.h": "struct List { uint8_t n; };\n"}, "k/list.h new"),
+    "in a header that it includes": ({"k/detail/d.h": "std::string s;\n"}, "k/detail/d.h new"),
+    "a definition": (
+        {"k/io.h": "#include <iosfwd>\nstruct A { std::ofstream f; };\n"},
+        "k/io.h new",
+    ),
+    "a macro": ({"k/io.h": "int a[INT_MAX / 2];\n"}, "k/io.h new"),
+    "a new header": ({"k/new.h": "List all();\n"}, "k/new.h new"),
+    "an error": ({"k/io.h": "#if __cplusplus < 202002L\n#error C++20\n#endif\n"}, "k/io.h new"),
+    "broken before": ({"k/broken.h": "size_t count(FILE *);\n"}, ""),
+    "now a part": ({"k/list.h": PART + "struct List {};\n"}, ""),
+    "a later library": ({"k/io.h": SPAN}, "k/io.h undecided"),
+    "a new header of a later standard": ({"k/new.h": SPAN}, ""),
+    "after an unread header": ({"k/io.h": "#include <z.h>\nFILE *f;\n"}, "k/io.h undecided"),
+    "a new header in an umbrella": (
+        {"k/new.h": "List all();\n", "k/all.h": OLD["k/all.h"] + '#include "k/new.h"\n'},
+        "k/new.h undecided",
+    ),
+}
+SOUND = {
+    "a member": "struct A { int index; }; struct B : A { int f() { return index; } };",
+    "a local": "inline int f(int time, int (*free)(int)) { int clock = free(time); return clock; }",
+    "a tag": "struct tm *now();",
+    "a template": "template <class T> struct C; template <class T> int f() { return C<T>::n; }",
+    "another platform": "#ifdef _WIN32\nFILE *f;\n#error no\n#endif",
+    "an enumerator": "enum class Level { EOF };",
+}
+
+
+@pytest.fixture
+def run(differ, tmp_path):
+    def run(command, changes, *options, settings=PUBLIC, code=0):
+        write_project(tmp_path / "old", OLD)
+        write_project(tmp_path / "new", OLD | changes)
+        (tmp_path / "differ.toml").write_text(settings)
+        sides = (
+            ("src:new", "--against", "src:old") if command == "check" else ("src:old", "src:new")
+        )
+        return differ(command, *sides, *options, code=code)
+
+    return run
+
+
+def own_findings(done):
+    return [each for each in done.json["findings"] if each["rule"] == "self-contained"]
+
+
+@pytest.mark.parametrize(("changes", "expected"), CHANGES.values(), ids=CHANGES)
+def test_a_header_that_no_longer_compiles_alone_fails(run, tmp_path, changes, expected):
+    found = own_findings(run("check", changes, "-f", "json", code=int(expected.endswith(" new"))))
+    assert ", ".join(f"{each['source']} {each['status']}" for each in found) == expected
+    for each in found:
+        assert first_error(f"new/{each['source']}", "-Inew", cwd=tmp_path)
+
+
+def test_sound_headers_pass(run, tmp_path):
+    changes = {f"k/s{n}.h": f"{code}\n" for n, code in enumerate(SOUND.values())}
+    assert own_findings(run("check", changes, "--strict", "-f", "json")) == []
+    assert not any(first_error(f"new/{path}", cwd=tmp_path) for path in changes)
+
+
+def test_a_finding_has_the_line_the_name_and_its_header(run):
+    changes = {"k/detail/d.h": "\nstd::string s;\n"}
+    said = " ".join(run("check", changes, code=1).stdout.split())
+    assert "lacks std::string, from <string> when k/text.h is included alone" in said
+    assert "k/detail/d.h:2" in said
+
+
+def test_a_c_header_needs_stdbool(differ, tmp_path):
+    write_project(
+        tmp_path, {"old/k/a.h": "", "new/k/a.h": "bool f(void);\n", "differ.toml": PUBLIC}
+    )
+    assert "<stdbool.h>" in differ("check", "src:new", "--against", "src:old", code=1).stdout
+
+
+def test_each_declared_configuration_is_judged(run):
+    settings = PUBLIC + '[[configuration]]\nname = "extra"\ndefine = ["EXTRA"]\n'
+    changes = {"k/io.h": "#ifdef EXTRA\nFILE *f;\n#endif\n"}
+    run("check", changes)
+    assert (
+        "extra"
+        in own_findings(run("check", changes, "-f", "json", settings=settings, code=1))[0][
+            "message"
+        ]
+    )
+
+
+@pytest.mark.parametrize("options", [[], ["--names"]], ids=["no names", "older names"])
+def test_a_baseline_without_needs_turns_the_default_off(run, differ, tmp_path, options):
+    run("check", CHANGES["a dropped include"][0], code=1)
+    graph = differ("show", "src:old", *options, "-f", "json").json
+    for names in graph.get("names", {}).values():
+        del names["classes"]
+    (tmp_path / "old.json").write_text(json.dumps(graph))
+    said = " ".join(differ("check", "src:new", "--against", "old.json").stdout.split())
+    assert "a side lacks the names that it judges: self-contained" in said
+    (tmp_path / "differ.toml").write_text('[[rule]]\nname = "a"\nkind = "self-contained"\n')
+    assert "--names" in differ("check", "src:new", "--against", "old.json", code=2).stderr
+
+
+NEEDS = {
+    "<k/io.h> now needs C++14.": {"k/io.h": OLD["k/io.h"] + "#if __cplusplus < 201402L\n#error\n#endif\n"},
+    "<k/io.h> now needs C++17.": {"k/io.h": OLD["k/io.h"] + "#include <any>\nstd::any a;\n"},
+    "<k/io.h> now needs C++20.": {"k/io.h": OLD["k/io.h"] + SPAN},
+    "<k/io.h> now needs <cstdio> first, for FILE.": CHANGES["a dropped include"][0],
+    "<k/list.h> now needs to come through <k/all.h>.": CHANGES["now a part"][0],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("sentence", NEEDS)
+def test_the_notes_say_what_a_header_now_needs(run, sentence):
+    assert sentence in run("notes", NEEDS[sentence], "-f", "markdown").stdout.replace(
+        "`", ""
+    ).replace("\\", "")
+    assert "MAY BREAK" in run("notes", NEEDS[sentence]).stdout
+
+
+def test_the_notes_compare_names_unless_told_not_to(run):
+    changes = {"k/list.h": ""}
+    assert "stop providing names" in run("notes", changes).stdout
+    assert run("notes", changes, "--no-names", "-f", "json").json["names"] is None
+    [raised] = run("notes", NEEDS["<k/io.h> now needs C++14."], "-f", "json").json["names"][
+        "standards"
+    ]
+    assert raised == {"file": "k/io.h", "standard": "c++14"}
