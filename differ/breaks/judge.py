@@ -27,6 +27,7 @@ class Loss(NamedTuple):
     after: Mark
     doubt: Uncertainty | None = None
     judge: "Judge | None" = None  # that found it, if it is of a name
+    member: str = ""  # that is written in place of the symbol, which is its class
 
     def is_cured_by(self, names: int) -> bool:
         return self.judge is None or self.judge.seeing(names).of_name(self.use) is None
@@ -199,7 +200,7 @@ class Judge:
         is_a_type = use.specialised and use.specialised not in use.scope.parameters
         names = self._index.leading_from(use.specialised) if is_a_type else ()
         special = (each for each in found.declarations if each.kind is Kind.SPECIALISATION)
-        return [each for each in special if each.detail in names]
+        return [each for each in special if each.detail and each.detail in names]
 
     def _is_still_offered(self, declarations: list[Declaration]) -> bool:
         """Tells a declaration that must now be included from one that has changed."""

@@ -54,7 +54,8 @@ class ObjectJudge:
                     return  # the type was a wrong guess
                 yield from self._of_member(*owners, step.member, step.place)
                 subject = qualified(owners[0].name, step.member) if owners[0] else step.member
-            yield from filter(None, self._of_definitions(new, step, value))
+            lacking = filter(None, self._of_definitions(new, step, value))
+            yield from (loss._replace(member=step.member) for loss in lacking)
             if self._is_newly_const(old, new, step, value):
                 call = value.target.call if isinstance(value.target, Parameter) else None
                 name = call.parts[-1] if call and not new.is_const else changed

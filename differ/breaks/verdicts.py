@@ -75,6 +75,8 @@ class UnitVerdicts:
             program = fault.program
             if not (program.is_users or upgrade.old.has_needs):
                 continue  # it may have had the same
+            if upgrade.new.is_cpp_library and not (program.is_users or fault.mark.is_sure):
+                continue  # it checks its own compiler, whose answers differ does not have
             is_own = program.is_users and self._owners.is_own(program.node)
             here = CodeLine(program.node, fault.line)
             site = here if is_own else self._owners.way_in(program, new, self._unit)
@@ -165,7 +167,7 @@ class UnitVerdicts:
         place = loss.use.place
         piece, word, new = (
             place.macro and place.macro.piece,
-            short_name(loss.symbol),
+            loss.member or short_name(loss.symbol),
             self._walks.new,
         )
         # A macro that only names a type does not need its definition; the line that uses it does.

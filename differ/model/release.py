@@ -9,7 +9,16 @@ from msgspec.structs import replace
 from differ.cpp.headers import is_only_cpp, is_platform, is_standard
 from differ.cpp.index import NameIndex
 from differ.cpp.library import Dialect, library
-from differ.cpp.names import Declaration, FileNames, Kind, Members, declarations_in, have_needs
+from differ.cpp.names import (
+    NEED,
+    Declaration,
+    FileNames,
+    Kind,
+    Members,
+    declarations_in,
+    have_needs,
+)
+from differ.cpp.needs import HeaderNeed
 from differ.cpp.options import Command, Options
 from differ.cpp.platform import platform_for
 from differ.cpp.program import Line, Program, program_of
@@ -184,7 +193,10 @@ class Release:
         steps = [step for names in self.names.values() for step in names.steps]
         included = [text.strip('<>"') for action, text in steps if action == "include"]
         headers = [*self.names, *(name for name in included if is_standard(external(name)))]
-        has_namespace = any(step.name == Kind.NAMESPACE for step in steps)
+        needed = (HeaderNeed.read(step.text).name for step in steps if step.name == NEED)
+        has_namespace = any(step.name == Kind.NAMESPACE for step in steps) or any(
+            "::" in name for name in needed
+        )
         return not has_namespace and all(name.endswith(".h") for name in headers)
 
     @cached_property

@@ -134,7 +134,7 @@ def _dangling(breach: DanglingInclude, finding: Finding) -> list[str]:
 def _not_alone(breach: NotSelfContained, finding: Finding) -> list[str]:
     verb = " may lack " if finding.status is Status.UNDECIDED else " lacks "
     said = [verb, *first_few(breach.names, _NAMED)] if breach.names else []
-    said += [", from ", *_some(breach.add)] if breach.add else []
+    said += [" (from ", *_some(breach.add), ")"] if breach.add else []
     said += [", and" * bool(said), " stops with ", Code(f"#error {breach.error}")] * bool(
         breach.error
     )

@@ -290,6 +290,13 @@ def test_an_object_of_a_type_that_a_macro_names_is_reported_where_it_is(breaks):
     assert (found["file"], found["line"]) == ("a.c", 2)
 
 
+def test_a_member_in_a_macro_is_reported_in_the_macro(breaks):
+    own = f"{C}#define STATE(c) \\\n  (c)->state\n"
+    files = {"own.h": own, "a.c": '#include "own.h"\nint f(CTX *c) { return STATE(c); }\n'}
+    [found] = breaks(files, "a.c", "-f", "json").json["findings"]
+    assert (found["file"], found["line"]) == ("own.h", 3)
+
+
 def test_a_compilers_own_folder_is_read_where_the_table_lacks_a_header(breaks):
     files = {"gcc/omp.h": "", "gcc/stdarg.h": "", "a.cpp": f"#include <omp.h>\n{CORE}List l;\n"}
     done = breaks(files, "a.cpp", "-Igcc", "-f", "json")

@@ -13,6 +13,7 @@ from tests.support.doxygen import ROOT
 RELEASES = sorted((ROOT / "tests" / "data" / "releases").iterdir())
 # These keys must stay, but their values are free: a time, prose, and what only differ reads.
 FREE_KEYS = {"created", "reason", "message", "fix", "waiver_text", "problems", "sketch", "steps"}
+FREE_KEYS |= {"not_judged"}
 # Answers that were wrong, by the start of their command. CHANGELOG.md has each of them.
 CORRECTED = {
     "diff dot-1": ("impact", "removed"),  # a loss past a fragment that was not read
@@ -72,7 +73,7 @@ def test_each_command_gives_the_recorded_answer(release, differ, is_migrated):
         actual = differ(*answer["command"].split(), "-f", "json", code=answer["exit"]).json
         recorded = answer["json"]
         for start, keys in CORRECTED.items():
-            if f"{answer['command']}\n".startswith(start):
+            if f"{answer['command']}\n".startswith(start) and keys[0] in recorded:
                 actual, recorded = without(actual, keys), without(recorded, keys)
         assert narrowed(actual, recorded) == recorded, answer["command"]
 

@@ -88,7 +88,7 @@ def test_sound_headers_pass(run, tmp_path):
 def test_a_finding_has_the_line_the_name_and_its_header(run):
     changes = {"k/detail/d.h": "\nstd::string s;\n"}
     said = " ".join(run("check", changes, code=1).stdout.split())
-    assert "lacks std::string, from <string> when k/text.h is included alone" in said
+    assert "lacks std::string (from <string>) when k/text.h is included alone" in said
     assert "k/detail/d.h:2" in said
 
 
