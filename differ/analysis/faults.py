@@ -1,7 +1,7 @@
 """Finds where a library's own headers fail in a walk: a name is lacking, or an `#error` is met."""
 
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from differ.cpp.index import NameIndex
@@ -15,6 +15,7 @@ from differ.cpp.sight import Sight
 from differ.cpp.walk import Mark, Walk
 
 ERROR = "#error"
+_MOST_KEPT = 20_000  # verdicts
 _OF_TYPES = {Kind.TYPE, Kind.FORWARD, Kind.ALIAS}
 
 
@@ -52,8 +53,8 @@ class Faults:
     def __init__(self, index: NameIndex) -> None:
         self._index = index
         self._read = cache(self._read_needs)
-        self._lacking = cache(self._find_lacking)
-        self._sight = cache(lambda bits: Sight(index, bits))
+        self._lacking = lru_cache(_MOST_KEPT)(self._find_lacking)
+        self._sight = lru_cache(16)(lambda bits: Sight(index, bits))
 
     def of(self, walk: Walk) -> list[Fault]:
         """Returns those of the library's headers, and of the user's own directives."""

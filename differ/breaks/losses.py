@@ -1,7 +1,7 @@
 """Finds the uses in one unit that could need something lost, and has each judged."""
 
-from collections.abc import Iterator
-from functools import cache, cached_property, reduce
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property, partial, reduce
 from operator import or_
 
 from differ.analysis.releases import Releases
@@ -11,7 +11,8 @@ from differ.breaks.objects import ObjectJudge
 from differ.breaks.project import OwnCode
 from differ.breaks.sources import Parsed, SourceFile
 from differ.breaks.switches import turned_tests
-from differ.breaks.vocabulary import Vocabulary
+from differ.breaks.vocabulary import Shortage, Vocabulary
+from differ.cpp.index import NameIndex
 from differ.cpp.lexer import Piece
 from differ.cpp.names import short_name
 from differ.cpp.scan.facts import Scope, Use
@@ -27,24 +28,42 @@ class UnitLosses:
         self._index = releases.new.index
         self._vocabulary = vocabulary
         self._own = own
-        self._lost = cache(self._lost_between)
-        self._words = cache(lambda file: vocabulary.of(file, own.macros))
-        self._suspects = cache(self._find_suspects)
-        self._arrivals = cache(self._find_arrivals)
+        # No cache here may refer to a method, since commands run without a cycle collector.
+        self._lost = cache(partial(_lost_between, self._index))
+        self._words = cache(partial(vocabulary.of, macros=own.macros))
 
     def __iter__(self) -> Iterator[Loss]:
         files = {file.path: file for file in self._own.files}
+        arrivals = cache(self._arrivals)
         for piece, before, after in self._places:
             file = files[after.file]
-            suspects = self._suspects(file, self._lost(before.sure, before.maybe, *after[:2]))
-            arrivals = (
-                self._arrivals(file) & piece.words if piece in self._walks.old.marks else None
-            )
-            if suspects or arrivals:
-                judge = Judge(self._releases, self._own, self._walks, before, after)
-                yield from _in_piece(judge, self._own.parsed(file), piece, suspects)
-                yield from clashes(judge, self._own.parsed(file), piece, arrivals or set())
+            judge = partial(Judge, self._releases, self._own, self._walks, before, after)
+            yield from self._of_uses(file, piece, before, after, judge)
+            if piece in self._walks.old.marks and (words := arrivals(file) & piece.words):
+                yield from clashes(judge(), self._own.parsed(file), piece, words)
         yield from turned_tests(self._walks, self._releases.new)
+
+    def _of_uses(
+        self, file: SourceFile, piece: Piece, before: Mark, after: Mark, judge: Callable[[], Judge]
+    ) -> list[Loss]:
+        """Most units read a header with no more lost than one that it was already whole in."""
+        words, index = self._words(file), self._index
+        lost = self._lost(before.sure, before.maybe, after.sure, after.maybe)
+        needing = words.needing(lost)
+        if not (needing or lost & index.types or self._changed_members & words.seen):
+            return []
+        own = frozenset(d for word in needing for d in self._own.declarations(word, after.order))
+        relevant = words.bits | index.types
+        setting = Shortage(lost & relevant, before.maybe & ~after.maybe & relevant, own)
+        if words.is_whole(piece, setting):
+            return []
+        suspects = needing | (self._carriers | self._changed_members) & words.seen
+        found = (
+            list(_in_piece(judge(), self._own.parsed(file), piece, suspects)) if suspects else []
+        )
+        if suspects and not found and not after.is_nested:
+            words.note_whole(piece, setting)
+        return found
 
     @cached_property
     def _places(self) -> list[tuple[Piece, Mark, Mark]]:
@@ -64,20 +83,7 @@ class UnitLosses:
         later = self._walks.new.maybe & ~after.maybe
         return before._replace(sure=before.sure & ~later, maybe=before.maybe & ~later)
 
-    def _lost_between(self, was_sure: int, was: int, sure: int, maybe: int) -> int:
-        lost = was & ~maybe | was_sure & ~sure
-        if usings := lost & self._index.usings:
-            for each in self._index.declarations(usings):
-                lost |= was & self._index.within(short_name(each.detail))
-        return lost
-
-    def _find_suspects(self, file: SourceFile, lost: int) -> set[str]:
-        """Returns the words of a file that could need something which is lost or has changed."""
-        words = self._words(file)
-        suspects = words.needing(lost)
-        return suspects | (self._carriers | self._changed_members) & words.seen
-
-    def _find_arrivals(self, file: SourceFile) -> set[str]:
+    def _arrivals(self, file: SourceFile) -> set[str]:
         old, new = self._walks
         words = self._words(file)
         gained = self._index.declarations(new.sure & ~old.maybe & words.bits)
@@ -103,6 +109,13 @@ class UnitLosses:
             if leading := words.needing(types) | carriers & words.seen:
                 carriers |= self._own.parsed(file).carriers_of(leading)
         return carriers
+
+
+def _lost_between(index: NameIndex, was_sure: int, was: int, sure: int, maybe: int) -> int:
+    lost = was & ~maybe | was_sure & ~sure
+    for each in index.declarations(lost & index.usings):
+        lost |= was & index.within(short_name(each.detail))
+    return lost
 
 
 def _in_piece(judge: Judge, parsed: Parsed, piece: Piece, suspects: set[str]) -> Iterator[Loss]:

@@ -7,22 +7,49 @@ from typing import NamedTuple
 from differ.analysis.releases import Releases
 from differ.breaks.sources import SourceFile
 from differ.cpp.index import NameIndex
-from differ.cpp.lexer import CODE
+from differ.cpp.lexer import CODE, Piece
 from differ.cpp.macros import Macro, expanded_words
-from differ.cpp.names import Members, short_name
+from differ.cpp.names import Declaration, Members, short_name
 from differ.cpp.scan.expressions import implied_words
 from differ.cpp.types import type_in
 
+_MOST_KEPT = 4  # shortages for each piece
 
-class Words(NamedTuple):
-    names: NameIndex
-    seen: frozenset[str]  # of a file, and of the macros that it uses
-    bits: int  # what those could need
-    macros: dict[str, Macro]  # those of them that were macros
+
+class Shortage(NamedTuple):
+    """What a piece of code has to do without."""
+
+    unsure: int
+    gone: int  # a part of that
+    own: frozenset[Declaration]  # of the user's, which may make up for those
+
+    def is_within(self, other: "Shortage") -> bool:
+        has_more = self.unsure & ~other.unsure or self.gone & ~other.gone
+        return not has_more and self.own >= other.own
+
+
+class Words:
+    """Those of a file and of the macros that it uses, with what those could need."""
+
+    def __init__(self, index: NameIndex, seen: frozenset[str], macros: dict[str, Macro]) -> None:
+        self._index = index
+        self.seen = seen
+        self.macros = macros
+        self.bits = index.touched_by(seen)
+        self._needing: dict[int, set[str]] = {}
+        self._whole: dict[Piece, list[Shortage]] = {}
 
     def needing(self, bits: int) -> set[str]:
         touched = bits & self.bits
-        return self.names.words_needing(touched) & self.seen if touched else set()
+        if touched not in self._needing:
+            self._needing[touched] = self._index.words_needing(touched) & self.seen
+        return self._needing[touched]
+
+    def is_whole(self, piece: Piece, shortage: Shortage) -> bool:
+        return any(map(shortage.is_within, self._whole.get(piece, ())))
+
+    def note_whole(self, piece: Piece, shortage: Shortage) -> None:
+        self._whole[piece] = [shortage, *self._whole.get(piece, ())][:_MOST_KEPT]
 
 
 class Vocabulary:
@@ -52,7 +79,7 @@ class Vocabulary:
             words.update(*(expanded_words(piece, macros.get) for piece in code))
         words.update(implied_words(words, (piece.text for piece in code)))
         used = {word: macros[word] for word in macros.keys() & words}
-        known = Words(self._index, frozenset(words), self._index.touched_by(words), used)
+        known = Words(self._index, frozenset(words), used)
         self._known[file] = known
         return known
 

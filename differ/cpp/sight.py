@@ -48,10 +48,14 @@ class Sight:
         for each in (*usings, *index.declarations(bits & index.usings)):
             self._usings.setdefault(each.name.strip(":"), []).append(each.detail)
         self._opened: dict[str, list[str]] = {}
+        self._resolved: dict[object, Resolved] = {}
 
     def resolve(self, use: Use) -> Resolved:
-        usings = [name for scope in use.scope.outwards() for name in scope.usings]
-        found = self._lookup(use.parts, use.scope.namespace, usings)
+        usings = tuple(name for scope in use.scope.outwards() for name in scope.usings)
+        key = use.parts, use.scope.namespace, usings
+        if key not in self._resolved:
+            self._resolved[key] = self._lookup(*key)
+        found = self._resolved[key]
         if use.is_tag:
             return Resolved([d for d in found.declarations if d.kind in _TYPES], found.member)
         return found
