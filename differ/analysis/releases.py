@@ -13,6 +13,22 @@ class Releases(NamedTuple):
     old: Release
     new: Release
 
+    def touched(self) -> set[str]:
+        """Returns the files that differ, and all that may lead to one. The rest read alike."""
+        old, new = self.old.names, self.new.names
+        found = {path for path in old.keys() | new.keys() if old.get(path) != new.get(path)}
+        files = self.new.graph.files
+        found.update(
+            path for path, file in files.items() if found and (file.computed or file.possible)
+        )
+        pending = list(found)
+        while pending:
+            path = pending.pop()
+            more = {p for release in self for p in release.includers.get(path, ())} - found
+            found |= more
+            pending += more
+        return found
+
 
 def releases_of(interface: Interface, system: Graph | None = None) -> Releases:
     """`system` is the library of a compiler, whose headers take the place of the table's."""

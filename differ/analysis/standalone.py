@@ -8,7 +8,7 @@ from differ.analysis.cures import Cures
 from differ.analysis.faults import Fault, Faults
 from differ.analysis.interface import Interface
 from differ.analysis.releases import Releases
-from differ.cpp.directives import Directive
+from differ.cpp.directives import ERROR, Directive
 from differ.cpp.names import Kind
 from differ.cpp.options import Options
 from differ.cpp.platform import Platform, platform_for
@@ -65,6 +65,9 @@ class Standalone:
         self._may_cure = (lambda _: True) if maintainer else interface.is_advisable
         self._interface = interface
         self._old, self._new = releases
+        self._touched = sorted(
+            filter(interface.is_advisable, releases.touched() & self._new.names.keys())
+        )
         self._faults = faults
         self._declared = declared
         is_set = bool(declared and "__cplusplus" in declared.macros)
@@ -76,13 +79,13 @@ class Standalone:
         self._walked = cache(self._walk)
 
     def failures(self) -> Iterator[Failure]:
-        for path in self._headers:
+        for path in self._touched:
             if failure := self._failure(path):
                 yield failure
 
     def raised_standards(self) -> Iterator[tuple[str, str]]:
         """Yields each header that no longer compiles as C++11 or 14, with the first that does."""
-        for path in filter(self._old.names.__contains__, self._headers if self._earlier else ()):
+        for path in filter(self._old.names.__contains__, self._touched if self._earlier else ()):
             fails = partial(self._fails, self._new, path)
             ladder = [*self._earlier, self._standards[0]]
             first = next((n for n, each in enumerate(ladder) if not fails(each)), 0)
@@ -92,16 +95,14 @@ class Standalone:
     def parts(self) -> Iterator[str]:
         """Yields the headers that stop with an `#error`, unless another one includes them."""
         usual = self._standards[0]
-        for path in self._headers:
-            flaws = self._walked(self._new, path, usual)[1]
-            if any(f.error for f in flaws) and self._cures(
-                usual, self._interface.is_advisable
-            ).umbrella_of(path):
+        for path, names in self._new.names.items():
+            has_error = self._interface.is_advisable(path) and any(
+                s.name == ERROR for s in names.steps
+            )
+            flaws = self._walked(self._new, path, usual)[1] if has_error else []
+            cures = self._cures(usual, self._interface.is_advisable)
+            if any(flaw.error for flaw in flaws) and cures.umbrella_of(path):
                 yield path
-
-    @property
-    def _headers(self) -> list[str]:
-        return sorted(filter(self._interface.is_advisable, self._new.names))
 
     def _failure(self, path: str) -> Failure | None:
         is_new = path not in self._old.names

@@ -26,7 +26,13 @@ def lost_names(
 ) -> LostNames:
     """Includes each public header alone, with each release, on each platform or the usual one."""
     upgrade = Upgrade(interface)
-    paths = sorted(filter(interface.is_advisable, upgrade.old.names.keys() & upgrade.new.names))
+    kept = upgrade.old.names.keys() & upgrade.new.names
+    paths = sorted(
+        filter(
+            interface.is_advisable,
+            kept if interface.is_standard else kept & upgrade.releases.touched(),
+        )
+    )
     names: dict[str, set[LostName]] = {}
     unread: dict[str, set[str]] = {}
     is_harmless: dict[Edge, bool] = {}
