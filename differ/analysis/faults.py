@@ -1,6 +1,6 @@
 """Finds where a library's own headers fail in a walk: a name is lacking, or an `#error` is met."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -69,11 +69,11 @@ class Faults:
                         found.append(Fault(program, each.need.line, mark, lacking=each))
         return found
 
-    def newly(self, old: Callable[[], Walk], new: Walk) -> list[Fault]:
+    def newly(self, old: Walk, new: Walk) -> list[Fault]:
         """Leaves out what the old walk has too. That one compiled, so those are misreadings."""
         found = self.of(new)
         known: dict[tuple[str, str], bool] = {}
-        for each in self.of(old()) if found else ():
+        for each in self.of(old) if found else ():
             key = each.symbol, each.message
             known[key] = known.get(key, False) or each.mark.is_sure
         return [

@@ -1,20 +1,19 @@
 """Decides whether one use of a name is served by the old release and not by the new."""
 
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec.structs import astuple, replace
 
-from differ.analysis.releases import Releases
+from differ.breaks.calls import Calls
 from differ.breaks.finding import Lack, Uncertainty
-from differ.breaks.project import OwnCode
+from differ.breaks.viewpoint import Viewpoint
 from differ.cpp.macros import NOWHERE, Place
-from differ.cpp.names import Declaration, Kind, namespace_of, qualified, short_name
-from differ.cpp.overloads import Missed, is_found_by_arguments, missed_overloads
-from differ.cpp.scan.expressions import LITERAL, NEW
+from differ.cpp.names import Declaration, Kind, qualified, short_name
+from differ.cpp.scan.expressions import NEW
 from differ.cpp.scan.facts import Need, Scope, Use
 from differ.cpp.sight import Resolved, Sight
-from differ.cpp.walk import Mark, Walks
+from differ.cpp.walk import Mark
 
 
 class Loss(NamedTuple):
@@ -44,20 +43,16 @@ class Loss(NamedTuple):
         return is_a_type and self.use.need is Need.NAME
 
 
-class Judge:
-    """Judges the uses in one piece of code. `before` and `after` are its marks in the two walks."""
+class Judge(Viewpoint):
+    """Judges the uses in one piece of code."""
 
-    def __init__(
-        self, releases: Releases, own: OwnCode, walks: Walks, before: Mark, after: Mark
-    ) -> None:
-        self.releases = releases
-        self._release = releases.new
-        self._index = releases.new.index
-        self.own = own
-        self.walks = walks
-        self.before = before
-        self.after = after
-        self._verdicts: dict[object, Loss | None] = {}
+    @cached_property
+    def _verdicts(self) -> dict[object, Loss | None]:
+        return {}
+
+    @property
+    def _calls(self) -> Calls:
+        return Calls(self)
 
     def seeing(self, names: int) -> "Judge":
         """Returns the judge of the same place, with more in sight with the new release."""
@@ -70,23 +65,6 @@ class Judge:
         """Returns a loss that no include cures."""
         use, is_open = Use((short_name(symbol),), place, Scope()), not self.after.is_sure
         return Loss(use, symbol, lack, [], is_open, self.before, self.after, doubt)
-
-    @cached_property
-    def old(self) -> Sight:
-        return self._sight(self.before.maybe)
-
-    @cached_property
-    def new(self) -> Sight:
-        return self._sight(self.after.maybe)
-
-    @cached_property
-    def _surely_new(self) -> Sight:
-        return self._sight(self.after.sure)
-
-    def _sight(self, bits: int) -> Sight:
-        order = self.after.order
-        own = partial(self.own.declarations, order=order)
-        return Sight(self._index, bits, own, self.own.usings(order))
 
     def of_name(self, use: Use) -> Loss | None:
         key = astuple(replace(use, place=NOWHERE, angles=None))
@@ -101,11 +79,11 @@ class Judge:
             return None
         if not self.old.resolve(use).is_declared:
             return self._by_arguments(use)
-        lack = self._lack(use, self.old, self._surely_new)
+        lack = self._lack(use, self.old, self.surely_new)
         if lack is None or self._is_found_otherwise(use, lack):
             return None
         is_open = self._lack(use, self.old, self.new) is None
-        if is_open and not self._lack(use, self._sight(self.before.sure), self._surely_new):
+        if is_open and not self._lack(use, self.sight(self.before.sure), self.surely_new):
             return None
         return self._loss(use, lack, is_open or not self.after.is_sure)
 
@@ -114,7 +92,7 @@ class Judge:
         if lack is Lack.SIGNATURE:
             return self.change(old.declarations[0].name, lack, use.place)
         if lack is Lack.OVERLOAD:
-            served_by, is_sure = self._missed(use, self.old, self._surely_new)
+            served_by, is_sure = self._calls.missed(use, self.old, self.surely_new)
             doubt = None if is_sure else Uncertainty.TYPES
             state = is_open, self.before, self.after
             return Loss(use, served_by[0].name, lack, served_by, *state, doubt)
@@ -126,9 +104,9 @@ class Judge:
         # An alias is needed as much as the type behind it.
         aliases = [each for each in old.declarations if each.kind is Kind.ALIAS]
         missing = self.before.maybe & ~self.after.sure
-        lost = [each for each in (*aliases, *served_by) if self._index.is_among(each, missing)]
+        lost = [each for each in (*aliases, *served_by) if self.index.is_among(each, missing)]
         named = next(each for each in old.declarations if each.kind is not Kind.SPECIALISATION)
-        namesakes = self._index.named(named.name, self.after.sure) if lack is Lack.NAME else ()
+        namesakes = self.index.named(named.name, self.after.sure) if lack is Lack.NAME else ()
         if old.looks_inside and namesakes and all(n.kind is Kind.NAMESPACE for n in namesakes):
             # A class has become a namespace, which lacks what the use looks for in it.
             member = Declaration(Kind.VARIABLE, qualified(named.name, use.parts[-1]))
@@ -146,9 +124,9 @@ class Judge:
             return Lack.NAME if old.is_declared else None
         had, has = before.serving(use, old), after.serving(use, new)
         if use.need is Need.CALL and any(each.kind is Kind.FUNCTION for each in had):
-            if self._missed(use, before, after).overloads:
+            if self._calls.missed(use, before, after).overloads:
                 return Lack.OVERLOAD
-            if self._callable(use, after):
+            if self._calls.candidates(use, after):
                 return None
             is_function = any(each.kind is Kind.FUNCTION for each in new.declarations)
             return Lack.SIGNATURE if is_function else Lack.NAME
@@ -160,56 +138,19 @@ class Judge:
             and (special := self._specialisations(use, old))
             and not self._specialisations(use, new)
         ):
-            return Lack.SPECIALISATION if self._is_still_offered(special) else None
+            return Lack.SPECIALISATION if any(map(self.is_still_offered, special)) else None
         return None
-
-    def _callable(self, use: Use, sight: Sight) -> list[Declaration]:
-        """Returns what a call may mean, which in C is no struct of that name, such as `stat`."""
-        found = sight.serving(use, sight.resolve(use))
-        if _looks_at_arguments(use):
-            namesakes = filter(is_found_by_arguments, self._namesakes(use, sight.bits))
-            found += (each for each in namesakes if each.takes(use.arguments))
-        kinds = (Kind.FORWARD,) if self.walks.new.dialect.is_cpp else (Kind.TYPE, Kind.FORWARD)
-        return [each for each in found if each.kind not in kinds]
-
-    def _missed(self, use: Use, before: Sight, after: Sight) -> Missed:
-        """Returns the overloads that a call may need, and that must now be included."""
-        had, has = before.serving(use, before.resolve(use)), self._callable(use, after)
-        lost = [d for d in had if d.kind is Kind.FUNCTION and d not in has]
-        lost = [each for each in lost if self._is_still_offered([each])]
-        if not lost or any(
-            each.kind not in (Kind.FUNCTION, Kind.FRIEND, Kind.TYPE) for each in has
-        ):
-            return Missed([], False)
-        if set(had).intersection(self.own.declarations(use.parts[-1], self.after.order)):
-            return Missed([], False)  # the user's own function most likely hides them
-        left = [each for each in has if each.kind is not Kind.TYPE]
-        if not left:
-            return Missed(lost, True)
-        return missed_overloads(lost, left, use.arguments, self._is_named)
-
-    def _is_named(self, type: str) -> bool:
-        return type in self._named_types
-
-    @cached_property
-    def _named_types(self) -> set[str]:
-        file = next(each for each in self.own.files if each.path == self.after.file)
-        return set().union(*map(self._index.leading_from, file.words))
 
     def _specialisations(self, use: Use, found: Resolved) -> list[Declaration]:
         is_a_type = use.specialised and use.specialised not in use.scope.parameters
-        names = self._index.leading_from(use.specialised) if is_a_type else ()
+        names = self.index.leading_from(use.specialised) if is_a_type else ()
         special = (each for each in found.declarations if each.kind is Kind.SPECIALISATION)
         return [each for each in special if each.detail and each.detail in names]
 
-    def _is_still_offered(self, declarations: list[Declaration]) -> bool:
-        """Tells a declaration that must now be included from one that has changed."""
-        return any(self._release.offers(each, self.walks.new.dialect) for each in declarations)
-
     def _is_hidden(self, use: Use) -> bool:
         """Tells whether a name is a macro or a member here."""
-        return self._index.is_among(Declaration(Kind.MACRO, use.parts[-1]), self.after.maybe) or (
-            bool(use.scope.classes) and self.own.is_member(use, self._release.members)
+        return self.index.is_among(Declaration(Kind.MACRO, use.parts[-1]), self.after.maybe) or (
+            bool(use.scope.classes) and self.own.is_member(use, self.releases.new.members)
         )
 
     def _is_found_otherwise(self, use: Use, lack: Lack) -> bool:
@@ -217,44 +158,19 @@ class Judge:
             return True
         if use.parts[-1] == NEW:
             return self.own.has_member(NEW, "operator")
-        return lack is Lack.NAME and _looks_at_arguments(use) and self._is_called_otherwise(use)
-
-    def _is_called_otherwise(self, use: Use) -> bool:
-        """Tells whether an argument's namespace has a function that may do as well."""
-        has = self._callable(use, self.new)
-        return bool(has) and not (self._missed(use, self.old, self.new).is_sure)
+        return lack is Lack.NAME and self._calls.may_find_another(use)
 
     def _by_arguments(self, use: Use) -> Loss | None:
-        """Judges a call that only the namespace of an argument can have made compile."""
-        is_unknown = self.walks.old.foreign_headers and not use.parts[0].startswith(LITERAL)
-        if not _looks_at_arguments(use) or is_unknown:
+        name = self._calls.found_by_arguments(use)
+        if name is None or self._is_hidden(use):
             return None
-        short = use.parts[0]
-        if any(each.kind not in (Kind.FUNCTION, Kind.FRIEND) for each in self._namesakes(use)):
-            return None
-        found = self._index.ending_in(short, self.before.sure & ~self.after.maybe)
-        names = sorted(each.name for each in found if each.kind is Kind.FUNCTION)
-        names = [name for name in names if namespace_of(name)]
-        left = self._callable(use, self.new)
-        lost = [each for each in found if each.takes(use.arguments)]
-        missed = missed_overloads(lost, left, use.arguments, self._is_named)
-        if left and not (missed.overloads and missed.is_sure):
-            return None
-        if not names or self.own.declares_inside(short) or self._is_hidden(use):
-            return None
-        parts = "", *names[0].split("::")
+        parts = "", *name.split("::")
         return self.of_name(replace(use, parts=parts, is_dependent=bool(use.scope.parameters)))
-
-    def _namesakes(self, use: Use, bits: int | None = None) -> list[Declaration]:
-        """Returns all that has a use's short name with the new release, in any namespace."""
-        short, after = use.parts[-1], self.after
-        own = self.own.declarations(short, after.order)
-        return self._index.ending_in(short, after.maybe if bits is None else bits) + own
 
     def of_macro(self, use: Use, is_called: bool) -> Loss | None:
         name = use.parts[0]
         macro = Declaration(Kind.MACRO, name)
-        index, before, after = self._index, self.before, self.after
+        index, before, after = self.index, self.before, self.after
         if not index.is_among(macro, before.maybe) or index.is_among(macro, after.sure):
             return None
         is_open = index.is_among(macro, after.maybe)
@@ -265,7 +181,7 @@ class Judge:
         if definition is None or (definition.takes_arguments and not is_called):
             return None
         own = new.definitions.get(name)
-        is_declared = any(each.kind is not Kind.MACRO for each in self._namesakes(use))
+        is_declared = any(each.kind is not Kind.MACRO for each in self.namesakes(use))
         if (
             (own and own.piece and own is not definition)
             or is_declared
@@ -273,8 +189,3 @@ class Judge:
         ):
             return None
         return Loss(use, name, Lack.NAME, [macro], is_open or not after.is_sure, before, after)
-
-
-def _looks_at_arguments(use: Use) -> bool:
-    """Tells whether a use also finds a function in the namespace of one of its arguments."""
-    return use.need is Need.CALL and len(use.parts) == 1 and use.arguments != 0

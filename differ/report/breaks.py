@@ -191,7 +191,8 @@ def _fate(finding: Break, result: Breaks) -> list[str]:
         return [Node(finding.symbol), fates.get(finding.fate, " is gone.")]
     if finding.fate is Fate.REMOVED:
         was_in = [" It was in ", *_some(finding.was_in, result), "."] if finding.was_in else []
-        return ["The new release does not have it.", *was_in]
+        lacked = "its definition" if finding.lack is Lack.DEFINITION else "it"
+        return [f"The new release does not have {lacked}.", *was_in]
     if finding.condition:
         return ["The new release has it only if ", Code(finding.condition), "."]
     if finding.fate is Fate.INTERNAL:

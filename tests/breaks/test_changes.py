@@ -10,7 +10,7 @@ import pytest
 from tests.support.doxygen import write_project
 from tests.support.process import run_differ
 from tests.support.tools import program
-from tests.support.upgrades import first_error
+from tests.support.upgrades import first_error, path_of, unit_files
 
 BOTH = {
     "body.h": "#pragma once\nstruct Base {}; struct Body : Base { int x; };\n",
@@ -136,12 +136,7 @@ SOUND = {
 }  # fmt: skip
 
 
-def path_of(kind, name):
-    return f"{kind}/{name}" + ("" if name.endswith(".c") else ".cpp")
-
-
-FILES = {path_of("broken", name): code + "\n" for name, (code, _) in BROKEN.items()}
-FILES |= {path_of("sound", name): code + "\n" for name, code in SOUND.items()}
+FILES = unit_files(BROKEN, SOUND)
 
 
 @pytest.fixture(scope="module")

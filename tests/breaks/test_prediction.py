@@ -9,7 +9,7 @@ import pytest
 import differ as api
 from tests.support.doxygen import VERSIONS, run_doxygen, write_project
 from tests.support.process import run_differ
-from tests.support.upgrades import first_error
+from tests.support.upgrades import first_error, path_of, unit_files
 
 CORE = "#include <lib/core.h>\n"
 OPENED = CORE + "using namespace lib;\n"
@@ -170,12 +170,7 @@ SOUND = {
 }  # fmt: skip
 
 
-def path_of(kind, name):
-    return f"{kind}/{name}" + ("" if name.endswith(".c") else ".cpp")
-
-
-FILES = {path_of("broken", name): code + "\n" for name, (code, _) in BROKEN.items()}
-FILES |= {path_of("sound", name): code + "\n" for name, code in SOUND.items()}
+FILES = unit_files(BROKEN, SOUND)
 
 
 @pytest.fixture(scope="module")

@@ -147,3 +147,12 @@ def first_error(unit, *flags, cwd):
     if done.returncode == 0:
         return None
     return re.search(r"^(.*?:\d+):\d+: (?:fatal )?error", done.stderr, re.M)[1]
+
+
+def path_of(kind, name):
+    return f"{kind}/{name}" + ("" if name.endswith(".c") else ".cpp")
+
+
+def unit_files(broken, sound):
+    files = {path_of("broken", name): code + "\n" for name, (code, _) in broken.items()}
+    return files | {path_of("sound", name): code + "\n" for name, code in sound.items()}
