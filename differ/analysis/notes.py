@@ -45,6 +45,7 @@ class LostNames(NamedTuple):
     failures: Sequence["Failure"] = ()  # of the headers that the old release has too
     standards: Sequence[tuple[str, str]] = ()  # each header that now needs a later one, with that
     parts: Collection[str] = ()  # the headers that only another one may include
+    declared: Collection[str] = ()  # every name that the new release has, under any condition
 
     @property
     def are_harmful(self) -> bool:

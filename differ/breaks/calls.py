@@ -1,7 +1,5 @@
 """Which functions a call may mean, and which of those it misses with the new release."""
 
-
-
 from differ.breaks.viewpoint import Viewpoint
 from differ.cpp.names import Declaration, Kind, namespace_of
 from differ.cpp.overloads import Missed, is_found_by_arguments, missed_overloads

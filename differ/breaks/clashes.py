@@ -1,5 +1,6 @@
 """Finds the user's own names that clash with what the new release newly brings."""
 
+import re
 from collections.abc import Iterator
 
 from differ.breaks.finding import Lack, Uncertainty
@@ -8,7 +9,9 @@ from differ.breaks.sources import Parsed
 from differ.cpp.lexer import Piece
 from differ.cpp.macros import Place
 from differ.cpp.names import Declaration, Kind, short_name
+from differ.cpp.scan.keywords import BUILT_IN_TYPES
 
+_UNNAMED = re.compile(r"\bnamespace\s*\{")
 _TAGS = {Kind.TYPE, Kind.FORWARD}
 _ORDINARY = {Kind.FUNCTION, Kind.VARIABLE, Kind.ENUMERATOR, Kind.ALIAS}
 
@@ -40,7 +43,8 @@ def _with_macro(judge: Judge, name: str, is_called: bool, place: Place) -> Loss 
         return None
     if definition.is_a_renaming or name in old.definitions or not judge.own.declares(name):
         return None
-    doubt = Uncertainty.TYPES if definition.takes_arguments or not definition.is_known else None
+    is_sure = definition.is_known and definition.body and not definition.takes_arguments
+    doubt = None if is_sure else Uncertainty.TYPES
     return judge.change(name, Lack.CLASH, place, doubt)._replace(served_by=[macro])
 
 
@@ -59,7 +63,8 @@ def _with_declaration(judge: Judge, own: Declaration, place: Place) -> Iterator[
     for each in index.named(own.name, new.sure):
         is_sure = None if each.kind in kinds else _is_refused(own, each, new.dialect.is_cpp)
         if is_sure is not None:
-            doubt = None if is_sure else Uncertainty.TYPES
+            # In an unnamed namespace, a namesake is an error only where it is used.
+            doubt = None if is_sure and not _UNNAMED.search(place.piece.text) else Uncertainty.TYPES
             yield judge.change(own.name, Lack.CLASH, place, doubt)._replace(served_by=[each])
 
 
@@ -78,5 +83,15 @@ def _is_refused(own: Declaration, other: Declaration, is_cpp: bool) -> bool | No
     if len(kinds) > 1 or kinds == {Kind.ENUMERATOR}:
         return True
     if kinds == {Kind.FUNCTION}:  # the user's may be static, or be the same one
-        return False if own.parameters == other.parameters or not is_cpp else None
+        if is_cpp:
+            return False if own.parameters == other.parameters else None
+        return _surely_differ(own, other)
     return False if own.type != other.type else None
+
+
+def _surely_differ(one: Declaration, other: Declaration) -> bool:
+    """Tells whether two functions have other parameters, whatever the typedefs stand for."""
+    if not (one.takes(len(other.parameters)) and other.takes(len(one.parameters))):
+        return bool(one.parameters and other.parameters)
+    pairs = zip(one.parameters, other.parameters, strict=False)
+    return any(a.name != b.name and {a.name, b.name} <= BUILT_IN_TYPES for a, b in pairs)

@@ -124,8 +124,8 @@ def _in_piece(judge: Judge, parsed: Parsed, piece: Piece, suspects: set[str]) ->
     for use in dict.fromkeys(use for word in sorted(suspects & uses.keys()) for use in uses[word]):
         if loss := judge.of_name(use):
             yield loss
-        elif len(use.parts) > 1:
-            yield from objects.of_qualified(use)
+        else:
+            yield from objects.of_use(use)
     for value in dict.fromkeys(
         v for word in sorted(suspects & values.keys()) for v in values[word]
     ):

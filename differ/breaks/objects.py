@@ -64,21 +64,27 @@ class ObjectJudge:
             if old and new and new.is_const > old.is_const and not new.is_read_only:
                 changed = subject
 
-    def of_qualified(self, use: Use) -> Iterator[Loss]:
-        """Judges the member in a name such as `Image::load`."""
-        if member := self._judge.old.resolve(use).member:
-            written = "::".join(use.parts[: use.parts.index(member, 1)])
-            owner = Typed(TypeName(written), use.scope)
-            yield from self._of_member(self._old.of(owner), self._new.of(owner), member, use.place)
+    def of_use(self, use: Use) -> Iterator[Loss]:
+        """Judges the member in a name such as `Image::load`, or in a bare one inside a class."""
+        found = self._judge.old.resolve(use)
+        if found.member:
+            owner, member = "::".join(use.parts[: use.parts.index(found.member, 1)]), found.member
+        elif use.scope.classes and len(use.parts) == 1 and not found.is_declared:
+            owner, member = use.scope.classes[-1], use.parts[0]
+        else:
+            return
+        typed = Typed(TypeName(owner), use.scope)
+        yield from self._of_member(self._old.of(typed), self._new.of(typed), member, use.place)
 
     def _of_member(
         self, old: Shape | None, new: Shape | None, member: str, place: Place
     ) -> Iterator[Loss]:
-        if old and new and new.name in self._judge.releases.new.classes:
+        had = self._old.member(old.name, member) if old else None
+        if new and had and had.owner and self._new.is_defined(new):
             is_there = self._new.member(new.name, member).is_there
-            if not is_there and self._old.member(old.name, member).is_there:
+            if not is_there:
                 doubt = Uncertainty.BASE if is_there is None else None
-                yield self._judge.change(qualified(new.name, member), Lack.MEMBER, place, doubt)
+                yield self._judge.change(qualified(had.owner, member), Lack.MEMBER, place, doubt)
 
     def _of_definitions(self, shape: Shape, step: Step, value: Value) -> Iterator[Loss | None]:
         act, place, of_name = step.act, step.place, self._judge.of_name
@@ -94,7 +100,7 @@ class ObjectJudge:
                 yield of_name(inner.use(place))
         elif act is Act.SHIFT and not shape.levels:
             loss = of_name(shape.use(place))
-            yield loss and loss._replace(doubt=Uncertainty.DEPENDENT)
+            yield loss and loss._replace(doubt=Uncertainty.TYPES)
         elif act not in (Act.ADDRESS, Act.DEREFERENCE) and not shape.levels:
             yield of_name(shape.use(place)) if act is not Act.CALL or shape.is_made else None
 

@@ -56,6 +56,14 @@ class OwnCode:
                 return True
         return False
 
+    def is_nested_type(self, use: Use) -> bool:
+        """Tells whether a name starts with a type of a block or a class around it."""
+        first = use.parts[0]
+        around = (each for each in self._with_bases(use.scope.classes) if each)
+        return bool(use.scope.declaring(first, is_qualifier=True)) or (
+            self.declares_inside(first) and any(first in each.scope.types for each in around)
+        )
+
     def declares_inside(self, name: str) -> bool:
         """Tells whether a class of the user's has a member of that name."""
         return any(name in each.members for each in self._files_with(name))

@@ -54,7 +54,12 @@ def lost_names(
         for path, own in names.items()
         if own
     ]
-    found = LostNames(losses, sorted(filter(is_harmless.get, is_harmless)), upgrade.assumed)
+    found = LostNames(
+        losses,
+        sorted(filter(is_harmless.get, is_harmless)),
+        upgrade.assumed,
+        declared=upgrade.new.declaring.keys(),
+    )
     if interface.is_standard or not (upgrade.old.has_needs and upgrade.new.has_needs):
         return found
     return _with_failures(
@@ -112,7 +117,9 @@ class _Headers:
         (name, is_declared), declarations = lost
         header = self._cure(tuple(declarations))
         return LostName(
-            name, header and (self._upgrade.interface.spelling(header) or header), is_declared
+            name,
+            header and (self._upgrade.interface.spelling(header) or header),
+            is_declared,
         )
 
     def removed_edges(

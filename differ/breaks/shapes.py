@@ -1,19 +1,21 @@
 """Follows the type of an expression through aliases, members and results, with one release."""
 
+from sys import maxsize
 from typing import NamedTuple
 
 from differ.breaks.project import OwnCode
 from differ.cpp.macros import NOWHERE, Place
-from differ.cpp.names import Kind, namespace_of, short_name
+from differ.cpp.names import Kind, namespace_of, qualified, short_name
 from differ.cpp.scan.declarators import text_of
 from differ.cpp.scan.facts import Act, Need, Scope, Step, Typed, Use, Value
 from differ.cpp.scan.keywords import CPP_KEYWORDS
-from differ.cpp.sight import Sight
+from differ.cpp.sight import Resolved, Sight
 from differ.cpp.types import GENERIC, TypeName, type_in
 from differ.model.release import Release
 
 # The functions by which the standard's templates give what they hold, with the pointers they add.
 _ELEMENTS = {"get": 1, **dict.fromkeys(("at", "back", "front", "top", "value"), 0)}
+_OWN = "<own>"  # stands for the namespace of the user's classes, which go by their short names
 _DEEPEST = 8  # aliases of aliases, and bases of bases
 
 
@@ -43,6 +45,7 @@ _PLAIN = Shape(Typed(TypeName("int"), Scope()), "int", 0, False)  # stands for a
 class MemberLookup(NamedTuple):
     is_there: bool | None  # None if it may come from a base that differ lacks
     typed: Typed | None = None
+    owner: str = ""  # the class that has it, if that is the library's
 
 
 class Shapes:
@@ -96,10 +99,16 @@ class Shapes:
 
     def _named(self, typed: Typed) -> tuple[str, Typed | None]:
         """Returns the class of that name, or else the type for which the name is an alias."""
-        first, name = typed.type.name.partition("::")[0], typed.type.name
-        found = self._sight.resolve(_use_of(typed))
-        if found.looks_inside or typed.scope.declaring(first, is_qualifier=True):
-            return short_name(name) if self._own.classes(short_name(name)) else "", None
+        name, use = typed.type.name, _use_of(typed)
+        short, found = short_name(name), self._sight.resolve(use)
+        # The user's own type hides the library's, since the code compiled.
+        own = [d for d in self._own.declarations(short, maxsize) if d in found.declarations]
+        own = [each for each in own if each.kind is not Kind.FORWARD]
+        is_nested = found.looks_inside or self._own.is_nested_type(use)
+        if is_nested or any(each.kind is Kind.TYPE for each in own):
+            return qualified(_OWN, short) if self._own.classes(short) else "", None
+        if aliases := [each for each in own if short_name(each.type.name) not in ("", short)]:
+            found = Resolved(aliases)
         for each in found.declarations:
             if each.kind is not Kind.ALIAS:
                 return each.name, None
@@ -108,6 +117,9 @@ class Shapes:
             if each.type.name and each.type.name != name:
                 return "", Typed(each.type, scope)
         return next((each.name for each in found.declarations), name), None
+
+    def is_defined(self, shape: Shape) -> bool:
+        return shape.name in self._classes or namespace_of(shape.name) == _OWN
 
     def after(self, shape: Shape, step: Step) -> Shape | None:
         if step.act is Act.ADDRESS:
@@ -134,14 +146,14 @@ class Shapes:
             is_read_only = shape.is_const and shape.levels == 1
             return shape._replace(levels=shape.levels - 1, is_read_only=is_read_only)
         if not shape.arguments:
-            return shape
+            return None if self._classes else shape  # older names do not tell a pointer
         return None if "map" in shape.name.lower() else self.of(shape.arguments[0])
 
     def member(self, owner: str, name: str, depth: int = 0) -> MemberLookup:
         if listed := self._classes.get(owner):
             scope = Scope(namespace=namespace_of(owner))
             if name in listed.types:
-                return MemberLookup(True, Typed(type_in(listed.types[name]), scope))
+                return MemberLookup(True, Typed(type_in(listed.types[name]), scope), owner)
             bases = [Typed(TypeName(base), scope) for base in listed.bases]
         elif own := self._own.classes(short_name(owner)):
             if types := [each.scope.names[name] for each in own if name in each.scope.names]:

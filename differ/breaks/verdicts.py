@@ -41,7 +41,10 @@ class UnitVerdicts:
             grouped.setdefault((file, loss.symbol), []).append((line, loss))
         found = [self._of_uses(file, uses) for (file, _), uses in grouped.items()]
         found += self._of_faults()
-        return [*gone_headers(self._upgrade, self._toolchain, self._walks, found), *found]
+        return [
+            *gone_headers(self._upgrade, self._toolchain, self._walks, self._own, found),
+            *found,
+        ]
 
     def _of_uses(self, file: str, uses: list[tuple[int, Loss]]) -> Break:
         def rank(use: tuple[int, Loss]) -> tuple[bool, int]:

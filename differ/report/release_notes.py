@@ -221,9 +221,17 @@ def lost_names_section(notes: Notes, options: ReportOptions) -> Section:
             alike.setdefault(curable, []).append(loss)
     groups = sorted(alike.items(), key=lambda group: -len(group[1]))
     items = first(groups, 20, options, lambda group: _loss(*group, notes, options))
-    if gone := sorted({name for loss in losses for name in loss.names if not name.add}):
-        is_sure = notes.shows_every_line
-        said = "No public header has " if is_sure else "The docs show no public header that has "
+    uncured = sorted({name for loss in losses for name in loss.names if not name.add})
+    declared = notes.names.declared if notes.names else ()
+    if hidden := [each for each in uncured if each.name in declared and not each.is_declared]:
+        said = " now only under an #if, or in a header that is not for users."
+        items.insert(
+            0, Item([*_names(hidden, 12, options), " is" if len(hidden) == 1 else " are", said])
+        )
+    if gone := [name for name in uncured if name not in hidden]:
+        shown = "sources" if notes.diff.new.provenance.is_plain else "docs"
+        said = f"The {shown} show no public header that has "
+        said = "No public header has " if notes.shows_every_line else said
         items.insert(0, Item([said, *_names(gone, 12, options), " any more."]))
     detail = f"with {notes.names.platform}" if notes.names else ""
     return Section("Names no longer provided", items, detail, "caution")

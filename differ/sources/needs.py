@@ -69,7 +69,7 @@ def _looks_inside(facts: Facts) -> Iterator[Use]:
     for value in facts.values:
         typed, step = value.start, value.steps[0]
         if isinstance(typed, Typed) and typed.type.name and not typed.scope.parameters:
-            is_inside = step.act is (Act.ARROW if typed.type.levels else Act.MEMBER)
+            is_inside = step.act in ((Act.ARROW,) if typed.type.levels else (Act.MEMBER, Act.WHOLE))
             parts = tuple(typed.type.name.split("::"))
             if is_inside and not typed.scope.declaring(parts[0], is_qualifier=True):
                 yield Use(parts, step.place, typed.scope, Need.INSIDE)

@@ -33,12 +33,13 @@ OLD = {
     "c.h": '#pragma once\n#include "types.h"\n#include "filter.h"\nstruct key_st { int bits; };\ntypedef struct { int state; } CTX;\n'
     "typedef struct Codec { int id; } Codec;\ntypedef struct Stream { Codec *codec; Codec *format; KEY *key; int rate; } Stream;\n"
     "typedef struct File { Stream **streams; } File;\nCodec *find_codec(int); int best(Codec **); int open_it(int);\n",
-    "shape.h": "#pragma once\nnamespace k { inline namespace v1 { struct Box {}; } class Vec {}; struct Old { int a; }; struct Pair { int a, b; static int zero; }; enum class Mode { on, off }; }\n",
+    "shape.h": "#pragma once\nnamespace k { inline namespace v1 { struct Box {}; } class Vec {}; struct Old { int a; }; struct Pair { int a, b; static int zero; }; enum class Mode { on, off }; struct Task { virtual void run(); }; typedef Old *Handle; }\n",
     "part.h": "struct Part { int n; };\n",
     "modern.h": "int modern();\n",
     "io.h": "#pragma once\n#include <stdio.h>\nint k_read(FILE *);\n",
     "grown.h": "#pragma once\nint grown();\n",
     "options.h": '#include "option_type.h"\n',
+    "clock.h": "",
     "gone.h": "struct Gone {};\n",
 }
 NEW = {
@@ -48,10 +49,11 @@ NEW = {
     "c.h": "#pragma once\nstruct key_st;\ntypedef struct ctx_st CTX;\n"
     "typedef struct Codec { int id; } Codec;\ntypedef struct Stream { const Codec *format; struct key_st *key; int rate; } Stream;\n"
     "typedef struct File { Stream **streams; } File;\nconst Codec *find_codec(int); int best(const Codec **); int open_it(int, int);\n",
-    "shape.h": "#pragma once\nnamespace k { inline namespace v2 { class Vec {}; struct Box {}; } struct Old { int a; }; struct Pair : Old { int b; }; enum class Mode { on }; }\n",
+    "shape.h": "#pragma once\nnamespace k { inline namespace v2 { class Vec {}; struct Box {}; } struct Old { int a; }; struct Pair : Old { int b; }; enum class Mode { on }; struct Task {}; struct Handle { Old *operator->(); }; }\n",
     "part.h": '#ifndef K_INSIDE\n#error "use k/all.h"\n#endif\nstruct Part { int n; };\n',
     "modern.h": '#if __cplusplus < 202002L\n#error "needs C++20"\n#endif\nint modern();\n',
     "options.h": "",
+    "clock.h": "void k_sleep(unsigned int);\n",
     "io.h": "#pragma once\nint k_read(FILE *);\n",
     "grown.h": "#pragma once\nint grown();\ninline std::string name() { return {}; }\n",
 }
@@ -98,6 +100,11 @@ BROKEN = {
     "returned_const": (C + "Codec *f() { return find_codec(1); }", "find_codec const None"),
     "unnamed_member.c": (C + "struct A { struct { Stream *s; } in; };\nvoid *f(struct A *a) { return a->in.s->codec; }", "Stream::codec member None"),
     "held": (C + "#include <memory>\nvoid *f(std::shared_ptr<Stream> s) { return s.get()->codec; }", "Stream::codec member None"),
+    "designated.c": (C + "Stream s[] = {{.rate = 1}, {.codec = 0}};", "Stream::codec member None"),
+    "offsetof.c": (C + "#include <stddef.h>\nint n = offsetof(Stream, codec);", "Stream::codec member None"),
+    "inherited": (SHAPE + "struct A : k::Pair { int f() { return zero; } };", "k::Pair::zero member None"),
+    "overridden": (SHAPE + "struct A : k::Task { void run() override; };", "k::Task::run member None"),
+    "other_parameter.c": ("#include <k/clock.h>\nvoid k_sleep(int n) {}", "k_sleep clash None"),
     "static_member": (SHAPE + "int i = k::Pair::zero;", "k::Pair::zero member None"),
     "enumerator": (SHAPE + "auto m = k::Mode::off;", "k::Mode::off member None"),
     "member.c": (C + "void *f(File *f) { return f->streams[0]->codec; }", "Stream::codec member None"),
@@ -125,6 +132,10 @@ SOUND = {
     "has_a_default": CORE + "#ifndef K_THREADS\n#define K_THREADS 0\n#endif",
     "asks_for_what_is_removed": CORE + "#ifdef K_GONE\nint i;\n#endif",
     "own_namespace": CORE + "namespace mine { struct Window {}; int Above; }\nint k_clock(long);",
+    "own_namesake": C + "namespace mine { struct Stream { int codec; }; int f(Stream &s) { return s.codec; } }",
+    "nested_namesake": C + "struct A { struct Stream { int codec; }; int f(Stream); };\nint A::f(Stream s) { return s.codec; }",
+    "own_alias": C + "struct A { int codec; }; namespace mine { using Stream = A; int f(Stream s) { return s.codec; } }",
+    "became_a_handle": SHAPE + "int f(k::Handle h) { return h->a; }",
     "moved_to_a_base": SHAPE + "int f(k::Pair p) { return p.a + p.b; }",
     "takes_const": C + "void f(Stream *s) { const Codec *c = find_codec(1); auto d = s->format; s->rate = d->id; }",
     "only_warns.c": C + "void f(void) { Codec *c = find_codec(1); }",
@@ -245,6 +256,11 @@ def test_a_gone_headers_line_stays_while_its_name_has_no_cure(breaks, tmp_path):
     assert patch.startswith("# Mends 0 of 2 findings") and "nothing cures Gone" in patch
     apply(patch, tmp_path)
     breaks({}, "a.cpp")
+
+
+def test_it_stays_too_while_the_code_has_such_a_name_as_a_word(breaks):
+    files = {"a.cpp": "#include <k/gone.h>\nUNKNOWN_NAMESPACE::Gone g;\n"}
+    assert breaks(files, "a.cpp", "-f", "json").json["findings"][0]["held_by"] == "Gone"
 
 
 def test_a_cure_that_fails_in_its_place_is_taken_back(breaks):

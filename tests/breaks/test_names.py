@@ -106,7 +106,7 @@ def test_the_notes_say_which_removed_includes_lose_no_name(library, differ):
     assert harmless.strip() == "include/lib/quiet.h no longer includes include/lib/config.h"
     assert "include <lib/wander.h> for lib::wander" in text
     assert (
-        "No public header has `lib::legacy`, `lib::retired`"
+        "No public header has `lib::retired`"
         in differ("notes", *releases, "--names", "-f", "markdown").stdout
     )
 

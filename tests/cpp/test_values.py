@@ -23,7 +23,7 @@ def shown(value):
 
 
 BODIES = {
-    "a.b; c->d(); e[0]; g << h;": "a b, c d call, e index, g whole",
+    "a.b; c->d(); e[0]; g << h; k << l << 1;": "a b, c d call, e index, g shift, k whole, l whole",
     "T *a; a->x[1].y = 2;": "[*T] x index y write",
     "const T *a; int n; n << 1; a->x += 1;": "[!*T] x write",
     "((T *)a)->x; (*b).y; static_cast<U &>(c).z;": "[*T] x, b dereference y, [U] z, [U] convert to c",

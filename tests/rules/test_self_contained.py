@@ -149,3 +149,8 @@ def test_the_notes_compare_names_unless_told_not_to(run):
         "standards"
     ]
     assert raised == {"file": "k/io.h", "standard": "c++14"}
+
+
+def test_a_name_under_a_new_condition_is_not_said_to_be_gone(run):
+    said = run("notes", {"k/list.h": "#ifdef K_LIST\nstruct List {};\n#endif\n"}).stdout
+    assert "List is now only under an #if" in said and "any more" not in said

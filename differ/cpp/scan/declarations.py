@@ -105,10 +105,14 @@ class DeclarationReader(DeclaratorReader, ABC):
         self, typed: Typed | None, is_auto: bool, start: int, scope: Scope
     ) -> Typed | None:
         """Reads what a variable is given, and returns its type: for `auto`, that value's."""
+        while self.texts[start] == "[":
+            start = self.after(start)
         text, is_listed = self.texts[start], self.texts[start + 1] == "{"
         is_in_loop = text == ":" and scope.holds == "locals"
         if is_listed and self.is_cpp and (is_in_loop or (is_auto and text == "=")):
             self.implied("::std::initializer_list", start, scope)
+        if typed and (text == "{" or (text == "=" and is_listed)):
+            self.note_designated(start + (text == "="), typed)
         if is_in_loop:
             elements = self.value_at(start + 1, scope)[0]
             self.note(elements, self.step(Act.WHOLE, start))
@@ -154,6 +158,8 @@ class DeclarationReader(DeclaratorReader, ABC):
         if result and not (result.type.levels or declarator.is_reference):
             result.type = result.type._replace(is_made=True)
         inner.result = result
+        if name and "override" in texts[head:position]:
+            self._overrides(name, start, scope)
         is_defaulted = texts[position : position + 2] == ["=", "default"]
         if name and len(name.parts) == 1 and specifiers.has_type:
             self._declare_function(specifiers, name, start, result, scope)
@@ -194,6 +200,14 @@ class DeclarationReader(DeclaratorReader, ABC):
         else:
             is_agreed = short not in owner.names or text_of(owner.names[short]) == text_of(result)
             self.declare(Kind.FUNCTION, name, scope, type=result if is_agreed else None)
+
+    def _overrides(self, name: Use, start: int, scope: Scope) -> None:
+        """Notes that one of the class's bases must have the member."""
+        own = next((each for each in reversed(self.facts.classes) if each.scope is scope), None)
+        for base in own.bases if own else ():
+            self.note(
+                Value(Typed(TypeName(base), scope)), self.step(Act.MEMBER, start, name.parts[0])
+            )
 
     def _special_member(self, name: Use, classes: tuple[str, ...], start: int) -> None:
         """Notes that a constructor or a destructor is defined, which may destroy each member."""

@@ -126,12 +126,18 @@ class ExpressionReader(ValueReader, ABC):
         scope = use.scope
         use.arguments = self._count_arguments(start)
         self.record(use, Need.CALL)
+        items = list(self.stream.items(start + 1, self.after(start) - 1)) if use.arguments else []
+        if use.parts[-1] == "offsetof" and len(items) == 2:
+            (first, last), (member, _) = items
+            typed = self.typed_between(first, last, scope)
+            self.note(
+                Value(typed) if typed else None, self.step(Act.MEMBER, member, self.texts[member])
+            )
         if use.parts[-1] == "offsetof" or looks_like_a_macro(use.parts[-1]):
             return self._macro_arguments(start, scope)
         if use.parts[-1] in _MAKERS and use.angles:
             made = self.typed_between(*use.angles, scope)
             self.note(Value(made) if made else None, self.step(Act.WHOLE, start))
-        items = self.stream.items(start + 1, self.after(start) - 1) if use.arguments else ()
         for position, (first, last) in enumerate(items):
             if last - first > 1:
                 self.note_assigned(first, Parameter(use, position), scope)

@@ -103,7 +103,7 @@ class Act(Enum):
     DEREFERENCE = auto()
     ADDRESS = auto()
     WHOLE = auto()  # anything else that takes an object's definition, such as `sizeof` or `<<`
-    SHIFT = auto()  # a `<<` in a template, whose other operand decides what it needs
+    SHIFT = auto()  # a `<<` whose operand may have an operator of its own
     WRITE = auto()
     ASSIGN = auto()  # it is given to the value's target
     CONVERT = auto()  # a `static_cast` leads to it

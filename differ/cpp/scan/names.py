@@ -115,7 +115,8 @@ class NameReader(ABC):
                 levels += 1
             elif text in _OF_A_TYPE and text in self.keywords:
                 is_const |= text == "const" and not levels
-                word = text if text in _BUILT_IN else word
+                # Of `unsigned long int`, the first word tells the most.
+                word = text if text in _BUILT_IN and word in ("", "int", "signed") else word
             elif not (use or word) and self.starts_name(position):
                 use, position = self.name(position, scope, is_type=True, is_quiet=True)
                 continue

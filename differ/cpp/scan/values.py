@@ -4,7 +4,7 @@ from abc import ABC
 
 from msgspec.structs import replace
 
-from differ.cpp.scan.facts import Act, Parameter, Scope, Step, Use, Value
+from differ.cpp.scan.facts import Act, Parameter, Scope, Step, Typed, Use, Value
 from differ.cpp.scan.keywords import CASTS
 from differ.cpp.scan.names import NameReader
 
@@ -90,14 +90,33 @@ class ValueReader(NameReader, ABC):
             return
         text, following = texts[end : end + 2]
         if text == "<<":
-            is_deferred = scope.parameters and following[:1] != '"'
-            self.note(value, self.step(Act.SHIFT if is_deferred else Act.WHOLE, end))
+            self.note(value, self.step(Act.WHOLE if self._writes_text(end) else Act.SHIFT, end))
         elif text == "=" or (text in _COMPOUND and following == "="):
             self.note(value, *[self.step(Act.WRITE, end)] * bool(value.steps))
             if text == "=":
                 self.note_assigned(end + 1, value, scope)
         else:
             self.note(value)
+
+    def _writes_text(self, position: int) -> bool:
+        """Tells whether a run of `<<` has a literal or `endl`, which only a whole stream takes."""
+        texts = self.texts
+        for _ in range(_MOST_STEPS):
+            if texts[position] in _ENDS or not texts[position]:
+                break
+            is_literal = texts[position - 1] == "<<" and texts[position][0] in '"0123456789'
+            if is_literal or texts[position] == "endl":
+                return True
+            position = self.after(position)
+        return False
+
+    def note_designated(self, start: int, typed: Typed, depth: int = 0) -> None:
+        """Records the members that a braced list names, as `{.size = 1}` does."""
+        for first, _ in self.stream.items(start + 1, self.after(start) - 1):
+            if self.texts[first] == "." and self.is_name(first + 1):
+                self.note(Value(typed), self.step(Act.MEMBER, first + 1, self.texts[first + 1]))
+            elif self.texts[first] == "{" and depth < typed.type.levels:  # an array's element
+                self.note_designated(first, typed, depth + 1)
 
     def note_assigned(
         self, start: int, target: Value | Parameter | None, scope: Scope
