@@ -6,6 +6,7 @@ from differ.cpp.directives import Branch, branches_of
 from differ.cpp.lexer import Piece
 from differ.cpp.names import Kind, short_name
 from differ.cpp.needs import MACRO, HeaderNeed
+from differ.cpp.scan.expressions import NEW
 from differ.cpp.scan.facts import Act, Facts, Need, Typed, Use
 from differ.cpp.scan.keywords import OF_HEADERS_IN_C, looks_like_a_macro
 from differ.cpp.scan.stream import Stream
@@ -61,7 +62,8 @@ def _is_plain(use: Use) -> bool:
         return False
     if use.is_tag and use.need is Need.NAME:
         return False
-    is_found_late = use.need is Need.CALL and len(use.parts) == 1 and use.scope.parameters
+    is_by_arguments = last == NEW or (use.need is Need.CALL and len(use.parts) == 1)
+    is_found_late = is_by_arguments and use.scope.parameters
     return not is_found_late and not any(scope.usings for scope in use.scope.outwards())
 
 

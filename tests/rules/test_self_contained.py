@@ -48,6 +48,7 @@ SOUND = {
     "a local": "inline int f(int time, int (*free)(int)) { int clock = free(time); return clock; }",
     "a tag": "struct tm *now();",
     "a template": "template <class T> struct C; template <class T> int f() { return C<T>::n; }",
+    "a placement in a template": "template <class T> void f(T *p) { ::new ((void *)p) T(); }",
     "another platform": "#ifdef _WIN32\nFILE *f;\n#error no\n#endif",
     "an enumerator": "enum class Level { EOF };",
 }
