@@ -41,7 +41,7 @@ def outline(notes: Notes, options: ReportOptions) -> Outline:
     sections = [
         Section("Headers that are gone or renamed", _gone(notes)),
         advice_section(advice, "Headers to include yourself, if you use them"),
-        lost_names_section(notes, options),
+        _names_beyond(advice, notes, options),
         Section("New requirements", [*alone_items(notes, options), *_requirements(advice)]),
         new_headers_section(advice),
     ]
@@ -221,6 +221,33 @@ def lost_names_section(notes: Notes, options: ReportOptions) -> Section:
             alike.setdefault(curable, []).append(loss)
     groups = sorted(alike.items(), key=lambda group: -len(group[1]))
     items = first(groups, 20, options, lambda group: _loss(*group, notes, options))
+    return _with_uncured(items, notes, options)
+
+
+def _names_beyond(advice: Advice, notes: Notes, options: ReportOptions) -> Section:
+    """Leaves out the names that come back with a header which users are told to include anyway."""
+    rows = [*advice.lines, *advice.conditional_lines, *advice.possible_lines]
+    advised = {row.include for row in rows}
+    losing: dict[str, dict[str, None]] = {}
+    names: dict[str, set[LostName]] = {}
+    for loss in notes.names.headers if notes.names else ():
+        for name in loss.names:
+            is_told = name.add in advised or (advised and is_platform(name.add or ""))
+            if name.add and not is_told:
+                losing.setdefault(name.add, {})[notes.spelling(loss.file) or loss.file] = None
+                names.setdefault(name.add, set()).add(name)
+
+    def show(add: str) -> Item:
+        verb = " no longer provides " if len(losing[add]) == 1 else " no longer provide "
+        lost = _names(sorted(names[add]), 4, options)
+        return Item([*_some(list(losing[add])), verb, *lost, "; include ", Node(add), "."])
+
+    cures = sorted(losing, key=lambda add: (-len(losing[add]), add))
+    return _with_uncured(first(cures, 5, options, show), notes, options)
+
+
+def _with_uncured(items: list[Item], notes: Notes, options: ReportOptions) -> Section:
+    losses = notes.names.headers if notes.names else []
     uncured = sorted({name for loss in losses for name in loss.names if not name.add})
     declared = notes.names.declared if notes.names else ()
     if hidden := [each for each in uncured if each.name in declared and not each.is_declared]:

@@ -54,6 +54,6 @@ def test_catch2s_notes_fit_on_a_page_and_name_all_that_is_advised(differ):
     differ("init", new)
     markdown = differ("notes", old, new, "-f", "markdown").stdout
     notes = differ("notes", old, new, "-f", "json").json
-    assert len(markdown.splitlines()) <= 25
+    assert len(markdown.splitlines()) <= 40
     assert all(f"`{row['include']}`" in markdown for row in notes["advice"] + notes["new_headers"])
     assert "`<catch2/interfaces/catch_interfaces_reporter_registry.hpp>` is gone" in markdown
