@@ -216,6 +216,7 @@ def test_a_check_says_which_rules_ran_and_why_the_others_did_not(releases, diffe
         ("no-new-externals", None),
         ("keeps-public-paths", "source.public is not set"),
         ("no-private-includes", "source.public is not set"),
+        ("self-contained", "source.public is not set"),
     ]
 
 
@@ -620,7 +621,7 @@ def test_an_umbrella_is_advised_and_not_its_parts(notes):
 @pytest.mark.parametrize(("unread", "is_sure"), [("", True), ("a.tcc", False)])
 def test_an_all_clear_says_no_more_than_was_judged(releases, differ, unread, is_sure):
     sides = releases(f"include/a.h: {unread}", f"include/a.h: {unread} <map>")
-    said = differ("notes", *sides, "-f", "markdown").stdout
+    said = differ("notes", *sides, "--no-names", "-f", "markdown").stdout
     assert "declares was not compared" in said and ("as far as" in said) is not is_sure
     assert ("include all that they did" in differ("notes", *sides).stdout) is is_sure
 

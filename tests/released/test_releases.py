@@ -40,11 +40,14 @@ def answers(release):
 
 
 def narrowed(actual, recorded):
-    """`actual` without the keys, and the kinds of warning, that were added since the recording."""
+    """`actual` without the keys, kinds of warning and rules that were added since the recording."""
     if isinstance(actual, dict) and isinstance(recorded, dict):
         if "warnings" in actual and "warnings" in recorded:
             codes = {warning["code"] for warning in recorded["warnings"]}
             actual = actual | {"warnings": [w for w in actual["warnings"] if w["code"] in codes]}
+        if "rules" in actual and "rules" in recorded:
+            names = {rule["name"] for rule in recorded["rules"]}
+            actual = actual | {"rules": [r for r in actual["rules"] if r["name"] in names]}
         return {
             key: recorded[key] if key in FREE_KEYS else narrowed(value, recorded[key])
             for key, value in actual.items()
