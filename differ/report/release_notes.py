@@ -243,7 +243,7 @@ def _names_beyond(advice: Advice, notes: Notes, options: ReportOptions) -> Secti
         return Item([*_some(list(losing[add])), verb, *lost, "; include ", Node(add), "."])
 
     cures = sorted(losing, key=lambda add: (-len(losing[add]), add))
-    return _with_uncured(first(cures, 5, options, show), notes, options)
+    return _with_uncured(first(cures, 3, options, show), notes, options)
 
 
 def _with_uncured(items: list[Item], notes: Notes, options: ReportOptions) -> Section:
