@@ -40,6 +40,8 @@ _COMMENT_OR_LITERAL = re.compile(
     re.S,
 )
 _LITERAL = re.compile(r"""["](?:\\.|[^\\"\n])*+"|'(?:\\[^\n][^\n']{0,8}|[^\\'\n])'(?!\w)""", re.S)
+_BLOCK_COMMENT = re.compile(r"/\*(?<![\w/\"'.*]/\*).*?\*/", re.S)
+_CODE_LINE = re.compile(r"\n[ \t\f\v\ufeff]*+(?=[^\s/\\]|/[^/])")
 _LOOSE_BACKSLASH = re.compile(r"\\[ \t]++\n")  # compilers join such lines too
 _SAVED_MACRO = re.compile(r'(push|pop)_macro\s*\(\s*"([\w$]+)"')
 _LINKAGE = re.compile(r'extern\s*""\s*\{')
@@ -146,17 +148,28 @@ def _pieces(text: str) -> Iterator[Piece]:
         line += part.count("\n")
 
 
-def directives_in(text: str) -> Iterator[tuple[int, Directive]]:
-    """Yields each directive of a file as it is written, with the number of its line."""
+def outline_of(text: str) -> tuple[list[tuple[int, Directive]], list[int]]:
+    """Returns each directive with its line, and the lines of code before and after each."""
     text = with_newlines(text)
     parts = _hash_lines(text)
     line, step = (0, 1) if parts else (1, 0)
+    found, counts = [], [0]
     for position, part in enumerate(parts or _DIRECTIVE_LINE.split(without_comments(text))):
         if position % 2:
             line += step
             if directive := directive_in(part.replace("\\\n", "")):
-                yield line, directive
+                found.append((line, directive))
+                counts.append(0)
+        elif len(part) > 1:
+            counts[-1] += lines_of_code(part)
         line += part.count("\n")
+    return found, counts
+
+
+def lines_of_code(text: str) -> int:
+    """Counts the lines with more than a comment. It may take a `/*` in a string for one."""
+    text = f"\n{text}"
+    return len(_CODE_LINE.findall(_BLOCK_COMMENT.sub("", text) if "/*" in text else text))
 
 
 def _hash_lines(text: str) -> list[str] | None:

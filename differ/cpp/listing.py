@@ -24,6 +24,7 @@ from differ.cpp.evaluation import sure_macro
 from differ.cpp.guards import guards_of
 from differ.cpp.macros import Macro, expanded_tokens
 from differ.cpp.search import header_name
+from differ.cpp.sizes import Size, size_of
 
 _STEERING = frozenset([*BRANCHES, *SETTINGS])
 
@@ -61,6 +62,7 @@ class Listing(Struct, Generic[_Line], frozen=True, gc=False):
     module: str | None = None  # the one that it declares
     sketch: str = ""
     is_unbalanced: bool = False  # then nothing else is known
+    size: Size = Size()
 
     @property
     def lines(self) -> list[_Line]:
@@ -83,10 +85,12 @@ def listing_of(
     directives: Sequence[Directive],
     line_of: Callable[[int], int],
     make_line: Callable[[str, Form, int, int, str | None], _Line],
+    counts: Sequence[int],
 ) -> Listing[_Line] | None:
     """Returns what the directives say, or None if their `#if` blocks are past the limit.
 
-    `line_of` gives the line of the directive at a position.
+    `line_of` gives the line of the directive at a position. `counts` has the lines of code above
+    the first, and then after each.
     """
     try:
         branches = branches_of(directives)
@@ -114,7 +118,8 @@ def listing_of(
                 steps.append(make_line(spelling, form, position, line_of(position), when))
     except TooManyTestsError:
         return None
-    return Listing(tuple(steps), tuple(guards.values()), module)
+    size = size_of(directives, counts, branches, guards)
+    return Listing(tuple(steps), tuple(guards.values()), module, size=size)
 
 
 def _spelled(directive: Directive, module: str) -> tuple[str, Form]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from differ.cpp.directives import Directive
+from differ.cpp.sizes import Size
 from differ.doxygen.catalog import Catalog, IndexedFile
 from differ.doxygen.site import Site
 from differ.model.carriers import PlacedBox
@@ -87,6 +88,7 @@ class SourceText(NamedTuple):
     computed: tuple[str, ...]  # what follows each #include of a macro
     directives: tuple[Directive, ...]
     sketch: str
+    size: Size
 
 
 class Evidence(Struct, frozen=True):

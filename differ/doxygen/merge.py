@@ -85,6 +85,7 @@ def _with_text(known: File, text: SourceText, credits_outsiders: bool) -> File:
         directives=text.directives,
         computed=() if has_unlisted else text.computed,
         sketch=text.sketch,
+        size=text.size,
     )
 
 

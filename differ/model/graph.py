@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from differ.cpp.directives import Directive
 from differ.cpp.names import FileNames
+from differ.cpp.sizes import Size
 from differ.model.carriers import Carrier, Listed
 from differ.notices import Notice
 from differ.paths import Edge, basename, extension, has_source_extension, is_external
@@ -106,6 +107,8 @@ class File(Struct, frozen=True, gc=False):
     bracketed: tuple[str, ...] = ()  # those in angle brackets that name a file beside it
     # From plain sources:
     untracked: bool = False  # no commit has it: it is ignored, or a build's or a submodule's
+    # From its listing or its text:
+    size: Size | None = None
 
     @property
     def has_listing(self) -> bool:
@@ -241,7 +244,7 @@ class Stage(NamedTuple):
 
 
 def same_content(one: Graph, other: Graph) -> bool:
-    """Tells whether two graphs say the same, apart from places, sketches and warnings."""
+    """Tells whether two graphs say the same, apart from places, sketches, sizes and warnings."""
     is_made_alike = one.inventory == other.inventory and _unnumbered(one) == _unnumbered(other)
     if not is_made_alike or one.names != other.names:
         return False
@@ -257,7 +260,7 @@ def _unnumbered(graph: Graph) -> Provenance:
 
 def _content(file: File) -> File:
     unplaced = with_includes(file, lambda lines: tuple(replace(i, line=None) for i in lines))
-    return replace(unplaced, page=None, sketch="")
+    return replace(unplaced, page=None, sketch="", size=None)
 
 
 def with_includes(file: File, change: Callable[[tuple[Include, ...]], tuple[Include, ...]]) -> File:

@@ -13,6 +13,7 @@ from differ.cpp.conditions import all_of
 from differ.cpp.defaults import TAKEN, Defaults, defaults_of
 from differ.cpp.directives import Branch, Directive, branches_of
 from differ.cpp.listing import Form, IncludeLine, Listing, modules_of, with_macros_expanded
+from differ.cpp.sizes import deciding_macros, pruned
 from differ.cpp.steering import Steering
 from differ.model.carriers import Carrier
 from differ.model.graph import Coverage, File, Include, by_target
@@ -71,6 +72,7 @@ class Linked:
         }
         steps = {path: listing.steps for path, listing in self._listings.items()}
         self._steering = Steering(steps, conditions, self._directives)
+        self._deciding = deciding_macros(listing.size for listing in listings.values())
         self.files = {
             path: self._file(path) if path in self._whole else _unread(path, parsed)
             for path, parsed in self._parsed.items()
@@ -184,6 +186,7 @@ class Linked:
             computed=self._computed.get(path, ()),
             quoted=quoted,
             bracketed=bracketed,
+            size=pruned(self._listings[path].size, self._deciding),
         )
 
     def _chosen(self, path: str) -> Iterator[_Line]:

@@ -1,18 +1,21 @@
 """What one file says, read once for each content."""
 
+import os
 import re
 from collections.abc import Hashable, Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from differ.cpp.directives import FOLLOWED, MODULE, Directive
 from differ.cpp.headers import is_only_cpp
-from differ.cpp.lexer import directives_in, with_newlines, without_comments
+from differ.cpp.lexer import outline_of, with_newlines, without_comments
 from differ.cpp.listing import IncludeLine, Listing, listing_of
 from differ.encoding import decode
 from differ.errors import LimitError, UnfinishedBuildError
 from differ.model import sketch
+from differ.model.original import Original
 from differ.paths import external
 from differ.tree import limits
 from differ.tree.base import Tree, refuse_lfs_pointer
@@ -48,6 +51,10 @@ class Location(NamedTuple):
             )
         refuse_lfs_pointer(data, str(self))
         return decode(data, "replace")
+
+    def original(self) -> Original:
+        root = self.tree.root if isinstance(self.tree, FolderTree) else None
+        return Original(self.tree.read(self.path), root and os.path.realpath(Path(root, self.path)))
 
     def seems_to_be_c(self) -> bool:
         """Tells a header with no telling name from a script, a program or a document."""
@@ -110,9 +117,16 @@ class Texts:
 
 
 def _parse(text: str) -> ParsedFile:
-    found = [pair for pair in directives_in(text) if pair[1].name in _KEPT]
+    written, lines_after = outline_of(text)
+    found, counts = [], lines_after[:1]
+    for pair, count in zip(written, lines_after[1:], strict=True):
+        if pair[1].name in _KEPT:
+            found.append(pair)
+            counts.append(count)
+        else:
+            counts[-1] += count
     directives = tuple([directive for _, directive in found])
-    listing = listing_of(directives, lambda position: found[position][0], IncludeLine)
+    listing = listing_of(directives, lambda position: found[position][0], IncludeLine, counts)
     if listing is None:
         return ParsedFile((), None, [])
     listing = replace(listing, sketch=sketch.of_code(_last_lines(text), listing.guards))

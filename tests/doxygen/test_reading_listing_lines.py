@@ -7,6 +7,7 @@ import pytest
 
 from differ.cpp.directives import Directive
 from differ.cpp.listing import Form, Listing
+from differ.cpp.sizes import Size
 from differ.doxygen.listing.html_page import HtmlListing, lines_in
 from differ.doxygen.listing.page import PlainListing, link_in
 from differ.doxygen.listing.parse import ListedInclude, parse_listing
@@ -83,7 +84,7 @@ def test_a_line_of_a_raw_string_is_no_directive():
         b'<codeline lineno="1"><highlight class="stringliteral">#if X</highlight>'
         b'<highlight class="keyword">int</highlight></codeline>'
     )
-    assert parse_listing(page, False) == Listing()
+    assert parse_listing(page, False) == Listing(size=Size(1))
 
 
 @either_form

@@ -24,7 +24,7 @@ def listed(target, line=1, *, linked=False, recordable=True, quoted=False, **fie
 
 
 def text(*lines, computed=()):
-    return SourceText(lines, computed, (), "")
+    return SourceText(lines, computed, (), "", None)
 
 
 def record(coverage, *targets, path="a.h", **fields):
@@ -101,7 +101,9 @@ def test_records_without_any_include_yield_to_the_listings(other, when, coverage
 def test_a_listing_gives_lines_and_conditions_and_the_unrecorded_includes():
     lines = listed("b.h", 2, when="X"), listed("z.h", 4), listed("c.h", 5, when="Y")
     directives = (Directive("define", "X"),)
-    assert merged(record(COMPLETE, "b.h"), SourceText(lines, ("M",), directives, "s")) == File(
+    assert merged(
+        record(COMPLETE, "b.h"), SourceText(lines, ("M",), directives, "s", None)
+    ) == File(
         "a.h",
         COMPLETE,
         (include("b.h", 2, when="X"),),

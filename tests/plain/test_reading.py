@@ -76,10 +76,10 @@ PARTS += ['R"(', ')"', "%:", "import a;", "\r", "/"]
 
 @given(st.lists(st.sampled_from(PARTS), max_size=14).map("".join))
 def test_the_short_way_to_the_directives_finds_the_same(text):
-    short = list(lexer.directives_in(text))
+    short = lexer.outline_of(text)[0]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(lexer, "_hash_lines", lambda _: None)
-        assert short == list(lexer.directives_in(text))
+        assert short == lexer.outline_of(text)[0]
 
 
 def test_which_files_are_sources(tmp_path):

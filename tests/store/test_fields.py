@@ -10,6 +10,7 @@ import pytest
 from msgspec import inspect
 from msgspec.structs import fields, replace
 
+from differ.cpp.sizes import Size
 from differ.model.carriers import Listed
 from differ.model.graph import Coverage, Directive, File, Graph, Include, Provenance
 from differ.notices import Notice
@@ -29,6 +30,7 @@ VALUES = {
     "unrecorded": (Include("<u>", "u", None, True, True, "B"),),
     "reaches": ("<z>",),
     "directives": (Directive("define", "A 1"),),
+    "size": Size(3, (Directive("if", "A"), Directive("lines", "2"), Directive("endif", ""))),
     "provenance": Provenance(listed=Listed.DRAWN),
     "warnings": (Notice("code", "Message."),),
 }

@@ -18,6 +18,12 @@ _COMMENT = re.compile(rb"""<span class=["']?comment\b[^<>]*+>(?:[^<]++|<(?!/span
 _BARE_FIRST_NUMBER = re.compile(rb">00001 (?<!</a>00001 )")
 _BARE_NUMBER = re.compile(rb"""(\n|<pre[^<>]*+>|"fragment">)(\d{5}) """)
 _END_OF_LINE = re.compile(rb"</div|</pre|<br", re.I)
+_LINE_OF_CODE = re.compile(
+    rb"""=["']?l\d{5,9}\b[^<>]*+>(?:<[^<>]*+>|[ \t]|&\#160;|&nbsp;|\xc2\xa0)*+\d*+
+    (?:[ \t]++|&\#160;|&nbsp;|\xc2\xa0|<span\ class=["']?comment\b(?:[^<]++|<(?!/span>))*+
+    |<(?!/div|/pre|br|a\ (?:name|id)=["']?l\d)[^<>]*+>)*+(?=[^<\s])""",
+    re.X,
+)
 _HASH_SIGN = re.compile(rb"#(?<=[>;\s\xa0\xbf]#)")
 _EMPTY = re.compile(rb"""class=["']?fragment["']?>\s*</(?:div|pre)>""")
 
@@ -68,6 +74,9 @@ class HtmlListing(MarkedListing):
     def last_lines(self, count: int) -> bytes:
         lines = b"\n".join(self.line_at(start)[2] for start in self._starts[-count:])
         return without_tags(_TAG_OR_REST, _COMMENT.sub(b"", lines))
+
+    def lines_of_code(self, start: int, end: int) -> int:
+        return len(_LINE_OF_CODE.findall(self.markup, start, end))
 
     def hash_signs(self) -> Iterable[int]:
         return (match.start() for match in _HASH_SIGN.finditer(self.markup))

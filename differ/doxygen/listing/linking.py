@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 
 from differ.cpp.directives import Directive
 from differ.cpp.listing import Form, Listing, modules_of, with_macros_expanded
+from differ.cpp.sizes import deciding_macros, pruned
 from differ.cpp.steering import Steering
 from differ.doxygen.draft import GraphDraft, SourceText, TextInclude, is_settled
 from differ.doxygen.listing.page import link_in
@@ -34,8 +35,15 @@ def source_texts(draft: GraphDraft, listings: _Listings) -> dict[str, SourceText
     }
     steps = {path: listing.steps for path, listing in listings.items()}
     steering = Steering(steps, conditions, directives_of)
+    deciding = deciding_macros(listing.size for listing in listings.values())
     return {
-        path: SourceText(includes[path], computed.get(path, ()), steering.of(path), one.sketch)
+        path: SourceText(
+            includes[path],
+            computed.get(path, ()),
+            steering.of(path),
+            one.sketch,
+            pruned(one.size, deciding),
+        )
         for path, one in listings.items()
     }
 

@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import accumulate
 
-from differ.cpp.lexer import without_comments
+from differ.cpp.lexer import lines_of_code, without_comments
 from differ.doxygen import charset
 from differ.doxygen.names import key_of
 
@@ -50,6 +50,10 @@ class ListingPage(ABC):
     @abstractmethod
     def last_lines(self, count: int) -> bytes:
         """Returns the code of the last lines, in which entities may be left."""
+
+    @abstractmethod
+    def lines_of_code(self, start: int, end: int) -> int:
+        """Counts the lines between two positions that have more than a comment."""
 
     def hash_signs(self) -> Iterable[int]:
         """Returns the position of each `#` that may open a directive."""
@@ -117,3 +121,6 @@ class PlainListing(ListingPage):
 
     def last_lines(self, count: int) -> bytes:
         return b"\n".join(self._lines[-count:]).replace(b"&", b"")
+
+    def lines_of_code(self, start: int, end: int) -> int:
+        return lines_of_code(self.markup[start:end].decode())

@@ -50,7 +50,7 @@ def parse_listing(page: MarkedListing, may_be_module: bool) -> Listing[ListedInc
 
 
 def _parse(page: ListingPage, may_be_module: bool) -> Listing[ListedInclude] | None:
-    directives, places = _directives_of(page, may_be_module)
+    directives, places, ends = _directives_of(page, may_be_module)
 
     def listed(
         spelling: str, form: Form, position: int, number: int, when: str | None
@@ -59,7 +59,9 @@ def _parse(page: ListingPage, may_be_module: bool) -> Listing[ListedInclude] | N
         is_hidden = form in (Form.NEXT, Form.COMPUTED) or page.may_hide(start)
         return ListedInclude(spelling, form, position, number, when, None, markup, is_hidden)
 
-    listing = listing_of(directives, lambda position: page.number_at(places[position][0]), listed)
+    starts = [*(start for start, _ in places), len(page.markup)]
+    counts = list(map(page.lines_of_code, [page.start, *ends], starts))
+    listing = listing_of(directives, lambda at: page.number_at(starts[at]), listed, counts)
     if listing is None or listing.is_unbalanced:
         return listing
     code = without_entities(page.last_lines(sketch.LINES))
@@ -69,6 +71,7 @@ def _parse(page: ListingPage, may_be_module: bool) -> Listing[ListedInclude] | N
 class _ListedDirectives(NamedTuple):
     directives: list[Directive]
     places: list[tuple[int, bytes]]  # where the line of each starts, and that line's markup
+    ends: list[int]  # where its last line does
 
 
 def _directives_of(page: ListingPage, may_be_module: bool) -> _ListedDirectives:
@@ -84,7 +87,7 @@ def _directives_of(page: ListingPage, may_be_module: bool) -> _ListedDirectives:
 
 
 def _directives_at(page: ListingPage, positions: Iterable[int]) -> _ListedDirectives:
-    directives, places = listed = _ListedDirectives([], [])
+    directives, places, ends = listed = _ListedDirectives([], [], [])
     line_at, code_of = page.line_at, page.code_of
     end = 0
     for position in positions:
@@ -95,9 +98,11 @@ def _directives_at(page: ListingPage, positions: Iterable[int]) -> _ListedDirect
                 codes, end = _logical_lines(page, start)
                 directives += filter(None, map(directive_in, codes))
                 places += [(start, markup)] * (len(directives) - len(places))
+                ends += [end] * (len(directives) - len(ends))
             elif found:
                 directives.append(found)
                 places.append((start, markup))
+                ends.append(end)
     return listed
 
 

@@ -11,6 +11,10 @@ _LINE = b"<codeline"
 _NUMBER = re.compile(rb"""<codeline\s[^>]*?lineno=["'](\d{1,9})""")
 _EMPTY = re.compile(rb"<programlisting[^>]*(?:/>|>\s*</programlisting>)")
 _COMMENT = re.compile(rb'"comment">[^<]*+(?:</?ref[^<>]*+>[^<]*+)*+<?')
+_LINE_OF_CODE = re.compile(
+    rb'<codeline[^>]*+>(?:<sp/>|<highlight class="comment">(?!//)(?:[^<]++|<(?!/h))*+'
+    rb'|<(?!/?codeline|highlight class="comment")[^<>]*+>)*+(?=[^<\s])'
+)
 _TAGS_OR_REST = re.compile(rb"<[^>]*+>(?:<[^>]*+>)*+|(<.*)", re.S)
 
 
@@ -48,6 +52,9 @@ class XmlListing(MarkedListing):
         lines = markup[start:].replace(b"<sp/>", b"")
         lines = _COMMENT.sub(b"", lines) if b'"comment"' in lines else lines
         return without_tags(_TAGS_OR_REST, lines)
+
+    def lines_of_code(self, start: int, end: int) -> int:
+        return len(_LINE_OF_CODE.findall(self.markup, start, end)) if start < end else 0
 
     def all_text(self) -> str:
         return _text(self.markup[self.start :].replace(b"<sp/>", b" ")).rstrip()
