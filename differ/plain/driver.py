@@ -5,16 +5,20 @@ import re
 import shlex
 import shutil
 import subprocess
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
 from differ.cpp.macros import FREE, UNDEFINED, UNKNOWN_VALUE, Candidates, Macro
 from differ.cpp.options import Command
+from differ.cpp.platform_sizes import PlatformSizes, measured
 from differ.errors import SourceError
 
 _PATIENCE = 30  # seconds
 _STANDARD = re.compile(r"--?std\b")
 _SEARCH_LIST = re.compile(r"^#include <\.\.\.> search starts here:\n((?: .*\n)*)End of", re.M)
+_PLAIN_NAME = re.compile(r"(?:\w[\w.+-]*/)*\w[\w.+-]*")  # it cannot lead out of those folders
 _HINT = 'Name a GCC or a Clang, such as g++-12 or "clang++ -stdlib=libc++".'
 
 
@@ -76,6 +80,16 @@ class Driver:
         except subprocess.TimeoutExpired:
             problem = f"{self._program} gave no answer in {_PATIENCE} seconds."
             raise SourceError(problem, _HINT) from None
+
+    def sizes_of(self, headers: Sequence[str], is_cpp: bool) -> PlatformSizes:
+        """Measures those of the headers that it finds in its own folders."""
+        is_of_c = any(_STANDARD.match(word) and "++" not in word for word in self._command)
+        language = [] if is_cpp else ["-xc"] if is_of_c else ["-xc", "-std=gnu17"]
+        own = [name for name in headers if _PLAIN_NAME.fullmatch(name)]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            runs = list(pool.map(lambda name: self.run(f"#include <{name}>", *language), own))
+        found = zip(own, runs, strict=True)
+        return measured(self.name, {name: run.stdout for name, run in found if not run.returncode})
 
     def _built_in(self, name: str) -> Candidates:
         """Returns what `__has_builtin` or a call of it is, which no list of macros tells."""
