@@ -8,6 +8,8 @@ from differ.analysis.costs import Cost, edge_costs
 from differ.analysis.diff import Diff
 from differ.analysis.notes import Notes
 from differ.analysis.reach import reach_of
+from differ.analysis.savings import Savings
+from differ.analysis.scales import Scales, is_unit
 from differ.compare.comparison import Comparison
 from differ.cpp.headers import is_standard
 from differ.model.side import SideLabel
@@ -21,6 +23,14 @@ class EdgeFate(NamedTuple):
     chain: list[str] | None = None
 
 
+class WeightChange(NamedTuple):
+    """The lines of a unit or a public header, with all that it reaches."""
+
+    file: str
+    old: int
+    new: int
+
+
 class Impact:
     """A diff with its analysis. Each part is computed when it is first asked for."""
 
@@ -28,6 +38,7 @@ class Impact:
         self.diff = diff
         self.notes = notes
         self.components = components
+        self._savings: dict[Comparison, Savings] = {}
 
     @cached_property
     def fates(self) -> dict[Edge, EdgeFate]:
@@ -56,6 +67,40 @@ class Impact:
         """The costs of the edges added to files that are not new, which people read first."""
         new_files = set(self.diff.files.added)
         return self._costs([edge for edge in self.diff.edges.added if edge.source not in new_files])
+
+    def lines_of(self, edge: Edge) -> int | None:
+        """Returns the lines that an added edge alone brings to its source, if they are known."""
+        if not self._new_scales.has_lines:
+            return None
+        ((view, _),) = self._by_view([edge], "new")
+        if view not in self._savings:
+            self._savings[view] = Savings(view.after.proven.edges, self._new_scales)
+        return self._savings[view].of_own_line(edge)
+
+    @cached_property
+    def weight_changes(self) -> list[WeightChange]:
+        """The roots whose lines changed with their includes, by how much."""
+        diff = self.diff
+        scales = Scales(diff.before.graph), self._new_scales
+        if not (diff.changed and all(each.has_lines for each in scales)):
+            return []
+        kept = (p for p in diff.new.files if p in diff.old.files and diff.shows(p, p))
+        paths = [p for p in kept if is_unit(p) or self.notes.is_public(p)]
+        found: list[dict[str, int]] = []
+        touched: set[str] = set()
+        for side, own, edges in zip(
+            (diff.before, diff.after), scales, (diff.edges.removed, diff.edges.added), strict=True
+        ):
+            reach = reach_of(side.proven)
+            above = reach.gather(dict.fromkeys((edge.source for edge in edges), 1))
+            touched.update(path for path in paths if above[path])
+            found.append(own.totals(reach, paths))
+        changes = (WeightChange(path, found[0][path], found[1][path]) for path in sorted(touched))
+        return sorted((c for c in changes if c.old != c.new), key=lambda c: -abs(c.new - c.old))
+
+    @cached_property
+    def _new_scales(self) -> Scales:
+        return Scales(self.diff.after.graph)
 
     def _costs(self, edges: list[Edge]) -> dict[Edge, Cost]:
         costs: dict[Edge, Cost] = {}

@@ -169,7 +169,7 @@ class ChangeTree:
             remark = cost_words(cost)
             if cost.pairs and cost.headers[1:]:
                 remark += f", with {count(len(cost.headers) - 1, 'more header')}"
-            item.parts.append(Quiet(f"  ({remark})"))
+            item.parts.append(Quiet(f"  ({remark}{lines_words(self.impact, edge)})"))
         elif sign == "-" and (fate := self.impact.fates.get(edge)):
             if fate.chain:
                 item.parts += [
@@ -208,6 +208,11 @@ def cost_words(cost: Cost) -> str:
     if not cost.pairs:
         return "another chain brings it too"
     return f"the only way to it for {count(len(cost.files), 'file')}"
+
+
+def lines_words(impact: Impact, edge: Edge) -> str:
+    lines = impact.lines_of(edge)
+    return f"; +{count(lines, 'line')}" if lines else ""
 
 
 def _by_top_folder(paths: list[str]) -> list[Item]:

@@ -8,14 +8,14 @@ from differ.analysis.advice import Advice, NewHeader
 from differ.analysis.components import Dependency, by_importance
 from differ.analysis.cycles import rules_out_new_cycles
 from differ.analysis.diff import Diff, ReachChange
-from differ.analysis.impact import Impact
+from differ.analysis.impact import Impact, WeightChange
 from differ.analysis.notes import Notes
 from differ.analysis.reach import BLOCK, reach_of, reach_sizes
 from differ.compare.changes import Retarget, Undecided
 from differ.compare.comparison import NamelessChange
 from differ.paths import Edge, is_external
 from differ.report import notes as public
-from differ.report.change_tree import ChangeTree, cost_words
+from differ.report.change_tree import ChangeTree, cost_words, lines_words
 from differ.report.diff_json import render as render_json
 from differ.report.findings import FIXES
 from differ.report.formats import csv, dot, markdown, mermaid, svg, text
@@ -80,6 +80,7 @@ def outline(impact: Impact, options: ReportOptions) -> Outline:
         ),
         changes.summary(),
         _heavier(impact, changes, options),
+        _weight(impact, options),
         _dependencies(impact, options),
         changes.moves(),
         *changes.edits(),
@@ -252,6 +253,7 @@ def _heavier(impact: Impact, changes: ChangeTree, options: ReportOptions) -> Sec
         reach = f"  {cost_words(cost)}"
         if notes.public and (public := sum(map(notes.is_public, cost.files))):
             reach += f", {public:,} public"
+        reach += lines_words(impact, edge)
         when = condition(diff.condition_of(edge, "new"))
         return Item([*chain(edge), *when, Quiet(reach), *brings], "+")
 
@@ -266,6 +268,20 @@ def _heavier(impact: Impact, changes: ChangeTree, options: ReportOptions) -> Sec
         if after[worst] > before[worst]:
             detail = f"{worst} reaches {before[worst]:,} -> {after[worst]:,} headers"
     return Section("Heavier", first(heavy, 3, options, show), detail)
+
+
+def _weight(impact: Impact, options: ReportOptions) -> Section:
+    def show(change: WeightChange) -> Item:
+        file, old, new = change
+        share = [Quiet(f" ({new / old - 1:+.0%})")] if old and abs(new - old) * 100 >= old else []
+        return Item(
+            [Node(file), f"  {old:,} -> {count(new, 'line')}", *share], "+" if new > old else "-"
+        )
+
+    heavier = [change for change in impact.weight_changes if change.new > change.old]
+    lighter = [change for change in impact.weight_changes if change.new < change.old]
+    items = [*first(heavier, 2, options, show), *first(lighter, 1, options, show)]
+    return Section("Weight", items, f"{len(heavier):,} heavier, {len(lighter):,} lighter")
 
 
 def _dependencies(impact: Impact, options: ReportOptions) -> Section:

@@ -83,11 +83,23 @@ class ReachRecord(Struct):
 
 
 class CostRecord(EdgeRecord):
-    """`pairs` of a file and a header would go if this added edge alone were cut."""
+    """`pairs` of a file and a header would go if this added edge alone were cut.
+
+    Its source would lose `lines`, where the input has counts of them.
+    """
 
     pairs: int
     files: int
     headers: int
+    lines: int | None
+
+
+class WeightChangeRecord(Struct):
+    """The lines of a unit or a public header that reaches a changed edge."""
+
+    file: str
+    old: int
+    new: int
 
 
 class FateRecord(EdgeRecord):
@@ -109,6 +121,7 @@ class ImpactRecord(Struct):
     added: list[CostRecord]
     removed: list[FateRecord]
     components: list[DependencyRecord]
+    weights: list[WeightChangeRecord]
 
 
 class NamelessRecord(Struct):
@@ -144,7 +157,7 @@ def diff_record(impact: Impact) -> DiffRecord:
     diff = impact.diff
     files = impact.diff.files
     costs = (
-        CostRecord.of(*edge, c.pairs, len(c.files), len(c.headers))
+        CostRecord.of(*edge, c.pairs, len(c.files), len(c.headers), impact.lines_of(edge))
         for edge, c in impact.costs.items()
     )
     return DiffRecord(
@@ -163,6 +176,7 @@ def diff_record(impact: Impact) -> DiffRecord:
                 (FateRecord.of(*edge, *fate) for edge, fate in impact.fates.items()), key=edge_order
             ),
             [DependencyRecord(*dependency) for dependency in impact.dependencies],
+            [WeightChangeRecord(*change) for change in impact.weight_changes],
         ),
         diff.warnings,
         UnseenRecord(*diff.unseen),
