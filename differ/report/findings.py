@@ -229,7 +229,7 @@ def _over_budget(breach: OverBudget, finding: Finding) -> list[str]:
         cap = f"over its budget of {breach.cap:,}"
     else:
         cap = f"and perhaps more than its budget of {breach.cap:,}"
-    return [Node(finding.source), f" reaches {count(breach.reach, 'header')}{before}, {cap}"]
+    return [Node(finding.source), f" reaches {count(breach.reach, breach.unit)}{before}, {cap}"]
 
 
 def fix(finding: Finding) -> str:

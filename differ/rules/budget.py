@@ -5,7 +5,9 @@ from msgspec import Meta
 
 from differ.analysis.chains import Search
 from differ.analysis.reach import reach_of, reach_sizes
+from differ.analysis.scales import Scales
 from differ.compare.comparison import Comparison
+from differ.errors import GateError
 from differ.model.globs import Globs
 from differ.model.side import Side, Wildcard
 from differ.rules.context import Context
@@ -15,18 +17,21 @@ from differ.tables import Mistake, RawTable
 
 _Cap = Annotated[int, Meta(ge=0)]
 _UNBOUNDED = float("inf")
+_CAPS = "max_reach", "max_growth", "max_lines", "max_line_growth"
+_GRAVITY = Status.NEW, Status.UNDECIDED, Status.KNOWN
 
 
 class OverBudget(Breach, frozen=True):
-    """A header reaches more than `max_reach`."""
+    """A header reaches more than `max_reach` or `max_lines`."""
 
     reach: int  # as far as it is proven, here and below
     reach_before: int | None
     cap: int
+    unit: str = "header"  # or "line"
 
 
 class OverGrowth(OverBudget, frozen=True):
-    """A header has gained more than `max_growth`."""
+    """A header has gained more than `max_growth` or `max_line_growth`."""
 
 
 class _Size(NamedTuple):
@@ -41,28 +46,58 @@ class _Size(NamedTuple):
         return _UNBOUNDED if self.is_unbounded else self.named
 
 
+_UNCOUNTED = _Size(0, 0, True)  # the lines of a baseline that has no counts of them
+
+
 class Budget(InterfaceRule, frozen=True, tag="budget"):
-    """A cap on how many headers a header reaches, or on how many it gains in one release."""
+    """Caps on the headers and the lines that a header reaches, or gains in one release."""
 
     subject = Subject.TOTALS
 
     max_reach: _Cap | None = None
     max_growth: _Cap | None = None
+    max_lines: _Cap | None = None
+    max_line_growth: _Cap | None = None
 
     @classmethod
     def problems(cls, table: RawTable) -> Iterator[Mistake]:
-        if "max_reach" not in table and "max_growth" not in table:
-            yield Mistake("max_reach", "a budget needs max_reach or max_growth")
+        if not any(key in table for key in _CAPS):
+            yield Mistake("max_reach", f"a budget needs one of {', '.join(_CAPS)}")
 
     def violations(self, context: Context) -> Iterator[Violation]:
         comparison = context.comparison
-        before, after = comparison.before, comparison.after
         is_public = context.interface(self.sources).is_public
         is_judged = context.judged(Globs(self.sources)) if self.sources else is_public
-        headers = sorted(filter(is_judged, after.possible.edges))
+        headers = sorted(filter(is_judged, comparison.after.possible.edges))
+        both = (
+            _Caps(self.max_reach, self.max_growth, "header"),
+            _Caps(self.max_lines, self.max_line_growth, "line"),
+        )
+        found: dict[str, Violation] = {}  # the gravest of each header
+        for caps in (each for each in both if (each.most, each.growth) != (None, None)):
+            if caps.unit == "line" and not Scales(comparison.after.graph).has_lines:
+                raise GateError(
+                    f'The rule "{self.name}" caps lines, and the new side has no counts of them.',
+                    "Give sources, or Doxygen output with source listings. Or use max_reach.",
+                )
+            for each in caps.violations(comparison, headers):
+                earlier = found.get(each.source, each)
+                found[each.source] = min(earlier, each, key=lambda v: _GRAVITY.index(v.status))
+        return iter(found.values())
+
+
+class _Caps(NamedTuple):
+    most: int | None
+    growth: int | None
+    unit: str
+
+    def violations(self, comparison: Comparison, headers: list[str]) -> Iterator[Violation]:
+        measure = _lines if self.unit == "line" else _sizes
         origins = {header: _origins(comparison, header) for header in headers}
-        now = _sizes(comparison, after, headers)
-        then = _sizes(comparison, before, [p for paths in origins.values() for p in paths if p])
+        now = measure(comparison, comparison.after, headers)
+        then = measure(
+            comparison, comparison.before, [p for paths in origins.values() for p in paths if p]
+        )
         for header in headers:
             sizes = [then[path] if path else None for path in origins[header]]
             if status := self._status(now[header], sizes):
@@ -72,12 +107,12 @@ class Budget(InterfaceRule, frozen=True, tag="budget"):
 
     def _fails(self, now: float, before: float | None) -> bool:
         """Tells whether a size breaks a cap anew. `before` is None for a new header."""
-        if self.max_reach is not None and now > self.max_reach and (before is None or now > before):
+        if self.most is not None and now > self.most and (before is None or now > before):
             return True
         return self._has_outgrown(now, before)
 
     def _has_outgrown(self, now: float, before: float | None) -> bool:
-        return self.max_growth is not None and before is not None and now > before + self.max_growth
+        return self.growth is not None and before is not None and now > before + self.growth
 
     def _status(self, now: _Size, sizes_before: Sequence[_Size | None]) -> Status | None:
         """Judges a header against each size that it may have had."""
@@ -99,12 +134,12 @@ class Budget(InterfaceRule, frozen=True, tag="budget"):
 
     def _breach(self, now: _Size, before: _Size | None) -> OverBudget:
         """Returns the cap that is proven to be broken, or else the one that may be."""
-        proven_before = before and before.proven
+        proven_before = before.proven if before and before != _UNCOUNTED else None
         has_grown = self._has_outgrown(now.proven, proven_before)
         reach = now.proven if has_grown else now.named
-        if self.max_reach is not None and (self.max_growth is None or reach > self.max_reach):
-            return OverBudget(now.proven, proven_before, self.max_reach)
-        return OverGrowth(now.proven, proven_before, self.max_growth or 0)
+        if self.most is not None and (self.growth is None or reach > self.most):
+            return OverBudget(now.proven, proven_before, self.most, self.unit)
+        return OverGrowth(now.proven, proven_before, self.growth or 0, self.unit)
 
 
 def _origins(comparison: Comparison, header: str) -> list[str | None]:
@@ -135,6 +170,18 @@ def _sizes(comparison: Comparison, side: Side, headers: Sequence[str]) -> dict[s
     )
     is_open = reach_of(widest).gather(dict.fromkeys(open_files, 1))
     return {h: _Size(max(proven[h], 0), named[h], bool(is_open[h])) for h in headers}
+
+
+def _lines(comparison: Comparison, side: Side, headers: Sequence[str]) -> dict[str, _Size]:
+    scales = Scales(side.graph)
+    if not scales.has_lines:
+        return dict.fromkeys(headers, _UNCOUNTED)
+    widest = comparison.widest(side)
+    proven = scales.totals(reach_of(side.proven), headers)
+    named = proven if widest is side.proven else scales.totals(reach_of(widest), headers)
+    unlisted = (path for path, file in side.graph.files.items() if file.size is None)
+    is_open = reach_of(widest).gather(dict.fromkeys([*widest.wildcards, *unlisted], 1))
+    return {h: _Size(proven[h], named[h], bool(is_open[h])) for h in headers}
 
 
 def _growth(comparison: Comparison, header: str, origin: str | None) -> tuple[str, ...]:
