@@ -1,0 +1,1 @@
+"""What each include costs, and which can go."""
