@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from differ.api.gate import check
     from differ.api.queries import history
     from differ.api.snapshots import open_store, snapshot
+    from differ.api.weight import weigh
     from differ.config.load import load_config
     from differ.config.settings import Config
     from differ.errors import DifferError
@@ -51,6 +52,7 @@ __all__ = [
     "read_source",
     "snapshot",
     "to_networkx",
+    "weigh",
     "why",
 ]
 _MODULES = {
@@ -60,6 +62,7 @@ _MODULES = {
     "api.queries": "history",
     "analysis.queries": "dependents to_networkx why",
     "api.snapshots": "open_store snapshot",
+    "api.weight": "weigh",
     "config.load": "load_config",
     "config.settings": "Config",
     "errors": "DifferError",

@@ -22,6 +22,7 @@ COMMANDS = {
     "check": ("check", "Gate a release on the rules, against a baseline."),
     "notes": ("diff", "Say what a release changes for users of its headers."),
     "breaks": ("breaks", "Name the lines of your code that a library's upgrade breaks."),
+    "weight": ("weight", "Say what each include costs the build, and which can go."),
     "show": ("queries", "Describe one graph, or export it."),
     "why": ("queries", "Show the chain of includes from a file to a target."),
     "dependents": ("queries", "List the files that depend on a header."),

@@ -13,6 +13,7 @@ from differ.report.check import CheckRecord
 from differ.report.diff_json import DiffRecord
 from differ.report.formats.json import document
 from differ.report.notes_json import NotesRecord
+from differ.report.weight_json import WeightRecord
 from differ.store.graph_json import GraphRecord
 
 RECORD_TYPES: dict[str, type] = {
@@ -23,6 +24,7 @@ RECORD_TYPES: dict[str, type] = {
     "check": CheckRecord,
     "notes": NotesRecord,
     "breaks": BreaksRecord,
+    "weight": WeightRecord,
     "log": store.LogRecord,
     "why": queries.WhyRecord,
     "dependents": queries.DependentsRecord,

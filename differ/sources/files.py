@@ -1,6 +1,6 @@
 """Reads the graph in a tree of files: Doxygen output, or graph JSON."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
@@ -10,6 +10,7 @@ from differ.encoding import decode
 from differ.errors import NoNamesError
 from differ.model.carriers import Carrier, PlacedBox
 from differ.model.graph import Graph
+from differ.model.original import Original
 from differ.paths import is_header
 from differ.tree.base import Tree
 
@@ -23,6 +24,8 @@ class LoadedSource(NamedTuple):
     boxes: Sequence[PlacedBox] = ()  # of a source that is one map, the root first
     html_folder: str | None = None  # in its tree
     maps: "MapSet | None" = None
+    texts: Mapping[str, str] = {}  # of its files, if they were asked for
+    originals: Mapping[str, Original] = {}  # likewise, if they are plain sources
 
 
 class ReadOptions(NamedTuple):
@@ -33,6 +36,7 @@ class ReadOptions(NamedTuple):
     on_counts: Callable[[ReadCounts], None] | None = None
     names: bool = False
     may_lack_names: bool = False  # then they are read only where the source has them
+    texts: bool = False
 
     @property
     def needs_names(self) -> bool:
@@ -57,14 +61,19 @@ def read_tree(tree: Tree, start: str, name: str, options: ReadOptions) -> Loaded
         progress=options.progress,
         allow_empty=options.allow_empty,
         carrier=options.carrier,
-        contents_of=named_files if options.names else None,
+        contents_of=named_files if options.names else _listed_files if options.texts else None,
     )
     if options.on_counts:
         options.on_counts(reading.counts)
     graph = replace(reading.graph, name=name)
-    if reading.contents:
+    texts = reading.contents.texts if reading.contents and options.texts else {}
+    if reading.contents and options.names:
         graph = _with_extracted_names(graph, reading.contents, options)
-    return LoadedSource(graph, reading.boxes, reading.output.html_folder, reading.maps)
+    return LoadedSource(graph, reading.boxes, reading.output.html_folder, reading.maps, texts)
+
+
+def _listed_files(graph: Graph) -> list[str]:
+    return [path for path, file in graph.files.items() if file.has_listing]
 
 
 def named_files(graph: Graph) -> list[str]:

@@ -55,6 +55,13 @@ def read_source(
     return _load(source, config or Config(), options).graph
 
 
+def load_one(
+    source: Graph | Source | None, config: Config, progress: ProgressCallback | None, texts: bool
+) -> LoadedSource:
+    """Reads a source, and with `texts` the code of its files too, as far as it has that."""
+    return _load(source, config, ReadOptions(progress=progress, texts=texts))
+
+
 def _load(
     source: Graph | Source | None, config: Config, options: ReadOptions, store: Store | None = None
 ) -> LoadedSource:
@@ -88,7 +95,10 @@ def _read_place(place: str | Place, config: Config, options: ReadOptions) -> Loa
     if isinstance(place, PlainSources):
         from differ.sources.plain import PlainReader
 
-        return LoadedSource(PlainReader(config).read(place, options))
+        reader = PlainReader(config)
+        if options.texts:
+            return reader.read_with_texts(place, options)
+        return LoadedSource(reader.read(place, options))
     if isinstance(place, Address):
         from differ.sources.address import read_address
 

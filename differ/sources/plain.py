@@ -12,13 +12,14 @@ from differ.config.places import GIT, Layer, PlainSources
 from differ.config.settings import Config
 from differ.config.web import Address
 from differ.doxygen.loader import ReadCounts
+from differ.encoding import decode
 from differ.errors import SourceError
 from differ.model.graph import Graph
 from differ.model.layout import GENERIC_FOLDERS
 from differ.paths import has_source_extension
 from differ.plain.inventory import ProjectFiles
 from differ.plain.project import ProjectReader, Reading
-from differ.sources.files import ReadOptions, named_files
+from differ.sources.files import LoadedSource, ReadOptions, named_files
 from differ.tree.base import Tree
 from differ.tree.folder import FolderTree
 from differ.tree.open import open_tree, unpacked
@@ -42,6 +43,15 @@ class PlainReader:
     def read(self, place: PlainSources, options: ReadOptions) -> Graph:
         with self.opened(place) as inventory:
             return self.graph_of(inventory, str(place), options)
+
+    def read_with_texts(self, place: PlainSources, options: ReadOptions) -> LoadedSource:
+        with self.opened(place) as inventory:
+            graph = self.graph_of(inventory, str(place), options)
+            listed = (path for path, file in graph.files.items() if file.has_listing)
+            places = {path: found for path in listed if (found := inventory.locate(path))}
+            originals = {path: found.original() for path, found in places.items()}
+        texts = {path: decode(each.data, "replace") for path, each in originals.items()}
+        return LoadedSource(graph, texts=texts, originals=originals)
 
     def graph_of(self, inventory: ProjectFiles, label: str, options: ReadOptions) -> Graph:
         before = self.texts.reads

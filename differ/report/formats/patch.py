@@ -1,4 +1,4 @@
-"""The cures of `differ breaks`, as a patch that `git apply` takes in the current folder."""
+"""The edits of `differ breaks` and `differ weight`, as patches that `git apply` takes."""
 
 import os
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from difflib import unified_diff
 
 from differ.breaks.edits import is_mendable, lines_of, mended
 from differ.breaks.finding import Break, Breaks
+from differ.model.original import Original, obstacle_in
 from differ.report.options import ReportOptions
 from differ.report.titles import subject_of
 from differ.tree.disk import relative_to
@@ -23,12 +24,11 @@ def render(result: Breaks, options: ReportOptions) -> str:
     left: list[str] = []
     hunks: list[str] = []
     for path, findings in sorted(by_file.items()):
-        # Each byte stays as it is, whatever the file's encoding.
-        text = (result.folder / path).read_bytes().decode("utf-8", "surrogateescape")
+        text = Original((result.folder / path).read_bytes()).text
         obstacle = _obstacle(path, text)
         left += [_left(each, obstacle) for each in findings if obstacle or not is_mendable(each)]
         if not obstacle:
-            hunks += _hunks(path, text, mended(text, findings))
+            hunks += hunks_of(path, text, mended(text, findings))
     description = [_description(result, len(left))] if result.findings else []
     return Verbatim("".join([*description, *left, *hunks]))
 
@@ -42,9 +42,7 @@ def _description(result: Breaks, left: int) -> str:
 def _obstacle(path: str, text: str) -> str | None:
     if path.startswith("../"):
         return "the file is outside the current folder"
-    if "\0" in text:
-        return "git patches no UTF-16 or UTF-32"
-    return "a line ends in a lone CR" if "\r" in text.replace("\r\n", "") else None
+    return obstacle_in(text)
 
 
 def _left(finding: Break, obstacle: str | None) -> str:
@@ -55,7 +53,7 @@ def _left(finding: Break, obstacle: str | None) -> str:
     return printable(f"# {finding.file}:{finding.line}: {finding.symbol}: {why}.") + "\n"
 
 
-def _hunks(path: str, old: str, new: str) -> Iterator[str]:
+def hunks_of(path: str, old: str, new: str) -> Iterator[str]:
     before, after = lines_of(old), lines_of(new)
     # Matching lines takes quadratic time, so the end that has not changed is left out.
     same = 0

@@ -33,9 +33,27 @@ _EXPLORER = [
 
 def page_with_patch(outline: Outline, patch: str) -> str:
     """Returns a page without pictures, from which the patch can be saved if it changes a line."""
-    has_hunks = "\n@@ " in patch
-    saved = b64encode(patch.encode("utf-8", "surrogateescape")).decode() if has_hunks else None
-    return fill("report.html", outline=outline, maps=[], history=None, patch=saved)
+    return fill("report.html", outline=outline, maps=[], history=None, patch=_saved(patch))
+
+
+def weight_page(outline: Outline, flames: object, patch: str) -> str:
+    return fill(
+        "weight.html",
+        scripts=["flames.js"],
+        outline=outline,
+        history=None,
+        patch=_saved(patch),
+        flames=_embedded(flames),
+    )
+
+
+def _saved(patch: str) -> str | None:
+    data = patch.encode("utf-8", "surrogateescape")
+    return b64encode(data).decode() if "\n@@ " in patch else None
+
+
+def _embedded(data: object) -> Markup:
+    return Markup(encode_json(data).decode().replace("<", "\\u003c"))
 
 
 def page(
@@ -101,7 +119,9 @@ def _maps(maps: Sequence[Sequence[PlacedBox]], impact: Impact) -> list[dict[str,
     ]
 
 
-def fill(template: str, *, data: object = None, **values: object) -> str:
+def fill(
+    template: str, *, data: object = None, scripts: Sequence[str] = (), **values: object
+) -> str:
     environment = Environment(
         loader=PackageLoader("differ.report.formats.html", "assets"),
         autoescape=True,
@@ -114,13 +134,12 @@ def fill(template: str, *, data: object = None, **values: object) -> str:
     )
     for kind in (Basename, Node, Component, Code, Quiet, Fold):
         environment.tests[kind.__name__.lower()] = lambda part, kind=kind: isinstance(part, kind)
-    scripts = ["page.js", *(_EXPLORER if data else [])]
-    script = "\n".join(map(_asset, scripts))
+    script = "\n".join(map(_asset, ["page.js", *scripts, *(_EXPLORER if data else [])]))
     return environment.get_template(template).render(
         style=Markup(_asset("report.css")),
         script=Markup(script),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
-        data=data and Markup(encode_json(data).decode().replace("<", "\\u003c")),
+        data=data and _embedded(data),
         **values,
     )
 
