@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from differ.store.graph_json import encode_graph
 from tests.support.browsers import SCREENS, launched, visiting
-from tests.support.doxygen import build
+from tests.support.doxygen import build, write_project
 from tests.support.graphs import HOSTILE_NAMES, hostile_graphs, write_graph
 from tests.support.process import run_differ
 
@@ -443,3 +443,29 @@ def test_a_build_that_fails_the_rules_says_so_and_links_back_to_the_history(watc
     assert "<x.h>" in first_screen(page)
     page.get_by_role("link", name="History").click()
     expect(page.locator("h1")).to_have_text("sample: include graph history")
+
+
+def test_a_heavy_include_looks_heavy_and_leads_to_its_cause(reports, visit):
+    def make(folder, differ):
+        files = {
+            "m.cpp": '#include "big.h"\n#include "small.h"\nBig b;\n',
+            "small.h": "int s();\n" * 9000,
+        }
+        write_project(
+            folder, files | {"big.h": "#include <regex>\nstruct Big { std::regex r; };\n"}
+        )
+        differ("weight", "src:.", "-f", "html", "-o", "weight.html")
+
+    page = visit(reports("weight", make), "weight.html")
+    big, small = (page.locator("#flame button", has_text=name) for name in ("big.h", "small.h"))
+    assert big.bounding_box()["width"] > 3 * small.bounding_box()["width"] > 0
+    expect(small).to_have_class("removed")
+    big.click()
+    expect(small).to_have_count(0)
+    page.locator("#flame button", has_text="<regex>").click()
+    expect(page.locator("#flame-said")).to_contain_text(
+        "Included at big.h:1. Cutting that line saves"
+    )
+    expect(page.locator("#flame-said")).to_contain_text("for std::regex")
+    page.locator("#flame .above").first.click()
+    expect(small).to_be_visible()
