@@ -1,7 +1,9 @@
 """Measures differ against its targets: python -m benchmarks [GROUP...]."""
 
+import json
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -85,6 +87,39 @@ def breaks(scratch: Path) -> None:
     compiled = Run(sum(run.seconds for run in sample) / len(sample) * len(units))
     what = f"`breaks` on {len(units):,} headers of LLVM 13, against `g++ -fsyntax-only`"
     faster(what, own, compiled, 20)
+
+
+def weight(scratch: Path) -> None:
+    root = inputs.llvm_headers(16)
+    headers = sorted(root.glob("llvm/**/*.h"))
+    options = "-std=c++17", f"-I{root}", f"-I{root.parent}/llvm-c-16", "-xc++"
+    entries = [
+        {"directory": str(root), "file": str(h), "arguments": ["clang++", *options, "-c", str(h)]}
+        for h in headers
+    ]
+    (scratch / "compile_commands.json").write_text(json.dumps(entries))
+    database = f"-compilation-database={scratch}/compile_commands.json"
+    for copy in range(10):
+        shutil.copytree(root / "llvm", scratch / "ten" / f"llvm{copy}")
+        for file in (
+            path for path in (scratch / "ten" / f"llvm{copy}").rglob("*") if path.is_file()
+        ):
+            file.write_bytes(
+                re.sub(rb"\b(llvm(?=/)|LLVM(?=_))", rb"\g<1>%d" % copy, file.read_bytes())
+            )
+    run = partial(process, DIFFER, "weight", cwd=scratch)
+    own, scan, tenfold = best(
+        partial(run, f"src:{root}", "--no-names"),
+        partial(process, "clang-scan-deps-19", database, "-j", 1),
+        partial(run, "src:ten", "--no-names"),
+        rounds=2,
+    )
+    faster("`weight --no-names` on LLVM 16's headers, against clang-scan-deps", own, scan, 5)
+    at_most("Ten copies of them, against one", tenfold, own, 15)
+    cleaner = "clang-include-cleaner-19", "--print=changes", "-p", scratch
+    sample = [process(*cleaner, header) for header in random.Random(1).sample(headers, 30)]
+    cleaned = Run(sum(run.seconds for run in sample) / len(sample) * len(headers))
+    faster("`weight` with names, against clang-include-cleaner", run(f"src:{root}"), cleaned, 50)
 
 
 def pages(scratch: Path) -> None:
@@ -286,6 +321,7 @@ GROUPS = {
         xml,
         sources,
         breaks,
+        weight,
         pages,
         incremental,
         maps,
@@ -303,6 +339,7 @@ SWITCHES = {
     "xml": "DIFFER_TEST_PACKAGES",
     "sources": "DIFFER_TEST_PACKAGES",
     "breaks": "DIFFER_TEST_PACKAGES",
+    "weight": "DIFFER_TEST_PACKAGES",
     "pages": "DIFFER_TEST_DATA",
     "maps": "DIFFER_TEST_DATA",
     "address": "DIFFER_TEST_DATA",
