@@ -209,8 +209,9 @@ def _contradiction(file: File, earlier: dict[str, File]) -> str | None:
         return "is listed twice"
     if file.possible and file.coverage is not Coverage.PARTIAL and not file.carrier.traits.is_plain:
         return 'has "possible" includes, but its coverage is not "partial"'
-    if not all(map(are_balanced, (file.directives, file.size.steps if file.size else ()))):
-        return 'has "directives" in which an "if" and its "endif" do not pair up'
+    for key, steps in (("directives", file.directives), ("steps", file.size and file.size.steps)):
+        if steps and not are_balanced(steps):
+            return f'has "{key}" in which an "if" and its "endif" do not pair up'
     return None
 
 

@@ -57,8 +57,9 @@ def test_a_source_without_names_is_refused_with_the_cure(library, differ, tmp_pa
 
 
 def test_names_that_were_edited_are_refused(library, differ, tmp_path):
-    text = (library / "old.json").read_text()
-    write_project(tmp_path, USE | {"old.json": text.replace('["endif", ""]', '["else", ""]')})
+    files, key, names = (library / "old.json").read_text().partition('"names": {')
+    edited = files + key + names.replace('["endif", ""]', '["else", ""]')
+    write_project(tmp_path, USE | {"old.json": edited})
     done = differ("breaks", "old.json", library / "new.json", "a.cpp", code=2)
     assert "are not as differ writes them" in done.stderr
 
