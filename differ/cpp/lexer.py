@@ -40,8 +40,8 @@ _COMMENT_OR_LITERAL = re.compile(
     re.S,
 )
 _LITERAL = re.compile(r"""["](?:\\.|[^\\"\n])*+"|'(?:\\[^\n][^\n']{0,8}|[^\\'\n])'(?!\w)""", re.S)
-_BLOCK_COMMENT = re.compile(r"/\*(?<![\w/\"'.*]/\*).*?\*/", re.S)
-_CODE_LINE = re.compile(r"\n[ \t\f\v\ufeff]*+(?=[^\s/\\]|/[^/])")
+_BLOCK_COMMENT = re.compile(r"/\*(?<![\w/\"'.*]/\*)[^*]*+\*++(?:[^/*][^*]*+\*++)*+/")
+_CODE_LINE = re.compile(r"\n[ \t]*+(?:[^\n\f\v/\\]|/[^/])()")
 _LOOSE_BACKSLASH = re.compile(r"\\[ \t]++\n")  # compilers join such lines too
 _SAVED_MACRO = re.compile(r'(push|pop)_macro\s*\(\s*"([\w$]+)"')
 _LINKAGE = re.compile(r'extern\s*""\s*\{')

@@ -11,9 +11,13 @@ _LINE = b"<codeline"
 _NUMBER = re.compile(rb"""<codeline\s[^>]*?lineno=["'](\d{1,9})""")
 _EMPTY = re.compile(rb"<programlisting[^>]*(?:/>|>\s*</programlisting>)")
 _COMMENT = re.compile(rb'"comment">[^<]*+(?:</?ref[^<>]*+>[^<]*+)*+<?')
+# The first two choices take most lines at once, which halves the time.
 _LINE_OF_CODE = re.compile(
-    rb'<codeline[^>]*+>(?:<sp/>|<highlight class="comment">(?!//)(?:[^<]++|<(?!/h))*+'
-    rb'|<(?!/?codeline|highlight class="comment")[^<>]*+>)*+(?=[^<\s])'
+    rb"""<codeline[^>]*+>(?:<highlight\ class="normal">(?:<sp/>)*+)?+
+    (?:(?=[^<\s])|</highlight><highlight\ class="k
+    |(?:<highlight\ class="comment">(?!//)(?:[^<]++|<(?!/h))*+
+    |<(?!/?codeline|highlight\ class="comment")[^<>]*+>)*+(?=[^<\s]))()""",
+    re.X,
 )
 _TAGS_OR_REST = re.compile(rb"<[^>]*+>(?:<[^>]*+>)*+|(<.*)", re.S)
 
