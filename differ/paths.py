@@ -48,6 +48,10 @@ def has_source_extension(path: str) -> bool:
     return extension(path) in _SOURCE_EXTENSIONS
 
 
+def is_unit(path: str) -> bool:
+    return extension(path) in UNIT_EXTENSIONS
+
+
 def is_header(path: str) -> bool:
     """Tells whether a file is nothing else, since a header takes any extension or none."""
     return extension(path) not in _NOT_HEADERS

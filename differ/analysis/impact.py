@@ -9,11 +9,11 @@ from differ.analysis.diff import Diff
 from differ.analysis.notes import Notes
 from differ.analysis.reach import reach_of
 from differ.analysis.savings import Savings
-from differ.analysis.scales import Scales, is_unit
+from differ.analysis.scales import Scales
 from differ.compare.comparison import Comparison
 from differ.cpp.headers import is_standard
 from differ.model.side import SideLabel
-from differ.paths import Edge
+from differ.paths import Edge, is_unit
 
 
 class EdgeFate(NamedTuple):
@@ -84,18 +84,14 @@ class Impact:
         scales = Scales(diff.before.graph), self._new_scales
         if not (diff.changed and all(each.has_lines for each in scales)):
             return []
+        old, new = reach_of(diff.before.proven), reach_of(diff.after.proven)
+        lost = old.gather(dict.fromkeys((edge.source for edge in diff.edges.removed), 1))
+        gained = new.gather(dict.fromkeys((edge.source for edge in diff.edges.added), 1))
         kept = (p for p in diff.new.files if p in diff.old.files and diff.shows(p, p))
-        paths = [p for p in kept if is_unit(p) or self.notes.is_public(p)]
-        found: list[dict[str, int]] = []
-        touched: set[str] = set()
-        for side, own, edges in zip(
-            (diff.before, diff.after), scales, (diff.edges.removed, diff.edges.added), strict=True
-        ):
-            reach = reach_of(side.proven)
-            above = reach.gather(dict.fromkeys((edge.source for edge in edges), 1))
-            touched.update(path for path in paths if above[path])
-            found.append(own.totals(reach, paths))
-        changes = (WeightChange(path, found[0][path], found[1][path]) for path in sorted(touched))
+        touched = (path for path in kept if lost[path] or gained[path])
+        paths = sorted(path for path in touched if is_unit(path) or self.notes.is_public(path))
+        before, after = scales[0].totals(old, paths), scales[1].totals(new, paths)
+        changes = (WeightChange(path, before[path], after[path]) for path in paths)
         return sorted((c for c in changes if c.old != c.new), key=lambda c: -abs(c.new - c.old))
 
     @cached_property

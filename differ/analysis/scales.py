@@ -1,7 +1,6 @@
 """What files weigh, with all that they bring: in lines of code, or else in files."""
 
-from collections.abc import Callable, Iterable, Sequence
-from copy import copy
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import Literal
 
@@ -12,16 +11,12 @@ from differ.cpp.platform import Platform, platform_for
 from differ.cpp.platform_sizes import PlatformSizes, usual_sizes
 from differ.cpp.sizes import active_sizes
 from differ.model.graph import Graph
-from differ.paths import UNIT_EXTENSIONS, bare, extension, external, is_external
+from differ.paths import bare, extension, external, is_external, is_unit
 
 Unit = Literal["lines", "files"]
 # Measures some headers, as C++ or else as C.
 Measure = Callable[[Sequence[str], bool], PlatformSizes]
 _MAY_BE_C = ("c", "h", "inc", "inl", "def")
-
-
-def is_unit(path: str) -> bool:
-    return extension(path) in UNIT_EXTENSIONS
 
 
 class Weigher:
@@ -41,16 +36,8 @@ class Scale:
 
     def __init__(self, own: dict[str, int], platform: PlatformSizes) -> None:
         self.own = own
-        self.source = platform.source
         self.parts = {external(name): int(mask, 16) for name, mask in platform.headers.items()}
         self.of_parts = cache(Weigher(platform.parts))
-
-    def of(self, nodes: Iterable[str]) -> int:
-        weight = parts = 0
-        for node in nodes:
-            weight += self.own.get(node, 0)
-            parts |= self.parts.get(node, 0)
-        return weight + self.of_parts(parts)
 
     def totals(self, reach: Reach, roots: Sequence[str]) -> dict[str, int]:
         """Returns what each root weighs with all that it reaches."""
@@ -77,12 +64,6 @@ class Scales:
         self._declared = declared
         self._measure = measure
         self._scales: dict[bool, Scale] = {}
-
-    def with_edges_of(self, graph: Graph) -> "Scales":
-        """Returns these scales for the same files, with other lines among them."""
-        other = copy(self)
-        other.graph = graph
-        return other
 
     def is_cpp(self, root: str) -> bool:
         return not root.endswith(".c") and (self._has_cpp or extension(root) not in _MAY_BE_C)

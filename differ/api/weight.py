@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from differ.analysis.chains import Search
 from differ.analysis.savings import Saving
-from differ.analysis.scales import Measure, Scales, is_unit
+from differ.analysis.scales import Measure, Scales
 from differ.config.places import COMPILER
 from differ.config.settings import Config
 from differ.doxygen.loader import ProgressCallback
@@ -16,7 +16,7 @@ from differ.model.graph import Graph
 from differ.model.layout import is_vendored
 from differ.model.original import Original, obstacle_in
 from differ.model.prefix import without_prefix
-from differ.paths import is_fragment, is_header
+from differ.paths import is_fragment, is_header, is_unit
 from differ.sources.load import Source, load_one
 from differ.weight.result import Cleanup, Weights
 from differ.weight.weighing import cuts_of, roots_of, savings_of
@@ -53,7 +53,7 @@ def weigh(
     scales = Scales(graph, declared, measure)
     paths = _roots(graph, headers, config)
     savings = savings_of(scales, paths, progress)
-    weights = Weights(graph, scales, roots_of(scales, paths), [], None, list(graph.warnings))
+    weights = Weights(graph, scales, roots_of(graph, scales, paths), [], None)
     written = {file.prefix + path: path for path, file in graph.files.items()}
     texts = {written[path]: text for path, text in loaded.texts.items() if path in written}
     if not texts:
@@ -125,7 +125,7 @@ def _cleanup(
     frozen = foreign if edit_public else foreign | shipped
     edits = edits_for(usages, frozen, Globs(config.source.ignore))
     after = edited(graph, edits)
-    roots = roots_of(weights.scales.with_edges_of(after), [root.file for root in weights.roots])
+    roots = roots_of(after, weights.scales, [root.file for root in weights.roots])
     changes = None if shipped.isdisjoint(edits) else diff(graph, after, config)
     return Cleanup(
         edits,

@@ -24,7 +24,7 @@ from differ.cpp.platform import Platform
 from differ.cpp.walk import Walks
 from differ.model.graph import Graph
 from differ.notices import Notice
-from differ.paths import UNIT_EXTENSIONS, extension, is_external
+from differ.paths import UNIT_EXTENSIONS, extension, is_external, is_unit
 
 _LONGEST_SOURCE = 200  # characters of a line that a finding quotes
 
@@ -127,7 +127,7 @@ class _Prediction:
 
     def _is_cpp(self, unit: Unit) -> bool:
         options = unit.options
-        if options.language or extension(unit.path) in UNIT_EXTENSIONS:
+        if options.language or is_unit(unit.path):
             return options.language == "c++" if options.language else not unit.path.endswith(".c")
         is_c = "++" not in options.standard if options.standard else self._has_only_c
         return not is_c or extension(unit.path) != "h"

@@ -19,7 +19,7 @@ from differ.cpp.options import Command, Options, standard_named
 from differ.encoding import decode
 from differ.errors import CodeError
 from differ.files import read_limited
-from differ.paths import HEADER_EXTENSIONS, UNIT_EXTENSIONS, extension
+from differ.paths import HEADER_EXTENSIONS, extension, is_unit
 
 DATABASE = "compile_commands.json"
 _OTHER_LANGUAGES = frozenset("s asm sx m mm f f77 f90 f95 f03 for rc swift rs".split())
@@ -81,9 +81,7 @@ def find_units(paths: Sequence[str], given: Options, database: str | None) -> Us
         wanted = {os.path.realpath(path) for path in named + files}
         entries = _read_database(database, given)
         absent = wanted - {os.path.realpath(unit.path) for unit in entries}
-        unbuilt = [
-            f for f in files if extension(f) in UNIT_EXTENSIONS and os.path.realpath(f) in absent
-        ]
+        unbuilt = [f for f in files if is_unit(f) and os.path.realpath(f) in absent]
         units = [
             unit
             for unit in entries
@@ -92,7 +90,7 @@ def find_units(paths: Sequence[str], given: Options, database: str | None) -> Us
             or (unbuilt and _may_include_one_of(absent, unit.path))
         ]
     else:
-        units = [Unit(file, given) for file in files if extension(file) in UNIT_EXTENSIONS]
+        units = [Unit(file, given) for file in files if is_unit(file)]
     listed = {os.path.realpath(unit.path) for unit in units}
     units += [Unit(path, given) for path in named if os.path.realpath(path) not in listed]
     if database is None:
@@ -112,9 +110,7 @@ def _may_include_one_of(files: set[str], unit: str) -> bool:
         names = _QUOTED.findall(text_of(unit))
     except UnreadableFileError:
         return os.path.isfile(unit)  # as a unit, it is named among the skipped files
-    paths = (
-        os.path.join(os.path.dirname(unit), n) for n in names if extension(n) in UNIT_EXTENSIONS
-    )
+    paths = (os.path.join(os.path.dirname(unit), n) for n in names if is_unit(n))
     return not files.isdisjoint(map(os.path.realpath, paths))
 
 

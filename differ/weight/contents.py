@@ -57,9 +57,7 @@ class Content(Struct):
     used: dict[str, bool]  # what the scanner takes for a name from outside, and if under an `#if`
     tags: set[str]  # those after `struct` or `class`, which declares them if nothing else does
     whole: set[str]  # the types of those whose definitions it needs
-    indirect: set[
-        str
-    ]  # the names that it has only for pointers and references, which it never uses
+    indirect: set[str]  # named only for pointers and references that it never uses
     words: set[str]
     accessed: set[str]  # after a `.` or a `->`
     late_calls: set[str]  # in its templates, where the caller's headers may have them

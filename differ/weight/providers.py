@@ -6,6 +6,7 @@ from functools import cache, reduce
 from operator import and_, or_
 from typing import NamedTuple
 
+from differ.analysis.reach import positions
 from differ.cpp.headers import HEADERS, guaranteed_by, still_brought_by
 from differ.cpp.library import library
 from differ.cpp.names import Declaration, Kind, namespace_of, short_name
@@ -144,10 +145,7 @@ def requirements(providers: Sequence[Provider], within: int) -> Iterator[tuple[P
         if best := _best(each, within):
             yield each, best
         else:  # which of them has it depends on the version of the language
-            rest = each.anywhere & within
-            while rest:
-                yield each, rest & -rest
-                rest &= rest - 1
+            yield from ((each, 1 << n) for n in positions(each.anywhere & within))
     if weak and not strong:
         homes = (p.home for p in weak if p.declaration.kind is Kind.FORWARD)
         yield (

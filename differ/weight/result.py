@@ -72,8 +72,11 @@ class Weights(NamedTuple):
     roots: list[Root]  # the heaviest first
     cuts: list[Cut]  # likewise
     unused: list[Cut] | None  # even those that save nothing; None if they were not looked for
-    warnings: list[Notice]
     cleanup: Cleanup | None = None
+
+    @property
+    def warnings(self) -> list[Notice]:
+        return list(self.graph.warnings)
 
     @property
     def unit(self) -> Unit:

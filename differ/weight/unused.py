@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import reduce
 from operator import or_
 
-from differ.analysis.scales import is_unit
 from differ.cpp.headers import is_platform
 from differ.cpp.names import short_name
 from differ.model.graph import Graph
 from differ.model.layout import sounds_generated
-from differ.paths import Edge, bare, basename, is_external, is_fragment, is_header
+from differ.paths import Edge, bare, basename, is_external, is_fragment, is_header, is_unit
 from differ.weight.closures import Closures, Link
 from differ.weight.completions import completions
 from differ.weight.contents import Content

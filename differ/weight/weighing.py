@@ -5,13 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from differ.analysis.reach import Reach, reach_sizes
 from differ.analysis.savings import Saving, Savings
 from differ.analysis.scales import Scales
+from differ.model.graph import Graph
 from differ.paths import Edge
 from differ.weight.result import Cut, Root, Usage
 
 
-def roots_of(scales: Scales, paths: Sequence[str]) -> list[Root]:
+def roots_of(graph: Graph, scales: Scales, paths: Sequence[str]) -> list[Root]:
     """Returns the heaviest first."""
-    reach = Reach(scales.graph.adjacency())
+    reach = Reach(graph.adjacency())
     files = reach_sizes(reach, paths)
     lines = scales.totals(reach, paths) if scales.has_lines else {}
     roots = (Root(path, files[path], lines.get(path)) for path in paths)
