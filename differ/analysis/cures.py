@@ -1,6 +1,6 @@
 """Finds the header to include for a name that is lost."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import product
 from typing import NamedTuple
@@ -11,7 +11,8 @@ from differ.cpp.library import Dialect
 from differ.cpp.names import Declaration, Kind
 from differ.cpp.platform import Platform
 from differ.cpp.program import Program, condition_for
-from differ.cpp.walk import Finder, PlatformHeader, Walk
+from differ.cpp.summaries import Summaries
+from differ.cpp.walk import Finder, PlatformHeader
 from differ.model.release import Release
 from differ.paths import bare, external, is_external, is_fragment
 
@@ -23,7 +24,7 @@ class _Alone(NamedTuple):
 
     names: int  # that are surely or maybe in sight
     faults: Sequence[Fault] = ()
-    reached: Collection[str] = ()
+    met: int = 0
 
 
 class Cures:
@@ -42,9 +43,8 @@ class Cures:
         faults: Faults,
     ) -> None:
         self._release = release
-        self._platform = platform
         self._dialect = dialect
-        self._find = find
+        self._summaries = Summaries(platform, release.index, find, dialect, faults.is_sound)
         self._is_advisable = is_advisable
         self._faults = faults
         self._alone = cache(self._include_alone)
@@ -85,11 +85,12 @@ class Cures:
 
     def umbrella_of(self, path: str) -> str | None:
         """Returns the nearest header for users through which that one compiles."""
+        numbering = self._summaries.numbering
         for group in self._around({path}):
             whole = [
-                (len(alone.reached), header)
+                (sum(isinstance(each, str) for each in numbering.items(alone.met)), header)
                 for header, alone in zip(group, map(self._alone, group), strict=True)
-                if header != path and path in alone.reached and not alone.faults
+                if header != path and numbering.is_among(path, alone.met) and not alone.faults
             ]
             if whole:
                 return min(whole)[1]
@@ -167,8 +168,10 @@ class Cures:
         target = release.header(path) if path else release.outside(bare(header), self._dialect)
         if not isinstance(target, Program):
             return _Alone(target.names if isinstance(target, PlatformHeader) else 0)
-        walk = Walk(self._platform, release.index, self._find, self._dialect).run(target)
+        if summary := self._summaries.if_sound(target):
+            return _Alone(summary.maybe, (), summary.met)
+        walk = self._summaries.walk(target)
         faults = (
             f for f in self._faults.of(walk) if f.is_sure(walk) or (f.message and f.mark.is_sure)
         )
-        return _Alone(walk.maybe, list(faults), walk.targets.keys())
+        return _Alone(walk.maybe, list(faults), self._summaries.numbering.bits(walk.targets))

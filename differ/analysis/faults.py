@@ -69,6 +69,9 @@ class Faults:
                         found.append(Fault(program, each.need.line, mark, lacking=each))
         return found
 
+    def is_sound(self, walk: Walk) -> bool:
+        return not self.of(walk)
+
     def newly(self, old: Walk, new: Walk) -> list[Fault]:
         """Leaves out what the old walk has too. That one compiled, so those are misreadings."""
         found = self.of(new)

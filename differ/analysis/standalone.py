@@ -13,6 +13,7 @@ from differ.cpp.names import Kind
 from differ.cpp.options import Options
 from differ.cpp.platform import Platform, platform_for
 from differ.cpp.program import Program
+from differ.cpp.summaries import Summaries
 from differ.cpp.walk import Walk
 from differ.model.release import Release
 from differ.paths import is_external
@@ -75,6 +76,7 @@ class Standalone:
         self._standards: Sequence[str | None] = [None] if is_set else _USUAL_AND_LATER[self._is_cpp]
         self._earlier = () if is_set else _EARLIER[self._is_cpp]
         self._platform = cache(self._platform_for)
+        self._summaries = cache(self._summaries_for)
         self._cures = cache(self._cures_for)
         self._walked = cache(self._walk)
 
@@ -135,7 +137,10 @@ class Standalone:
     ) -> tuple[list[Fault], list[Flaw]]:
         header = release.header(path)
         assert isinstance(header, Program)
-        walk = Walk(self._platform(release, standard), release.index, release.find).run(header)
+        summaries = self._summaries(release, standard)
+        if summaries.if_sound(header):
+            return [], []
+        walk = summaries.walk(header)
         faults = self._faults.of(walk)
         return faults, [
             Flaw(f.program.node, f.line, f.symbol, f.message, self._is_sure(f, walk))
@@ -165,6 +170,10 @@ class Standalone:
     def _platform_for(self, release: Release, standard: str | None) -> Platform:
         options = Options(standard=standard, macros=_EVERY_FEATURE * (standard == "gnu23"))
         return platform_for(release.with_own_compiler(options), self._is_cpp, self._declared)
+
+    def _summaries_for(self, release: Release, standard: str | None) -> Summaries:
+        platform = self._platform(release, standard)
+        return Summaries(platform, release.index, release.find, is_sound=self._faults.is_sound)
 
     def _cures_for(self, standard: str | None, is_advisable: Callable[[str], bool]) -> Cures:
         platform = self._platform(self._new, standard)

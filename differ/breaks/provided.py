@@ -12,7 +12,8 @@ from differ.cpp.names import Declaration, Kind, short_name
 from differ.cpp.options import Options
 from differ.cpp.platform import Platform
 from differ.cpp.program import Program
-from differ.cpp.walk import PlatformHeader, Target, Walk, Walks
+from differ.cpp.summaries import Numbering, Read, Summaries, Summary
+from differ.cpp.walk import PlatformHeader, Target
 from differ.paths import Edge
 
 _NOT_FOR_USERS = re.compile(r"^_|(?:^|::)(?:_[_A-Z]|(?:details?|internal|impl)::)")
@@ -43,11 +44,11 @@ def lost_names(
         for done, path in enumerate(paths):
             if progress:
                 progress("Comparing names", done, len(paths))
-            walks = headers.walks(path)
-            lost = headers.lost(walks)
+            old, new = headers.summaries(path)
+            lost = headers.lost(old, new)
             names.setdefault(path, set()).update(map(headers.described, lost.items()))
-            unread.setdefault(path, set()).update(walks.new.foreign_headers)
-            for edge, verdict in headers.removed_edges(walks, lost):
+            unread.setdefault(path, set()).update(h.node for h in new.unread if h.is_foreign)
+            for edge, verdict in headers.removed_edges(old, new, lost):
                 is_harmless[edge] = verdict and is_harmless.get(edge, True)
     losses = [
         HeaderLoss(path, sorted(own, key=lambda each: each.name), sorted(unread[path]))
@@ -86,23 +87,28 @@ class _Headers:
     def __init__(self, upgrade: Upgrade, toolchain: Toolchain) -> None:
         self._upgrade = upgrade
         self._index = upgrade.index
-        self._toolchain = toolchain
-        self._old_walk = cache(partial(toolchain.walk, toolchain.old))
+        self._numbering = numbering = Numbering()
+        self._old = Summaries(
+            toolchain.old_platform, upgrade.index, toolchain.old, numbering=numbering
+        )
+        self._new = Summaries(toolchain.platform, upgrade.index, toolchain.new, numbering=numbering)
+        self._old_summary = cache(self._old.of)
+        # Doxygen's index lacks forward declarations and the like, which only a listing shows.
+        files = upgrade.old.names.items()
+        self._from_index = numbering.bits(Read(path) for path, own in files if own.from_index)
         self._cure = cache(upgrade.cures(toolchain, toolchain.platform.dialect).header_for)
 
-    def walks(self, path: str) -> Walks:
+    def summaries(self, path: str) -> tuple[Summary, Summary]:
         old, new = self._upgrade.old.header(path), self._upgrade.new.header(path)
         assert isinstance(old, Program) and isinstance(new, Program)
-        toolchain = self._toolchain
-        return Walks(toolchain.walk(toolchain.old, old), toolchain.walk(toolchain.new, new))
+        return self._old.of(old), self._new.of(new)
 
-    def lost(self, walks: Walks) -> dict[tuple[str, bool], list[Declaration]]:
+    def lost(self, old: Summary, new: Summary) -> dict[tuple[str, bool], list[Declaration]]:
         """Returns the lost declarations by name, and by whether a forward declaration is left."""
-        guards = {program.guard for program in walks.old.programs}
-        after = walks.new.maybe
+        after = new.maybe
         found: dict[tuple[str, bool], list[Declaration]] = {}
-        for each in self._index.declarations(walks.old.sure & ~after):
-            if each.kind in _NO_NAMES or each.name in guards or _NOT_FOR_USERS.search(each.name):
+        for each in self._index.declarations(old.sure & ~after):
+            if each.kind in _NO_NAMES or _NOT_FOR_USERS.search(each.name) or self._is_guard(each):
                 continue
             left = self._index.named(each.name, after)
             left += self._index.named(short_name(each.name), after & self._index.macros)
@@ -112,6 +118,11 @@ class _Headers:
             if not kinds or (each.kind is Kind.TYPE and kinds == {Kind.FORWARD}):
                 found.setdefault((each.name, bool(kinds)), []).append(each)
         return found
+
+    def _is_guard(self, declaration: Declaration) -> bool:
+        old = self._upgrade.old
+        headers = map(old.header, old.files_with(declaration))
+        return any(isinstance(h, Program) and h.guard == declaration.name for h in headers)
 
     def described(self, lost: tuple[tuple[str, bool], list[Declaration]]) -> LostName:
         (name, is_declared), declarations = lost
@@ -123,30 +134,27 @@ class _Headers:
         )
 
     def removed_edges(
-        self, walks: Walks, lost: dict[tuple[str, bool], list[Declaration]]
+        self, old: Summary, new: Summary, lost: dict[tuple[str, bool], list[Declaration]]
     ) -> Iterator[tuple[Edge, bool]]:
         """Yields each include that went from a file still read, and whether that is harmless."""
         # An overload or a specialisation that is lost leaves its name, and still does harm.
         harmful = (
             each
-            for each in self._index.declarations(walks.old.sure & ~walks.new.maybe)
+            for each in self._index.declarations(old.sure & ~new.maybe)
             if each.kind in (Kind.FUNCTION, Kind.SPECIALISATION, Kind.USING)
             and not _NOT_FOR_USERS.search(each.name)
         )
         bits = self._index.bits([*harmful, *(each for own in lost.values() for each in own)])
-        read = {program.node for program in walks.new.programs}
-        for edge in set(walks.old.edges).difference(walks.new.edges):
-            if edge.source in read:
-                yield edge, self._is_harmless(walks.old.targets[edge.target], bits, walks.new)
+        for edge in self._numbering.items(old.met & ~new.met):
+            if isinstance(edge, Edge) and self._numbering.is_among(Read(edge.source), new.met):
+                yield edge, self._is_harmless(old.targets[edge.target], bits, new)
 
-    def _is_harmless(self, target: Target, lost: int, after: Walk) -> bool:
+    def _is_harmless(self, target: Target, lost: int, after: Summary) -> bool:
+        is_met = partial(self._numbering.is_among, bits=after.met)
         if isinstance(target, PlatformHeader):
             return not target.names & lost
         if not isinstance(target, Program):
-            return target.node in after.targets
-        walk = self._old_walk(target)
-        is_known = all(header.node in after.targets for header, _ in walk.unread)
-        # Doxygen's index lacks forward declarations and the like, which only a listing shows.
-        names = self._upgrade.old.names
-        is_known &= not any(names[p.node].from_index for p in walk.programs if p.node in names)
-        return is_known and not walk.maybe & lost
+            return is_met(target.node)
+        brought = self._old_summary(target)
+        is_known = all(is_met(header.node) for header in brought.unread)
+        return is_known and not brought.met & self._from_index and not brought.maybe & lost

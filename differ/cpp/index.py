@@ -40,7 +40,7 @@ class NameIndex:
 
     def bits(self, declarations: Iterable[Declaration]) -> int:
         numbers = (self._numbers.get(each) for each in declarations)
-        return _mask({number for number in numbers if number is not None})
+        return mask_of({number for number in numbers if number is not None})
 
     def macro_number(self, name: str) -> int | None:
         return self._numbers.get(Declaration(Kind.MACRO, name))
@@ -73,7 +73,7 @@ class NameIndex:
     def touched_by(self, words: Iterable[str]) -> int:
         """Returns what code with these words could need."""
         known = self._by_short_name
-        return _mask(set().union(*(self._related_to(word) for word in words if word in known)))
+        return mask_of(set().union(*(self._related_to(word) for word in words if word in known)))
 
     def _related_to(self, word: str) -> set[int]:
         """Returns the numbers of a word's declarations, and of the types behind them."""
@@ -111,7 +111,7 @@ def numbers_in(bits: int) -> Iterator[int]:
         yield from (byte.start() * 8 + bit for bit in range(8) if byte[0][0] >> bit & 1)
 
 
-def _mask(numbers: set[int]) -> int:
+def mask_of(numbers: set[int]) -> int:
     data = bytearray(max(numbers, default=0) // 8 + 1)
     for number in numbers:
         data[number >> 3] |= 1 << (number & 7)

@@ -37,6 +37,11 @@ class Unread(NamedTuple):
     is_gone: bool = False  # it is a header of the other release alone
     is_internal: bool = False  # a part of the library, which includes nothing from outside it
 
+    @property
+    def is_foreign(self) -> bool:
+        """Whether a folder of the user's could have it."""
+        return not (self.is_platform or self.is_gone or self.is_internal)
+
 
 Target = Program | PlatformHeader | Unread
 # By the includer, its line, the name in it, and what the platform's headers declare.
@@ -80,7 +85,7 @@ class Decision(NamedTuple):
     mark: Mark
 
 
-class _Frame(NamedTuple):
+class Frame(NamedTuple):
     actions: Iterator[Action]
     program: Program
     is_sure: bool
@@ -110,13 +115,13 @@ class Walk:
         self._platform = platform
         self._index = index
         self._find = find
-        self._macros: dict[str, Candidates] = {}  # those that files have set
+        self.macros: dict[str, Candidates] = {}  # those that files have set
         self._of_headers: dict[str, Macro] = {}
         self._saved: dict[str, list[_Saved]] = {}
         self._has_read_features = dialect is not None
         self._is_done: dict[Program, bool] = {}  # whether a file was surely read, or only maybe
         self._visits: Counter[Program] = Counter()
-        self._stack: list[_Frame] = []
+        self._stack: list[Frame] = []
         self.sure = self.maybe = 0
         self.definitions = dict(platform.given)  # the last of each macro, even if undefined
         self.marks: dict[Piece, Mark] = {}
@@ -138,22 +143,20 @@ class Walk:
 
     @property
     def end(self) -> Mark:
-        return self._here(_Frame(iter(()), Program("", True, []), is_sure=True, is_nested=False))
+        return self._here(Frame(iter(()), Program("", True, []), is_sure=True, is_nested=False))
 
     @property
     def foreign_headers(self) -> set[str]:
-        """Those that it could not read, and that a folder of the user's could have."""
-        headers = (header for header, _ in self.unread)
-        return {h.node for h in headers if not (h.is_platform or h.is_gone or h.is_internal)}
+        return {header.node for header, _ in self.unread if header.is_foreign}
 
     def run(self, *programs: Program) -> "Walk":
         for program in programs:
-            self._enter(_Frame(iter(program.actions), program, is_sure=True, is_nested=False))
+            self._enter(Frame(iter(program.actions), program, is_sure=True, is_nested=False))
             while self._stack:
                 self._go_on(self._stack[-1])
         return self
 
-    def _go_on(self, frame: _Frame) -> None:
+    def _go_on(self, frame: Frame) -> None:
         """Runs the innermost actions until they end, or lead into others."""
         depth = len(self._stack)
         for action in frame.actions:
@@ -189,7 +192,7 @@ class Walk:
             self._become(setting, _Saved(UNDEFINED, None, 0, 0), is_sure)
         elif setting.kind == "push":
             now = (
-                self._macros.get(name),
+                self.macros.get(name),
                 self.definitions.get(name),
                 self.sure & bit,
                 self.maybe & bit,
@@ -204,10 +207,10 @@ class Walk:
         if bit:
             self.sure = self.sure & ~bit | new.sure & (bit if is_sure else self.sure)
             self.maybe = self.maybe & ~(bit * is_sure) | new.maybe
-        self._macros[name] = new.candidates or ()
+        self.macros[name] = new.candidates or ()
         if before:
             either = dict.fromkeys(before + self._candidates(name))
-            self._macros[name] = tuple(filter(None, either) if self.sure & bit else either)
+            self.macros[name] = tuple(filter(None, either) if self.sure & bit else either)
         if new.definition and (is_sure or name not in self.definitions):
             self.definitions[name] = new.definition
         if name.endswith(("_SOURCE", "_SOURCE_EXTENDED", "_ANSI__", "_REENTRANT")):
@@ -215,17 +218,17 @@ class Walk:
                 self.dialect if self._has_read_features else dialect_for(self._candidates)
             )
 
-    def _mark(self, piece: Piece, frame: _Frame) -> None:
+    def _mark(self, piece: Piece, frame: Frame) -> None:
         earlier = self.marks.get(piece)
         if earlier is None or frame.is_sure > earlier.is_sure:
             mark = self._here(frame)
             self.marks[piece] = mark._replace(order=earlier.order) if earlier else mark
 
-    def _here(self, frame: _Frame) -> Mark:
+    def _here(self, frame: Frame) -> Mark:
         state = self.sure, self.maybe, frame.is_sure, frame.is_nested, frame.entry is not None
         return Mark(*state, len(self.marks), len(self.edges), len(self.unread), frame.program.node)
 
-    def _include(self, line: Line, frame: _Frame) -> None:
+    def _include(self, line: Line, frame: Frame) -> None:
         includer = frame.program
         name = line.name or (None if line.kind == IMPORT else self._computed(line.text))
         unknown = Unread(external(line.text) if line.kind == IMPORT else line.text)
@@ -246,7 +249,7 @@ class Walk:
             )
             state = frame.is_sure, frame.is_nested or line.is_nested
             self._enter(
-                _Frame(iter(target.actions), target, *state, entry if target.is_users else None)
+                Frame(iter(target.actions), target, *state, entry if target.is_users else None)
             )
         elif isinstance(target, PlatformHeader):
             self._see(target.names, frame.is_sure)
@@ -260,7 +263,7 @@ class Walk:
             # What a table of an X macro declares shows only where its includer expands it.
             self.unread.append((Unread(target.node, is_internal=True), includer))
 
-    def _enter(self, frame: _Frame) -> None:
+    def _enter(self, frame: Frame) -> None:
         _, program, is_sure, is_nested, entry = frame
         was_sure = self._is_done.get(program)
         if was_sure is None:
@@ -277,7 +280,7 @@ class Walk:
         elif not is_nested:
             self.unread.append((Unread(program.node), program))
 
-    def _choose(self, choice: Choice, frame: _Frame) -> None:
+    def _choose(self, choice: Choice, frame: Frame) -> None:
         taken = []
         is_sure = frame.is_sure
         for branch in choice.alternatives:
@@ -293,7 +296,7 @@ class Walk:
                     self._see(declared_by_all(taken), frame.is_sure)
                 break
         self._stack += [
-            _Frame(iter(each.actions), frame.program, is_sure, frame.is_nested, frame.entry)
+            Frame(iter(each.actions), frame.program, is_sure, frame.is_nested, frame.entry)
             for each in reversed(taken)
         ]
 
@@ -303,7 +306,7 @@ class Walk:
         return header_name("".join(tokens or ()))
 
     def _candidates(self, name: str) -> Candidates:
-        if known := self._macros.get(name):
+        if known := self.macros.get(name):
             return known
         if name[-1:] == ")":
             return self._answer(name)
