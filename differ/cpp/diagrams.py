@@ -5,7 +5,7 @@ number of chains can be joined and compared without listing the chains.
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, reduce
 from typing import NamedTuple
 
@@ -53,6 +53,10 @@ class Diagrams:
     def start_question(self) -> None:
         """Renews the steps that may be taken, so that one hard question fails no other."""
         self._last_step = len(self._choices) + _MOST_STEPS
+
+    def require_steps(self) -> None:
+        if len(self._choices) > self._last_step:
+            raise TooComplexError
 
     def of(self, condition: str | None) -> Diagram:
         """Returns where a condition holds, with every macro in it free."""
@@ -148,39 +152,47 @@ class Diagrams:
 
     def _choose(self, test: Diagram, then: Diagram, otherwise: Diagram) -> Diagram:
         """Returns the set that is `then` inside `test`, and `otherwise` outside it."""
+        then = EVERYWHERE if then == test else then
+        otherwise = NOWHERE if otherwise == test else otherwise
         if test == EVERYWHERE or then == otherwise:
             return then
         if test == NOWHERE:
             return otherwise
-        if (then, otherwise) == (EVERYWHERE, NOWHERE):
+        if then == EVERYWHERE and otherwise == NOWHERE:
             return test
         key = test, then, otherwise
         if (known := self._choices.get(key)) is not None:
             return known
-        if len(self._choices) > self._last_step:
-            raise TooComplexError
-        nodes = self._nodes[test], self._nodes[then], self._nodes[otherwise]
-        level = max(nodes[0].level, nodes[1].level, nodes[2].level)
-        first, second, third = (
-            node if node.level == level else _Node(level, (), (diagram,), diagram)
-            for node, diagram in zip(nodes, key, strict=True)
-        )
-        bounds = sorted({*first.bounds, *second.bounds, *third.bounds})
-        undefined, *ranges = [
-            self._choose(first.branch(value), second.branch(value), third.branch(value))
-            for value in (None, bounds[0] - 1 if bounds else 0, *bounds)
-        ]
-        self._choices[key] = chosen = self._node(level, bounds, ranges, undefined)
+        self.require_steps()
+        first, second, third = self._nodes[test], self._nodes[then], self._nodes[otherwise]
+        level = max(first.level, second.level, third.level)
+        bounds: Sequence[int] = first.bounds + second.bounds + third.bounds
+        if bounds:  # most subjects are only defined or not
+            nodes = first, second, third
+            bounds = sorted({bound for n in nodes if n.level == level for bound in n.bounds})
+        branches = []
+        for value in (None, bounds[0] - 1, *bounds) if bounds else (None, 0):
+            branch = self._choose(
+                first.branch(value) if first.level == level else test,
+                second.branch(value) if second.level == level else then,
+                third.branch(value) if third.level == level else otherwise,
+            )
+            branches.append(branch)
+        self._choices[key] = chosen = self._node(level, bounds, branches[1:], branches[0])
         return chosen
 
     def _node(
-        self, level: int, bounds: Iterable[int], ranges: list[Diagram], undefined: Diagram
+        self, level: int, bounds: Sequence[int], ranges: list[Diagram], undefined: Diagram
     ) -> Diagram:
-        steps = [(b, ranges[n + 1]) for n, b in enumerate(bounds) if ranges[n + 1] != ranges[n]]
-        if not steps and undefined == ranges[0]:
+        if bounds:
+            steps = [n for n in range(len(bounds)) if ranges[n + 1] != ranges[n]]
+            bounds, ranges = (
+                [bounds[n] for n in steps],
+                [ranges[0], *(ranges[n + 1] for n in steps)],
+            )
+        if not bounds and undefined == ranges[0]:
             return undefined
-        kept = (ranges[0], *(branch for _, branch in steps))
-        node = _Node(level, tuple(bound for bound, _ in steps), kept, undefined)
+        node = _Node(level, tuple(bounds), tuple(ranges), undefined)
         if node not in self._numbers:
             self._numbers[node] = len(self._nodes)
             self._nodes.append(node)
