@@ -115,7 +115,7 @@ class Advice:
 
     @property
     def _always(self) -> Reach:
-        return self._notes.platforms.conditions["new"].always
+        return self._notes.platforms.conditions["new"].reach.always
 
     def _is_everywhere(self, row: Affected) -> bool:
         """Tells whether a line is right for every user, which a platform's own header is not."""

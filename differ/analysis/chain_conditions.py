@@ -1,11 +1,13 @@
 """The condition under which a chain of includes exists, or under which any chain does."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, cached_property, lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
-from differ.analysis.reach import Bits, Reach, blocks, marks
+from differ.analysis.line_reach import LineReach
+from differ.analysis.reach import Bits, blocks, marks
 from differ.analysis.reach_gap import Pairs
 from differ.cpp.conditions import NEVER, all_of, any_of, can_hold, simplest_of
 from differ.cpp.directives import branches_of
@@ -35,9 +37,23 @@ class Way(NamedTuple):
         return all(map(other.conditions.__contains__, self.conditions))
 
 
+class _Ways(NamedTuple):
+    """Those from one file to a target, of which none asks for all that another does."""
+
+    ways: tuple[Way, ...] = ()
+    is_whole: bool = True  # none was left out
+
+
+_ALWAYS, _NONE = _Ways((Way(),)), _Ways()
+
+
 def _either(ways: tuple[Way, ...]) -> str | None:
     either = any_of(way.condition for way in ways)
-    return simplest_of([either]) if ways[1:] and all(way.is_firm for way in ways) else either
+    conditions = {condition for way in ways for condition in way.conditions}
+    macros = [macro for condition in conditions for macro in names_in(condition)]
+    # No way has all the conditions of another, so only two that share a macro can be simplified.
+    is_simplest = len(ways) == 1 or len(macros) == len(set(macros))
+    return either if is_simplest or not all(way.is_firm for way in ways) else simplest_of([either])
 
 
 class ChainConditions:
@@ -45,9 +61,9 @@ class ChainConditions:
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
+        self.reach = LineReach(graph)
         self._is_firm = cache(self._find_if_firm)
-        self._ways = lru_cache(256)(self._find_ways)
-        self._crowded = lru_cache(256)(self._find_crowded)
+        self._known_for: Callable[[str], dict[str, _Ways]] = lru_cache(2048)(lambda target: {})
         self._either = cache(_either)
 
     def along(self, edges: Iterable[tuple[str, str]]) -> Way:
@@ -59,12 +75,12 @@ class ChainConditions:
 
     def condition(self, path: str, target: str) -> str | None:
         """Returns when a file reaches a target, which may be `NEVER`."""
-        ways = self._ways(target).get(path)
-        return self._either(tuple(ways)) if ways else NEVER
+        ways = self._ways(path, target).ways
+        return self._either(ways) if ways else NEVER
 
     def is_whole(self, path: str, target: str) -> bool:
         """Tells whether `condition` has every way, and so is necessary too."""
-        return not self._crowded(target)[path]
+        return self._ways(path, target).is_whole
 
     def conditional(self, pairs: Pairs) -> set[Edge]:
         """Returns the pairs between which there are chains, but none without a condition."""
@@ -72,33 +88,52 @@ class ChainConditions:
         targets = {target for some in set(pairs.values()) for target in some}
         for block in blocks(sorted(targets)):
             bits = marks(block)
-            always, ever = self.always.gather(bits), self._ever.gather(bits)
+            always, ever = self.reach.always.gather(bits), self.reach.ever.gather(bits)
             for path, some in pairs.items():
                 if sometimes := ever[path] & ~always[path]:
                     found.update(Edge(path, t) for t in some if bits.get(t, 0) & sometimes)
         return found
 
-    def _find_ways(self, target: str) -> dict[str, list[Way]]:
-        ways = {target: [Way()]}
-        pending = deque([(target, Way())])
-        while pending:
-            node, way = pending.popleft()
-            for source, when in self._includers.get(node, ()) if way in ways[node] else ():
-                longer = self._preceded(way, source, when)
-                known = ways.setdefault(source, [])
-                if not longer.can_hold or any(other.asks_no_more_than(longer) for other in known):
-                    continue
-                known[:] = (other for other in known if not longer.asks_no_more_than(other))
-                if len(known) < _MOST_WAYS:
-                    known.append(longer)
-                    # Ways that ask for less go first, since they make others needless.
-                    (pending.append if when else pending.appendleft)((source, longer))
-        return ways
+    def _ways(self, path: str, target: str) -> _Ways:
+        known, leading = self._known_for(target), self.reach.leading_to(target)
 
-    def _find_crowded(self, target: str) -> Bits:
-        """Marks the files that reach one which may have more ways to a target than are kept."""
-        crowded = {node: 1 for node, ways in self._ways(target).items() if len(ways) >= _MOST_WAYS}
-        return self._ever.gather(crowded)
+        def below(node: str) -> _Ways:
+            return known.get(node) or (_ALWAYS if leading.always(node) else _NONE)
+
+        for cycle in self.reach.between(path, leading, known):
+            known |= self._ways_from(cycle, below)
+        return below(path)
+
+    def _ways_from(self, cycle: list[str], below: Callable[[str], _Ways]) -> dict[str, _Ways]:
+        """Returns the ways from the files of a cycle, or from one file."""
+        ways: dict[str, list[Way]] = {path: [] for path in cycle}
+        offers: list[tuple[int, str, str | None, Way]] = []
+        is_whole = True
+        for path in cycle:
+            for line in self._graph.files[path].lines:
+                onward = below(line.target)
+                extra = bool(line.when)
+                offers += [(len(w.conditions) + extra, path, line.when, w) for w in onward.ways]
+                is_whole &= onward.is_whole
+        # Ways that ask for less go first, since they make others needless.
+        pending = deque(sorted(offers, key=itemgetter(0)))
+        while pending:
+            _, path, when, way = pending.popleft()
+            kept = ways[path]
+            if len(kept) == _MOST_WAYS and not is_whole:
+                continue
+            way = self._preceded(way, path, when)
+            if not way.can_hold or any(other.asks_no_more_than(way) for other in kept):
+                continue
+            kept[:] = [other for other in kept if not way.asks_no_more_than(other)]
+            if len(kept) == _MOST_WAYS:
+                is_whole = False
+                continue
+            kept.append(way)
+            for source, when in self.reach.includers.get(path, ()) if cycle[1:] else ():
+                if source in ways:
+                    (pending.append if when else pending.appendleft)((0, source, when, way))
+        return {path: _Ways(tuple(kept), is_whole) for path, kept in ways.items()}
 
     def _preceded(self, way: Way, source: str, when: str | None) -> Way:
         """Returns a way as it is from a file that leads to its start under a condition."""
@@ -147,23 +182,6 @@ class ChainConditions:
 
     @cached_property
     def _reached_setters(self) -> tuple[Bits, Bits]:
-        return self.always.gather(self._setter_bits), self._ever.gather(self._setter_bits)
-
-    @cached_property
-    def _ever(self) -> Reach:
-        files = self._graph.files.items()
-        return Reach({path: [line.target for line in file.lines] for path, file in files})
-
-    @cached_property
-    def always(self) -> Reach:
-        """Reach along the lines that have no condition."""
-        files = self._graph.files.items()
-        return Reach({path: [i.target for i in file.lines if not i.when] for path, file in files})
-
-    @cached_property
-    def _includers(self) -> dict[str, list[tuple[str, str | None]]]:
-        includers: dict[str, list[tuple[str, str | None]]] = {}
-        for path in sorted(self._graph.files):
-            for line in self._graph.files[path].lines:
-                includers.setdefault(line.target, []).append((path, line.when))
-        return includers
+        return self.reach.always.gather(self._setter_bits), self.reach.ever.gather(
+            self._setter_bits
+        )

@@ -1,9 +1,9 @@
 """The macros with which a project's files are scanned."""
 
 from collections.abc import Mapping
-from functools import cache, cached_property, partial
+from functools import cache, partial
 
-from differ.analysis.reach import Reach
+from differ.analysis.line_reach import LineReach
 from differ.cpp.directives import Directive
 from differ.cpp.lexer import CODE, Piece
 from differ.cpp.macros import Lookup, Macro
@@ -22,6 +22,7 @@ class ReleaseMacros:
 
     def __init__(self, graph: Graph, pieces: Mapping[str, list[Piece]]) -> None:
         self._graph = graph
+        self._reach = LineReach(graph)
         self._definers: dict[str, set[str]] = {}
         first: dict[str, Macro] = {}
         for path, own in pieces.items():
@@ -52,7 +53,7 @@ class ReleaseMacros:
 
     def _reached_from(self, start: str) -> set[str]:
         """It stops at a header that includes this one, which may define its macros afterwards."""
-        component = self._reach.component
+        component = self._reach.ever.component
         reached, pending = set(), [start]
         while pending:
             for line in self._graph.files[pending.pop()].lines:
@@ -61,11 +62,6 @@ class ReleaseMacros:
                     reached.add(line.target)
                     pending.append(line.target)
         return reached
-
-    @cached_property
-    def _reach(self) -> Reach:
-        files = self._graph.files
-        return Reach({path: [line.target for line in file.lines] for path, file in files.items()})
 
 
 def _usual_macros(graph: Graph, pieces: Mapping[str, list[Piece]]) -> dict[str, Macro]:

@@ -49,11 +49,13 @@ class Platforms:
     def only_on(self, side: SideLabel, pair: Edge) -> str | None:
         """Returns a condition under which a header reaches a node on that side alone."""
         other = self.conditions["old" if side == "new" else "new"]
-        when = self.conditions[side].condition(*pair)
-        when = all_of([when, negation(other.condition(*pair))])
-        # Where a #define has changed, the lines read alike on both sides.
-        is_telling = when is not None and can_hold(when) and other.is_whole(*pair)
-        return simplest_of([when]) if is_telling else self.witnesses.example_of(pair, side)
+        if other.is_whole(*pair):
+            own = self.conditions[side].condition(*pair)
+            when = all_of([own, negation(other.condition(*pair))])
+            # Where a #define has changed, the lines read alike on both sides.
+            if when is not None and can_hold(when):
+                return simplest_of([when])
+        return self.witnesses.example_of(pair, side)
 
     @cached_property
     def has_conditions(self) -> bool:

@@ -9,13 +9,14 @@ An answer holds whichever file is compiled, and whatever the user includes first
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property, reduce
+from functools import cache, cached_property, lru_cache, reduce
 from typing import NamedTuple
 from zlib import crc32
 
 from msgspec.structs import replace
 
-from differ.analysis.reach import Bits, Reach, marks
+from differ.analysis.line_reach import LineReach
+from differ.analysis.reach import Bits, marks
 from differ.cpp.conditions import can_hold
 from differ.cpp.diagrams import EVERYWHERE, NOWHERE, Diagram, Diagrams, TooComplexError
 from differ.cpp.directives import Branch, Directive, branches_of
@@ -121,6 +122,8 @@ class Presence:
         self._alone = (
             Presence(graph, diagrams, unfollowed, platform, False) if has_context else None
         )
+        self.reach = LineReach(graph)
+        self._known_for: Callable[[str], dict[str, Diagram]] = lru_cache(512)(lambda target: {})
         self._lines = cache(self._find_lines)
         self._guards = cache(self._find_guards)
         self._settings: dict[tuple[str, str], _Settings] = {}  # by macro and file
@@ -140,13 +143,37 @@ class Presence:
 
         return flow(self._diagrams, starts, steps)
 
-    def reaching(self, targets: Iterable[str]) -> dict[str, Diagram]:
+    def reaching(self, source: str, target: str) -> Diagram:
+        """Returns where a file reaches a target."""
+        known, leading = self._known_for(target), self.reach.leading_to(target)
+        if source not in known and leading.ever(source) and not leading.always(source):
+            self._diagrams.require_steps()
+        for cycle in self.reach.between(source, leading, known):
+            known |= self._reaching_from(cycle, known, leading.always)
+        return EVERYWHERE if leading.always(source) else known.get(source, NOWHERE)
+
+    def reaching_any(self, targets: Iterable[str]) -> dict[str, Diagram]:
         """Returns where each file reaches some of the targets."""
 
         def steps(node: str) -> Iterable[tuple[str, Diagram]]:
-            return ((path, self.line(path, node)) for path in self._includers.get(node, ()))
+            return ((path, self.line(path, node)) for path, _ in self.reach.includers.get(node, ()))
 
         return flow(self._diagrams, targets, steps)
+
+    def _reaching_from(
+        self, cycle: list[str], known: Mapping[str, Diagram], always: Callable[[str], bool]
+    ) -> dict[str, Diagram]:
+        """Returns where the files of a cycle, or one file, reach a target that those below do."""
+        diagrams, below = self._diagrams, ""
+        steps: dict[str, list[tuple[str, Diagram]]] = {node: [] for node in (below, *cycle)}
+        for path in cycle:
+            for node in self.reach.ever.adjacency[path]:
+                if node in steps:
+                    steps[node].append((path, self.line(path, node)))
+                elif onward := EVERYWHERE if always(node) else known.get(node, NOWHERE):
+                    steps[below].append((path, diagrams.both(self.line(path, node), onward)))
+        found = flow(diagrams, [below], steps.__getitem__)
+        return {path: found.get(path, NOWHERE) for path in cycle}
 
     @cached_property
     def internal_macros(self) -> set[str]:
@@ -316,10 +343,10 @@ class Presence:
 
     def _read_below(self, macro: str, path: str) -> None:
         """Works out the settings of the files that one reaches, the deepest first."""
-        component, bit = self._reach.component, self._macro_bits[macro]
+        component, bit = self.reach.ever.component, self._macro_bits[macro]
         seen, pending = {path}, [path]
         while pending:
-            for target in self._reach.adjacency.get(pending.pop(), ()):
+            for target in self.reach.ever.adjacency.get(pending.pop(), ()):
                 is_new = target not in seen and (macro, target) not in self._settings
                 if is_new and self._reached_macros[target] & bit:
                     seen.add(target)
@@ -367,7 +394,7 @@ class Presence:
     def _settings_through(
         self, macro: str, path: str, target: str
     ) -> Iterable[tuple[_Setting, Diagram]]:
-        component, diagrams = self._reach.component, self._diagrams
+        component, diagrams = self.reach.ever.component, self._diagrams
         if component[target] != component[path]:
             return self._settings_of(macro, target).items()
         if self._alone is None or target == path:
@@ -381,7 +408,7 @@ class Presence:
     @cached_property
     def _setters(self) -> dict[str, list[_Setting]]:
         """The settings of each macro that is followed. A platform's limits are among them."""
-        headers = self._includers.keys() & limits().directives.keys() if self._platform else ()
+        headers = self.reach.includers.keys() & limits().directives.keys() if self._platform else ()
         setters: dict[str, list[_Setting]] = {}
         for path in sorted([*self._graph.files, *headers]):
             for position, directive in enumerate(self._directives(path)):
@@ -402,17 +429,4 @@ class Presence:
         for macro, settings in self._setters.items():
             for path, _, _ in settings:
                 marked[path] = marked.get(path, 0) | self._macro_bits[macro]
-        return self._reach.gather(marked)
-
-    @cached_property
-    def _reach(self) -> Reach:
-        files = self._graph.files.items()
-        return Reach({path: [line.target for line in file.lines] for path, file in files})
-
-    @cached_property
-    def _includers(self) -> dict[str, list[str]]:
-        includers: dict[str, list[str]] = {}
-        for path, file in sorted(self._graph.files.items()):
-            for line in file.lines:
-                includers.setdefault(line.target, []).append(path)
-        return includers
+        return self.reach.ever.gather(marked)

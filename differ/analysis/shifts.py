@@ -94,7 +94,10 @@ class Shifts:
             return {Circumstances(): targets}
         alike: dict[Circumstances, list[str]] = {}
         for target in targets:
-            alike.setdefault(self.circumstances(file, target), []).append(target)
+            found = self.circumstances(file, target)
+            # A part of a condition is not shown, and must not set its targets apart.
+            shown = found if found.is_whole else found._replace(unless=None)
+            alike.setdefault(shown, []).append(target)
         return {circumstances: tuple(some) for circumstances, some in alike.items()}
 
     @cached_property

@@ -5,7 +5,7 @@ configuration, so they are run on a few *witnesses*, which between them show eve
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, partial
 from itertools import starmap
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ from differ.cpp.expressions import is_name, names_in
 from differ.cpp.headers import is_only_cpp
 from differ.model.graph import File, Graph, Include
 from differ.model.selection import Selection, is_recorded, select
-from differ.model.side import EdgeSet, SideLabel
+from differ.model.side import SideLabel
 from differ.paths import Edge
 
 _MOST_WITNESSES = 64
@@ -55,7 +55,6 @@ class Witnesses:
             "old": Presence(read.old, self._diagrams, lambda: intricate.names),
             "new": Presence(read.new, self._diagrams, lambda: intricate.names),
         }
-        self._reaching = lru_cache(512)(lambda side, node: self._presence[side].reaching([node]))
         self._views: dict[frozenset[tuple[str, int | None]], Comparison] = {}
         self._example = cache(self._find_example)
         self._only = cache(self._find_only)
@@ -199,16 +198,20 @@ class Witnesses:
                         self._heed(self._presence[side].line(path, line.target))
         below = ever.spread(marks(edge.target for edge in widened))
         above = ever.gather(marks(edge.source for edge in widened))
-        always = reach_of(EdgeSet(_unconditional(other)))
+        always = self._presence[_OTHER[side]].reach.always
+        # A line costs nobody what its own file reaches anyway.
+        bridged = always.spread(marks(edge.source for edge in widened))
+        cutting = {node: bits for node in ever.component if (bits := below[node] & ~bridged[node])}
         cuts = list(widened.values())
-        for block in blocks(sorted(n for n in ever.component if below[n] and is_counted(n))):
+        for block in blocks(sorted(filter(is_counted, cutting))):
             reached, kept = ever.gather(marks(block)), always.gather(marks(block))
             by_target: dict[str, list[str]] = {}
             for header in filter(above.__getitem__, headers):
                 for target in selected(block, reached[header] & ~kept[header]):
                     by_target.setdefault(target, []).append(header)
             for target, some in by_target.items():
-                found = {(self._shift(h, target, side), above[h] & below[target]) for h in some}
+                passed = ((h, above[h] & cutting[target]) for h in some)
+                found = {(self._shift(h, target, side), lines) for h, lines in passed if lines}
                 # A finding is of one line, so each line on the way needs its own case.
                 for (has, had), lines in sorted(found):
                     for cut in sorted(set(selected(cuts, lines))):
@@ -375,7 +378,7 @@ class Witnesses:
 
     def _shift(self, header: str, target: str, side: SideLabel) -> Case:
         """What a header brings is what it reaches when it is the first to be read."""
-        sides = (self._reaching(s, target).get(header, NOWHERE) for s in (side, _OTHER[side]))
+        sides = (self._presence[s].reaching(header, target) for s in (side, _OTHER[side]))
         has, had = map(self._first, sides)
         not_c = self._first(self._not_c.get(header, NOWHERE))
         return Case(self._diagrams.without(has, not_c), had)
@@ -387,7 +390,7 @@ class Witnesses:
         old = self._graph("old").files.values()
         cpp = {line.target for file in old for line in file.lines if is_only_cpp(line.target)}
         in_c = diagrams.of("!defined(__cplusplus)")
-        reaching = self._presence["old"].reaching(sorted(cpp))
+        reaching = self._presence["old"].reaching_any(sorted(cpp))
         return {path: diagrams.both(in_c, where) for path, where in reaching.items()}
 
     def _widened(self, side: SideLabel) -> dict[Edge, Diagram]:
@@ -406,7 +409,3 @@ class Witnesses:
 
 def _is_earlier(subject: str) -> bool:
     return subject.startswith(EARLIER)
-
-
-def _unconditional(graph: Graph) -> dict[str, list[str]]:
-    return {path: [i.target for i in f.lines if not i.when] for path, f in graph.files.items()}

@@ -48,6 +48,11 @@ def any_of(conditions: Iterable[str | None]) -> str | None:
 
 def simplest_of(conditions: Iterable[str | None]) -> str | None:
     """Is `all_of` without the tests that others imply. All must have seen the same macros."""
+    return _simplest_of(tuple(conditions))
+
+
+@lru_cache(65_536)
+def _simplest_of(conditions: tuple[str | None, ...]) -> str | None:
     parts = parts_of(_simplified(Operation("&&", tuple(map(_expression, conditions)))), "&&")
     if len(parts) > _MOST_SIMPLIFIED:
         return _condition(Operation("&&", parts))

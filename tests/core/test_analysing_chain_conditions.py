@@ -15,14 +15,14 @@ REACHES = {
     "implied": ("b.h if V > 2; b.h: <x> if V > 1", "V > 2"),
     "contradiction": ("b.h if A; b.h: <x> if !A", NEVER),
     "distant contradiction": ("b.h if A; b.h: c.h if B; c.h: <x> if !A", NEVER),
-    "two ways": ("b.h if A, c.h if B; b.h: <x>; c.h: <x>", "B || A"),
+    "two ways": ("b.h if A, c.h if B; b.h: <x>; c.h: <x>", "A || B"),
     "one way implies the other": ("b.h if V > 2, c.h if V > 1; b.h: <x>; c.h: <x>", "V > 1"),
     "ways that cover every case": ("b.h if A, c.h if !A; b.h: <x>; c.h: <x>", None),
     "a longer way asks for less": ("<x> if A, b.h; b.h: c.h; c.h: <x>", None),
     "a longer way asks for more": ("<x> if A, b.h if B; b.h: <x> if A", "A"),
     "ways that share a test": (
         "b.h if A; b.h: c.h if B, d.h if C; c.h: <x>; d.h: <x>",
-        "A && (C || B)",
+        "A && (B || C)",
     ),
     "a cycle": ("b.h if A; b.h: a.h if B, <x> if C", "A && C"),
 }

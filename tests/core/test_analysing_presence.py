@@ -204,9 +204,9 @@ def test_reach_joins_the_conditions_of_every_chain():
     assert presence.reached(["a.h"], lambda node: node != "c.h") == where(
         {"a.h": "1", "b.h": "A", "<x>": "A && C"}
     )
-    assert presence.reaching(["<x>"]) == where(
-        {"<x>": "1", "b.h": "C", "c.h": "1", "a.h": "A && C || B"}
-    )
+    reaching = where({"<x>": "1", "b.h": "C", "c.h": "1", "a.h": "A && C || B"})
+    assert presence.reaching_any(["<x>"]) == reaching
+    assert {path: presence.reaching(path, "<x>") for path in reaching} == reaching
 
 
 def test_a_flow_does_not_take_steps_that_contradict_each_other():
