@@ -1,6 +1,7 @@
 import os
 import shutil
 import tarfile
+import uuid
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -76,6 +77,22 @@ def pytest_terminal_summary(terminalreporter):
         terminalreporter.section("skipped")
     for reason, number in reasons.most_common():
         terminalreporter.line(f"{number:5}  {reason.removeprefix('Skipped: ')}")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_cache(tmp_path_factory):
+    """Keeps the tests out of the user's cache."""
+    root = tmp_path_factory.getbasetemp()
+    folder = (root.parent if os.environ.get("PYTEST_XDIST_WORKER") else root) / "cache"
+    os.environ["DIFFER_CACHE"] = str(folder)
+
+
+@pytest.fixture(autouse=True)
+def own_cache(request, shared_cache, monkeypatch, tmp_path_factory):
+    """Gives a test an empty cache. Those on large, real input share one, which saves minutes."""
+    if not {"real_data", "real_packages"} & set(request.fixturenames):
+        name = uuid.uuid4().hex
+        monkeypatch.setenv("DIFFER_CACHE", str(tmp_path_factory.getbasetemp() / "caches" / name))
 
 
 @pytest.fixture

@@ -1,11 +1,11 @@
 """The macros with which a project's files are scanned."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 
 from differ.analysis.line_reach import LineReach
 from differ.cpp.directives import Directive
-from differ.cpp.lexer import CODE, Piece
+from differ.cpp.lexer import CODE
 from differ.cpp.macros import Lookup, Macro
 from differ.cpp.names import FileNames
 from differ.cpp.options import Options
@@ -20,20 +20,20 @@ from differ.model.release import Release, index_of
 class ReleaseMacros:
     """The release's macros as they are on the usual platform, and else as first defined."""
 
-    def __init__(self, graph: Graph, pieces: Mapping[str, list[Piece]]) -> None:
+    def __init__(self, graph: Graph, directives: Mapping[str, Sequence[Directive]]) -> None:
         self._graph = graph
         self._reach = LineReach(graph)
         self._definers: dict[str, set[str]] = {}
         first: dict[str, Macro] = {}
-        for path, own in pieces.items():
-            undefined = {piece.text for piece in own if piece.name == "undef"}
-            for macro in (Macro(piece.text) for piece in own if piece.name == "define"):
+        for path, own in directives.items():
+            undefined = {text for name, text in own if name == "undef"}
+            for macro in (Macro(text) for name, text in own if name == "define"):
                 if not macro.is_a_renaming:  # which would hide the name where it is not in force
                     first.setdefault(macro.name, macro)
                 if macro.name not in undefined:
                     self._definers.setdefault(macro.name, set()).add(path)
         platform = platform_for(Options(), is_cpp=True)
-        self._macros = {**platform.macros, **first, **_usual_macros(graph, pieces)}
+        self._macros = {**platform.macros, **first, **_usual_macros(graph, directives)}
 
     def seen_from(self, path: str) -> Lookup:
         """Returns the macros of the headers that a file includes, and all in a macro's style.
@@ -42,7 +42,6 @@ class ReleaseMacros:
         """
         reached = cache(partial(self._reached_from, path))
 
-        @cache
         def lookup(name: str) -> Macro | None:
             macro = self._macros.get(name)
             if macro is None or looks_like_a_macro(name):
@@ -64,12 +63,12 @@ class ReleaseMacros:
         return reached
 
 
-def _usual_macros(graph: Graph, pieces: Mapping[str, list[Piece]]) -> dict[str, Macro]:
-    directives = {
-        path: FileNames(tuple(Directive(p.name, p.text) for p in own if p.name != CODE))
-        for path, own in pieces.items()
+def _usual_macros(graph: Graph, directives: Mapping[str, Sequence[Directive]]) -> dict[str, Macro]:
+    names = {
+        path: FileNames(tuple(Directive(*each) for each in own if each.name != CODE))
+        for path, own in directives.items()
     }
-    release = Release(graph, directives, index_of(), lambda path: path)
+    release = Release(graph, names, index_of(), lambda path: path)
     programs = [p for p in map(release.header, sorted(directives)) if isinstance(p, Program)]
     platform = platform_for(release.with_own_compiler(Options()), is_cpp=True)
     return Walk(platform, release.index, release.find).run(*programs).definitions

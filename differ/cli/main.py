@@ -10,6 +10,7 @@ from click.exceptions import NoArgsIsHelpError
 
 from differ.cli.streams import guard_standard_streams
 from differ.errors import DifferError
+from differ.version import VERSION
 from differ.wording import printable, suggest
 
 # The module that has `NAME_command`, and the summary, which is here so that `--help` loads none.
@@ -58,7 +59,7 @@ class _LazyGroup(click.Group):
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="doxygen-differ", message="differ %(version)s")
+@click.version_option(VERSION, message="differ %(version)s")
 @click.option("--debug", is_flag=True, expose_value=False, help="Show a traceback on failure.")
 @click.pass_context
 def cli(context: click.Context) -> None:
@@ -70,6 +71,9 @@ def cli(context: click.Context) -> None:
     """
     if context.invoked_subcommand != "watch":
         gc.disable()  # graphs hold no cycles, and collecting would only walk them again and again
+        from differ.workers import use_all_cores
+
+        use_all_cores()
 
 
 def main() -> None:

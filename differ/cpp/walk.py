@@ -20,6 +20,7 @@ from differ.cpp.search import header_name
 from differ.paths import Edge, bare, external
 
 _YES, _NO = (Macro(f"{HAS_INCLUDE} 1"),), (Macro(f"{HAS_INCLUDE} 0"),)
+_OF_FEATURES = ("_SOURCE", "_SOURCE_EXTENDED", "_ANSI__", "_REENTRANT")
 _MOST_VISITS = 64  # of a file with includes and no guard, which keeps a walk from being exponential
 
 
@@ -166,7 +167,7 @@ class Walk:
                 self._see(action, frame.is_sure)
             elif isinstance(action, Piece):
                 self._mark(action, frame)
-            elif isinstance(action, Needs | Stop):
+            elif isinstance(action, (Needs, Stop)):
                 self.checks.append((action, frame.program, self._here(frame)))
             else:
                 if isinstance(action, Line):
@@ -184,10 +185,13 @@ class Walk:
 
     def _set(self, setting: Setting, is_sure: bool) -> None:
         name, bit = setting.name, setting.bit
-        if setting.definition:
-            self._become(
-                setting, _Saved((setting.definition,), setting.definition, bit, bit), is_sure
-            )
+        if setting.definition and is_sure:  # by far the most, which `_become` would do slowly
+            self._see(bit, is_sure)
+            self.macros[name] = (setting.definition,)
+            self.definitions[name] = setting.definition
+        elif setting.definition:
+            new = _Saved((setting.definition,), setting.definition, bit, bit)
+            self._become(setting, new, is_sure)
         elif setting.kind == "undef":
             self._become(setting, _Saved(UNDEFINED, None, 0, 0), is_sure)
         elif setting.kind == "push":
@@ -200,6 +204,8 @@ class Walk:
             self._saved.setdefault(name, []).append(_Saved(*now))
         elif self._saved.get(name):
             self._become(setting, self._saved[name].pop(), is_sure)
+        if not self._has_read_features and name.endswith(_OF_FEATURES):
+            self.dialect = dialect_for(self._candidates)
 
     def _become(self, setting: Setting, new: _Saved, is_sure: bool) -> None:
         name, bit = setting.name, setting.bit
@@ -213,10 +219,6 @@ class Walk:
             self.macros[name] = tuple(filter(None, either) if self.sure & bit else either)
         if new.definition and (is_sure or name not in self.definitions):
             self.definitions[name] = new.definition
-        if name.endswith(("_SOURCE", "_SOURCE_EXTENDED", "_ANSI__", "_REENTRANT")):
-            self.dialect = (
-                self.dialect if self._has_read_features else dialect_for(self._candidates)
-            )
 
     def _mark(self, piece: Piece, frame: Frame) -> None:
         earlier = self.marks.get(piece)
@@ -231,8 +233,10 @@ class Walk:
     def _include(self, line: Line, frame: Frame) -> None:
         includer = frame.program
         name = line.name or (None if line.kind == IMPORT else self._computed(line.text))
-        unknown = Unread(external(line.text) if line.kind == IMPORT else line.text)
-        target = self._find(includer, line, name, self.dialect) if name else unknown
+        if name:
+            target = self._find(includer, line, name, self.dialect)
+        else:
+            target = Unread(external(line.text) if line.kind == IMPORT else line.text)
         self.targets[target.node] = target
         self.first_read.setdefault(target.node, len(self.marks))
         if not includer.is_users:
@@ -240,20 +244,11 @@ class Walk:
         elif frame.entry is None and (line not in self.lines or frame.is_sure):
             self.lines[line] = Inclusion(target, frame.is_sure, includer.node)
         if isinstance(target, Program):
-            if target not in self._visits:
-                self.entered_by[target] = includer, line
-            entry = (
-                frame.entry
-                if includer.is_users
-                else BorrowedHeader(target.node, external((name or "")[1:-1]))
-            )
-            state = frame.is_sure, frame.is_nested or line.is_nested
-            self._enter(
-                Frame(iter(target.actions), target, *state, entry if target.is_users else None)
-            )
+            if not (target.is_read_once and self._is_done.get(target)):  # most have been read
+                self._enter(self._frame_for(target, line, name or "", frame))
         elif isinstance(target, PlatformHeader):
             self._see(target.names, frame.is_sure)
-            self._of_headers |= target.macros
+            self._of_headers.update(target.macros)
             self._has_read_features = self._has_read_features or self.dialect.reads_features(
                 bare(target.node)
             )
@@ -262,6 +257,15 @@ class Walk:
         if line.is_nested and not includer.is_users:
             # What a table of an X macro declares shows only where its includer expands it.
             self.unread.append((Unread(target.node, is_internal=True), includer))
+
+    def _frame_for(self, target: Program, line: Line, name: str, frame: Frame) -> Frame:
+        if target not in self._visits:
+            self.entered_by[target] = frame.program, line
+        entry = frame.entry if target.is_users else None
+        if target.is_users and not frame.program.is_users:
+            entry = BorrowedHeader(target.node, external(name[1:-1]))
+        is_nested = frame.is_nested or line.is_nested
+        return Frame(iter(target.actions), target, frame.is_sure, is_nested, entry)
 
     def _enter(self, frame: Frame) -> None:
         _, program, is_sure, is_nested, entry = frame
@@ -295,10 +299,9 @@ class Walk:
                 if len(taken) > 1:
                     self._see(declared_by_all(taken), frame.is_sure)
                 break
-        self._stack += [
-            Frame(iter(each.actions), frame.program, is_sure, frame.is_nested, frame.entry)
-            for each in reversed(taken)
-        ]
+        _, program, _, is_nested, entry = frame
+        for each in reversed(taken):
+            self._stack.append(Frame(iter(each.actions), program, is_sure, is_nested, entry))
 
     def _computed(self, text: str) -> str | None:
         """Returns the header that a macro stands for, in its brackets or quotes."""
@@ -308,12 +311,11 @@ class Walk:
     def _candidates(self, name: str) -> Candidates:
         if known := self.macros.get(name):
             return known
-        if name[-1:] == ")":
-            return self._answer(name)
         candidates = self._platform.candidates(name)
-        given = self._of_headers.get(name) or self.dialect.macros.get(name)
-        definition = given if None in candidates else None
-        number = self._index.macro_number(name) if definition else None
+        definition = self._of_headers.get(name) or self.dialect.macros.get(name)
+        if definition is None:
+            return self._answer(name) if name[-1:] == ")" else candidates
+        number = self._index.macro_number(name) if None in candidates else None
         if number is None or not self.maybe & 1 << number:
             return candidates
         return (definition,) if self.sure & 1 << number else (definition, *candidates)

@@ -11,7 +11,7 @@ from differ.cpp.names import Declaration, Kind, namespace_of, qualified
 from differ.doxygen import charset, markup
 from differ.doxygen.draft import GraphDraft
 from differ.doxygen.listing.html_page import HtmlListing, lines_in
-from differ.doxygen.listing.xml_page import XmlListing
+from differ.doxygen.listing.xml_page import XmlListing, last_listing
 from differ.doxygen.loader import FileLoader, join
 from differ.doxygen.markup import Element, text_of
 from differ.doxygen.readers.base import OpenOutput
@@ -64,7 +64,7 @@ def read_contents(output: OpenOutput, draft: GraphDraft, paths: Collection[str])
     listed = {path for path in paths if draft.files[path].has_listing}
     texts = {}
     for path, compound in loader.each("Reading code", draft.listings):
-        if path in listed and (listing := XmlListing.within(loader.whole(compound))):
+        if path in listed and (listing := XmlListing.within(last_listing(loader.whole(compound)))):
             texts[path] = listing.all_text()
     for path, page in loader.each("Reading code", listing_pages(output, draft)):
         if path in listed and (lines := lines_in(loader.whole(page))) is not None:

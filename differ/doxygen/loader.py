@@ -1,13 +1,16 @@
 """Loads the files of one reading, reuses earlier work, and checks that they held still."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from msgspec import Struct
 
 from differ.doxygen.charset import to_utf8
 from differ.errors import BadFileError, UnfinishedBuildError
 from differ.tree.base import FileEnds, Tree
+
+if TYPE_CHECKING:
+    from differ.cache import ContentCache
 
 WAIT_HINT = "Wait for Doxygen or the copy to end. If it was stopped, run it again."
 
@@ -47,8 +50,13 @@ class FileLoader:
     """The readers' way to a tree's files. It notes the stamp of each one that they ask for."""
 
     def __init__(
-        self, tree: Tree, cache: ReadCache | None = None, progress: ProgressCallback | None = None
+        self,
+        tree: Tree,
+        cache: ReadCache | None = None,
+        progress: ProgressCallback | None = None,
+        contents: "ContentCache | None" = None,
     ) -> None:
+        self._contents = contents
         self.tree = tree
         self.counts = ReadCounts()
         self.stamps: dict[str, Hashable | None] = {}  # of each file that the graph depends on
@@ -64,7 +72,7 @@ class FileLoader:
         """Returns the loader for another output in the tree. This one's graph does not use it."""
         if name not in self._beside:
             cache = self._cache.beside.setdefault(name, ReadCache()) if self._cache else None
-            self._beside[name] = FileLoader(self.tree, cache, self._progress)
+            self._beside[name] = FileLoader(self.tree, cache, self._progress, self._contents)
         return self._beside[name]
 
     def exists(self, path: str) -> bool:
@@ -80,10 +88,12 @@ class FileLoader:
         extract: Callable[["FileLoader", str], _Input],
         parse: Callable[[_Input], _Product],
         part: str = "",
+        is_kept: bool = False,
     ) -> _Product:
         """Returns `parse(extract(path))`, and skips each step whose input is as it was last time.
 
-        `part` tells apart several things that are read from one file.
+        `part` tells apart several things that are read from one file. A result that `is_kept`
+        goes into the cache on disk, and must depend on the excerpt alone.
         """
         if not self.exists(path):
             raise self.unfinished(path, self.tree.why_absent(path))
@@ -101,6 +111,10 @@ class FileLoader:
         fingerprint = _fingerprint(excerpt) if self._cache else None
         if cached and cached.fingerprint == fingerprint:
             result = cached.result
+        elif is_kept and self._contents:
+            misses = self._contents.misses
+            result = self._contents.made(parse, excerpt)
+            self.counts.parsed += not part and self._contents.misses > misses
         else:
             self.counts.parsed += not part
             result = parse(excerpt)
@@ -171,10 +185,12 @@ class FileLoader:
 
 
 def _fingerprint(excerpt: object) -> object:
+    if isinstance(excerpt, tuple):
+        return tuple(map(_fingerprint, excerpt))
     if isinstance(excerpt, bytes) and len(excerpt) > 2048:
-        from hashlib import blake2b
+        from hashlib import sha256
 
-        return blake2b(excerpt).digest()
+        return sha256(excerpt).digest()
     return excerpt
 
 

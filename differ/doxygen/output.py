@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from differ import notices
+from differ.cache import ContentCache
 from differ.doxygen.draft import DEFAULT_PROJECT, GraphDraft, MapSet
 from differ.doxygen.live import Verdict, Watch, judge
 from differ.doxygen.loader import FileLoader, ProgressCallback, ReadCache, ReadCounts
@@ -56,7 +57,8 @@ def read_output(
     An unfinished build is refused, unless it can be read and the caller gives a `watch`. That
     caller acts on the verdict itself.
     """
-    loader = FileLoader(tree, cache, progress)
+    kept = ContentCache()
+    loader = FileLoader(tree, cache, progress, kept)
     output = OpenOutput(loader, locate(tree, start), carrier)
     try:
         is_chosen = carrier is not None or names_one_output(start)
@@ -74,6 +76,8 @@ def read_output(
         _require_includes(graph, tree.describe(start), allow_empty or bool(output.parts.drawings))
     except SourceError as error:
         raise with_true_cause(error, output) from error.__cause__
+    finally:
+        kept.close()
     loader = output.loader
     return OutputReading(
         graph,

@@ -38,7 +38,7 @@ class Site:
     def __init__(self, loader: FileLoader, index_path: str) -> None:
         self.loader = loader
         self.folder = index_path.rpartition("/")[0]
-        traits, index = loader.load(index_path, _index_excerpt, _parse_index)
+        traits, index = loader.load(index_path, _index_excerpt, _parse_index, is_kept=True)
         self.page_ending = traits.page_ending  # what a finished page has near its end
         self.version = traits.versions.doxygen or None
         self.project = traits.project

@@ -152,7 +152,7 @@ class Linked:
             when = self._listings[target].without_own_guard(when)
         spelling = written.macro or written.spelling
         is_plain = written.form in _PLAIN and not written.macro
-        is_hidden = not is_plain or written.number in self._whole[path].undocumented
+        is_hidden = not is_plain or written.number in range(*self._whole[path].undocumented)
         include = Include(target, spelling, written.number, maybe_hidden=is_hidden, when=when)
         return _Line(written, answers, include)
 

@@ -24,6 +24,7 @@ from differ.plain.texts import Location, ParsedFile, Texts
 from differ.plain.usual import Find, UsualSurroundings
 
 Progress = Callable[[str, int, int], None]
+_AT_ONCE = 2048  # files whose texts are held
 
 
 class Reading(NamedTuple):
@@ -105,11 +106,14 @@ class _Project:
         self.listed = [*inventory.listed, *inventory.unreadable]
         self.locations: dict[str, Location] = {}
         self.parsed = cache(self._parse)
-        texts.expect(inventory.listed.values())
-        for done, path in enumerate(inventory.listed):
-            if progress and done % 64 == 0:
-                progress("Reading sources", done, len(inventory.listed))
-            self.parsed(path)
+        paths = list(inventory.listed)
+        for start in range(0, len(paths), _AT_ONCE):
+            if progress:
+                progress("Reading sources", start, len(paths))
+            some = paths[start : start + _AT_ONCE]
+            self._read_ahead = texts.read_ahead([inventory.listed[path] for path in some])
+            for path in some:
+                self.parsed(path)
 
     def choose_search(self, include: Sequence[str]) -> None:
         self.search = (
@@ -140,7 +144,7 @@ class _Project:
         if place is None:
             return None
         try:
-            parsed = self._texts.parsed(place)
+            parsed = self._read_ahead.get(place) or self._texts.parsed(place)
         except LimitError:
             if path not in self._ignored and not self._inventory.is_untracked(path):
                 raise

@@ -2,18 +2,20 @@
 
 import os
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from differ.cache import ContentCache
 from differ.cpp.directives import FOLLOWED, MODULE, Directive
 from differ.cpp.headers import is_only_cpp
 from differ.cpp.lexer import outline_of, with_newlines, without_comments
 from differ.cpp.listing import IncludeLine, Listing, listing_of
 from differ.encoding import decode
-from differ.errors import LimitError, UnfinishedBuildError
+from differ.errors import LimitError, SourceError, UnfinishedBuildError
 from differ.model import sketch
 from differ.model.original import Original
 from differ.paths import external
@@ -69,7 +71,7 @@ class ParsedFile(NamedTuple):
     listing: Listing[IncludeLine] | None  # None if its #if blocks are past the limit
     lines: list[IncludeLine]
     needs_cpp: bool = False  # it always includes a standard header that C lacks
-    undocumented: range = range(0)  # the lines from its first \cond to its last \endcond
+    undocumented: tuple[int, int] = 0, 0  # the range of lines from its first \cond to its last end
 
 
 class Texts:
@@ -94,15 +96,22 @@ class Texts:
             self._is_c[key] = place.seems_to_be_c()
         return self._is_c[key]
 
-    def expect(self, places: Iterable[Location]) -> None:
-        """Lets a distant tree get the files together that have yet to be read."""
-        unread: dict[Tree, list[str]] = {}
-        for place in places:
-            if not isinstance(place.tree, FolderTree) and self._key(place) not in self._parsed:
-                unread.setdefault(place.tree, []).append(place.path)
-        for tree, paths in unread.items():
-            if len(paths) > _FEW:
-                tree.expect(paths)
+    def read_ahead(self, places: Sequence[Location]) -> dict[Location, ParsedFile]:
+        """Parses many files together. One that cannot be read is left for `parsed` to refuse."""
+        keys = {place: self._key(place) for place in places}
+        found = {p: self._parsed[key] for p, key in keys.items() if key and key in self._parsed}
+        unread = [place for place in keys if place not in found]
+        for tree in {place.tree for place in unread} if len(unread) > _FEW else ():
+            tree.expect([place.path for place in unread if place.tree is tree])
+        texts = {}
+        for place in unread:
+            with suppress(SourceError):
+                texts[place] = place.text()
+        with closing(ContentCache()) as kept:
+            found.update(zip(texts, kept.each(_parse, list(texts.values())), strict=True))
+        self.reads += kept.misses
+        self._parsed.update((keys[place], found[place]) for place in texts)
+        return found
 
     def forget_unused(self) -> None:
         """Drops what no reading has asked for since the last call."""
@@ -135,12 +144,12 @@ def _parse(text: str) -> ParsedFile:
     return ParsedFile(directives, listing, lines, needs_cpp, _undocumented(text))
 
 
-def _undocumented(text: str) -> range:
+def _undocumented(text: str) -> tuple[int, int]:
     starts = [at for at in (text.find("\\cond"), text.find("@cond")) if at >= 0]
     if not starts:
-        return range(0)
+        return 0, 0
     end = text.rfind("endcond", min(starts))
-    return range(text.count("\n", 0, min(starts)), text.count("\n", 0, end) + 2)
+    return text.count("\n", 0, min(starts)), text.count("\n", 0, end) + 2
 
 
 def _last_lines(text: str) -> bytes:

@@ -1,32 +1,16 @@
 """Works out the names of a release from the text of its files."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from differ.analysis.macros import ReleaseMacros
-from differ.cpp.directives import ERROR, ONCE, Directive
-from differ.cpp.lexer import CODE, Piece, split
+from msgspec.structs import replace
+
+from differ.cpp.directives import ONCE, Branch, Directive, branches_of
+from differ.cpp.lexer import CODE
 from differ.cpp.library import library, without_inline
-from differ.cpp.names import (
-    Declaration,
-    FileNames,
-    Kind,
-    Members,
-    declarations_in,
-    qualified,
-    short_name,
-)
-from differ.cpp.needs import HeaderNeed, need_of_include
-from differ.cpp.scan.declarators import text_of
-from differ.cpp.scan.facts import Facts, Scope, Typed
-from differ.cpp.scan.statements import scan
-from differ.cpp.scan.stream import Stream
+from differ.cpp.names import Declaration, FileNames, Kind, Members, declarations_in, short_name
 from differ.model.graph import Graph
 from differ.paths import bare
-from differ.sources.needs import HeaderUses
-
-_RESERVED = re.compile(r"_[_A-Z]|~")
-Progress = Callable[[str, int, int], None]
+from differ.sources.scanning import Progress, ScannedFile, scanned_files
 
 
 def release_names(
@@ -36,86 +20,54 @@ def release_names(
     progress: Progress | None = None,
 ) -> dict[str, FileNames]:
     """Returns the names of each file that has a text, or else names that Doxygen recorded."""
-    pieces = {path: split(text) for path, text in texts.items()}
-    macros = ReleaseMacros(graph, pieces)
     # A compiler's library is tested with that compiler, and rests on its built-in names.
     is_judged = not graph.provenance.compiler
-    facts, uses = {}, {}
-    for done, (path, own) in enumerate(pieces.items()):
-        if progress:
-            progress("Reading names", done, len(pieces))
-        try:
-            stream = Stream(own, macros.seen_from(path))
-            found = scan(stream, is_cpp=True, wants_uses=is_judged)
-        except RecursionError:
-            continue  # it is nested beyond all reason, and counts as unread
-        if is_judged:
-            uses[path] = HeaderUses(own, stream, found)
-        facts[path] = Facts(found.declarations, found.classes, found.inline_namespaces)
-    inline = {name for each in facts.values() for name in each.inline_namespaces}
-    members = {name for each in facts.values() for name in _members(each)}
+    files = scanned_files(graph, texts, is_judged, progress)
+    inline = {name for each in files.values() for name in each.inline_namespaces}
+    members = {name for each in files.values() for name in each.members}
     members.update(library().members.split())
-    steps = {
-        path: tuple(_steps(pieces[path], each, inline, uses[path].needs(members) if uses else {}))
-        for path, each in facts.items()
-    }
+    steps = {path: tuple(_steps(each, inline, members)) for path, each in files.items()}
     hidden = {short_name(d.name) for own in steps.values() for d in declarations_in(FileNames(own))}
     hidden.update(short_name(d.name) for group in library().groups for d in group.declarations)
     names = {
         path: FileNames(
             steps[path],
-            tuple(sorted(_members(each) & hidden)),
+            tuple(sorted(each.members & hidden)),
             classes=_classes(each, inline) if is_judged else {},
         )
-        for path, each in facts.items()
+        for path, each in files.items()
     }
     for path in recorded.keys() - texts.keys():
         names[path] = _from_index(graph, path, recorded[path])
     return dict(sorted(names.items()))
 
 
-def _steps(
-    pieces: list[Piece], facts: Facts, inline: set[str], needs: Mapping[Piece, list[HeaderNeed]]
-) -> Iterator[Directive]:
-    declared: dict[Piece, dict[Declaration, None]] = {}
-    for declaration, place in facts.declarations:
-        declared.setdefault(place.piece, {})[without_inline(declaration, inline)] = None
-    for piece in pieces:
-        if piece.name == CODE:
-            yield from (each.step for each in declared.get(piece, ()))
-            yield from (each.step for each in needs.get(piece, ()))
-        elif piece.name == ERROR:
-            yield Directive(ERROR, f"{piece.line} {piece.text}")
-        else:
-            if need := need_of_include(piece):
+def _steps(file: ScannedFile, inline: set[str], members: set[str]) -> Iterator[Directive]:
+    """Leaves out each need that an earlier stretch has whenever this one is read."""
+    seen: dict[object, set[Branch | None]] = {}
+    branches = branches_of([stretch.directive for stretch in file.stretches])
+    for (directive, declarations, uses), branch in zip(file.stretches, branches, strict=True):
+        if directive.name != CODE:
+            yield directive
+            continue
+        yield from dict.fromkeys(without_inline(each, inline).step for each in declarations)
+        around = {None, *(branch.outwards() if branch and uses else ())}
+        for need, may_be_member in uses:
+            first = need.name.partition("::")[0]
+            is_member = may_be_member and (first in members or first in file.bases)
+            if not is_member and around.isdisjoint(had := seen.setdefault(need[1:], set())):
+                had.add(branch)
                 yield need.step
-            yield Directive(piece.name, piece.text)
 
 
-def _members(facts: Facts) -> set[str]:
-    return {name for each in facts.classes for name in each.scope.names}
-
-
-def _classes(facts: Facts, inline: set[str]) -> dict[str, Members]:
+def _classes(file: ScannedFile, inline: set[str]) -> dict[str, Members]:
     found: dict[str, Members] = {}
-    for each in facts.classes:
-        if each.namespace is not None and each.name:
-            written = qualified(each.namespace, each.name)
-            name = without_inline(Declaration(Kind.TYPE, written), inline).name
-            types = {
-                member: "" if _is_nested(typed, each.scope) else text_of(typed)
-                for member, typed in each.scope.names.items()
-                if not _RESERVED.match(member)
-            }
-            reopened = [part for part in written.split("::") if part not in name.split("::")]
-            members = Members(types, tuple(each.bases), each.scope.inline or "".join(reopened[-1:]))
-            found[name] = found[name].joined(members) if name in found else members
+    for written, members in file.classes:
+        name = without_inline(Declaration(Kind.TYPE, written), inline).name
+        reopened = [part for part in written.split("::") if part not in name.split("::")]
+        members = replace(members, inline=members.inline or "".join(reopened[-1:]))
+        found[name] = found[name].joined(members) if name in found else members
     return found
-
-
-def _is_nested(typed: Typed | None, scope: Scope) -> bool:
-    """Tells whether a member's type is the class's own, so that its name means nothing outside."""
-    return typed is not None and not scope.types.isdisjoint(typed.type.names())
 
 
 def _from_index(graph: Graph, path: str, declarations: Sequence[Declaration]) -> FileNames:

@@ -1,8 +1,9 @@
 """Picks, from the uses in a header, those that only another file can serve."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
+from typing import NamedTuple
 
-from differ.cpp.directives import Branch, branches_of
 from differ.cpp.lexer import Piece
 from differ.cpp.names import Kind, short_name
 from differ.cpp.needs import MACRO, HeaderNeed
@@ -15,44 +16,34 @@ _Found = tuple[Piece, HeaderNeed]
 _WEAK = (Kind.FORWARD, Kind.NAMESPACE, Kind.USING, Kind.SPECIALISATION, Kind.FRIEND)
 
 
-class HeaderUses:
-    """A header's uses. Which of them are members of a base shows only once all are scanned."""
+class OutsideUse(NamedTuple):
+    need: HeaderNeed
+    may_be_member: bool  # of a base, which shows only once all files are scanned
 
-    def __init__(self, pieces: Sequence[Piece], stream: Stream, facts: Facts) -> None:
-        self._pieces = pieces
-        own = {short_name(d.name) for d, _ in facts.declarations if d.kind not in _WEAK}
-        self._bases = {short_name(base) for each in facts.classes for base in each.bases}
-        # Where a statement is misread, a parameter or a local looks like a use.
-        inner = facts.declared.difference(short_name(d.name) for d, _ in facts.declarations)
-        macros = {piece.macro for piece in pieces if piece.name == "define"}
-        self._found = [
-            (use.place.piece, HeaderNeed.of(use), bool(use.scope.classes))
-            for use in (*facts.uses, *_looks_inside(facts))
-            if own.isdisjoint(use.parts) and _is_plain(use)
-            if use.parts[0] not in macros and use.parts[0] not in inner
-        ]
-        self._found += [
-            (piece, need, True)
-            for piece, need in _macros(stream)
-            if need.name not in macros and need.name not in facts.declared
-        ]
 
-    def needs(self, members: Collection[str]) -> dict[Piece, list[HeaderNeed]]:
-        """Returns each piece's, but for those that an earlier one has whenever it is read."""
-        by_piece: dict[Piece, list[HeaderNeed]] = {}
-        for piece, need, may_be_member in self._found:
-            first = need.name.partition("::")[0]
-            if not (may_be_member and (first in members or first in self._bases)):
-                by_piece.setdefault(piece, []).append(need)
-        seen: dict[object, set[Branch | None]] = {}
-        kept: dict[Piece, list[HeaderNeed]] = {}
-        for piece, branch in zip(self._pieces, branches_of(self._pieces), strict=True):
-            around = {None, *(branch.outwards() if branch and piece in by_piece else ())}
-            for need in sorted(by_piece.get(piece, ())):
-                if around.isdisjoint(branches := seen.setdefault(need[1:], set())):
-                    branches.add(branch)
-                    kept.setdefault(piece, []).append(need)
-        return kept
+def outside_uses(
+    pieces: Sequence[Piece], stream: Stream, facts: Facts
+) -> dict[Piece, list[OutsideUse]]:
+    """Returns the uses in each piece, in their order."""
+    own = {short_name(d.name) for d, _ in facts.declarations if d.kind not in _WEAK}
+    # Where a statement is misread, a parameter or a local looks like a use.
+    inner = facts.declared.difference(short_name(d.name) for d, _ in facts.declarations)
+    macros = {piece.macro for piece in pieces if piece.name == "define"}
+    found = [
+        (use.place.piece, OutsideUse(HeaderNeed.of(use), bool(use.scope.classes)))
+        for use in (*facts.uses, *_looks_inside(facts))
+        if own.isdisjoint(use.parts) and _is_plain(use)
+        if use.parts[0] not in macros and use.parts[0] not in inner
+    ]
+    found += [
+        (piece, OutsideUse(need, True))
+        for piece, need in _macros(stream)
+        if need.name not in macros and need.name not in facts.declared
+    ]
+    first: dict[Piece, dict[object, OutsideUse]] = {}
+    for piece, use in sorted(found, key=itemgetter(1)):
+        first.setdefault(piece, {}).setdefault((use.need[1:], use.may_be_member), use)
+    return {piece: list(uses.values()) for piece, uses in first.items()}
 
 
 def _is_plain(use: Use) -> bool:

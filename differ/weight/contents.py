@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain
 
 from msgspec import Struct
@@ -29,6 +30,7 @@ from differ.weight.statements import (
     statements_of,
     words_of,
 )
+from differ.workers import shared_out
 
 _PRAGMA = re.compile(r"IWYU pragma: *(\w+)|NOLINT\(.*(include-cleaner)")
 _GENERATED = re.compile(
@@ -84,18 +86,19 @@ def contents_of(
 ) -> dict[str, Content]:
     pieces = {path: split(text) for path, text in texts.items()}
     macros = ReleaseMacros(graph, pieces)
-    contents = {}
-    inline: set[str] = set()
-    for done, (path, own) in enumerate(pieces.items()):
-        if progress:
-            progress("Reading names", done, len(pieces))
+
+    def read(path: str) -> tuple[Content, set[str]] | None:
         try:
-            stream = Stream(own, macros.seen_from(path))
+            stream = Stream(pieces[path], macros.seen_from(path))
             facts = scan(stream, is_cpp=is_cpp(path), wants_uses=True)
-            contents[path] = _content(texts[path], own, stream, facts)
+            return _content(texts[path], pieces[path], stream, facts), facts.inline_namespaces
         except RecursionError:
-            continue  # it is nested beyond all reason, and counts as unread
-        inline |= facts.inline_namespaces
+            return None  # it is nested beyond all reason, and counts as unread
+
+    on_progress = progress and partial(progress, "Reading names")
+    found = shared_out(read, list(texts), tuple[Content, set[str]] | None, on_progress)
+    contents = {path: each[0] for path, each in zip(texts, found, strict=True) if each}
+    inline = {name for each in found if each for name in each[1]}
     for content in contents.values():
         content.declarations = [without_inline(each, inline) for each in content.declarations]
     return contents

@@ -11,7 +11,7 @@ from differ.cpp.sizes import Size
 from differ.doxygen.listing.html_page import HtmlListing, lines_in
 from differ.doxygen.listing.page import PlainListing, link_in
 from differ.doxygen.listing.parse import ListedInclude, parse_listing
-from differ.doxygen.listing.xml_page import XmlListing
+from differ.doxygen.listing.xml_page import XmlListing, last_listing
 from differ.model import sketch
 
 
@@ -214,9 +214,9 @@ def test_the_link_in_a_line_gives_a_key(markup, key):
 
 def test_the_listing_of_a_file_is_the_last_in_its_xml():
     example = in_xml("#include <example>").markup
-    page = XmlListing.within(example + in_xml("#include <own>").markup)
+    page = XmlListing.within(last_listing(example + in_xml("#include <own>").markup))
     assert [line.spelling for line in includes(page)] == ["own"]
-    assert includes(XmlListing.within(example + b"<programlisting/>")) == []
+    assert includes(XmlListing.within(last_listing(example + b"<programlisting/>"))) == []
     assert includes(XmlListing.within(b"<programlisting>\n</programlisting>")) == []
     assert XmlListing.within(b"<programlisting>text</programlisting>") is None
 

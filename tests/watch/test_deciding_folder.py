@@ -89,13 +89,13 @@ def test_a_page_that_is_written_again_makes_a_new_build(follow, clock, docs):
     assert tracker.changed_at == UPTIME + 5
 
 
-@pytest.mark.parametrize(("how", "is_parsed"), [({}, False), ({"keep_cache": False}, True)])
-def test_another_file_makes_no_new_build(follow, clock, docs, how, is_parsed):
+@pytest.mark.parametrize("how", [{}, {"keep_cache": False}])
+def test_another_file_makes_no_new_build(follow, clock, docs, how):
     tracker = follow(site("x"), settle=0)
     tracker.accept(**how)
     clock.write(docs, {"notes.txt": ""})
     assert look(tracker, clock, after=1).ready is None
-    assert bool(tracker.counts.parsed) is is_parsed
+    assert tracker.counts.parsed == 0
 
 
 def test_a_folder_that_keeps_changing_is_read_after_a_pause(follow, clock, docs):

@@ -22,15 +22,19 @@ _LINE_OF_CODE = re.compile(
 _TAGS_OR_REST = re.compile(rb"<[^>]*+>(?:<[^>]*+>)*+|(<.*)", re.S)
 
 
+def last_listing(compound: bytes) -> bytes:
+    """Returns a file's XML from its own listing on. Those before it are examples."""
+    return compound[max(compound.rfind(b"<programlisting"), 0) :]
+
+
 class XmlListing(MarkedListing):
     @classmethod
-    def within(cls, compound: bytes) -> "XmlListing | None":
-        """Returns the file's own listing, which is the last, or None if no line is recognised."""
-        start = compound.rfind(b"<programlisting")
-        first = compound.find(_LINE, max(start, 0))
+    def within(cls, markup: bytes) -> "XmlListing | None":
+        """Returns the listing that `last_listing` found, or None if no line is recognised."""
+        first = markup.find(_LINE)
         if first < 0:
-            return cls(b"") if _EMPTY.match(compound, max(start, 0)) else None
-        return cls(compound, first)
+            return cls(b"") if _EMPTY.match(markup) else None
+        return cls(markup, first)
 
     def line_at(self, position: int) -> Line:
         markup = self.markup

@@ -1,7 +1,7 @@
 """Reads the list of includes at the top of each file's HTML page."""
 
 import re
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from differ import notices
@@ -35,6 +35,10 @@ _AFTER_HEADING = re.compile(rb"</h2>\s*\Z", re.I)
 _SPELLING = re.compile(r"""\s*(?:#\s*)?(?:include|import)\s*(?:["<](.*)[">]|(.*?));?""", re.S)
 _DECODED_BRACKET = re.compile(_BARE_BRACKET)
 _CODE = re.compile(rb"<code(?>[^<]++|</?a\b|%b)*+" % _BARE_BRACKET, re.I)
+_PLAIN_ENTRY = re.compile(
+    rb'<code>#include (?:(?P<bracket>&lt;)|&quot;)(?:<a class="el" href="(?P<link>[\w./+-]++)">)?'
+    rb"(?P<name>[\w./+-]++)(?(link)</a>)(?(bracket)&gt;|&quot;)"
+)
 
 
 class _FilePage(NamedTuple):
@@ -54,7 +58,6 @@ READER = Reader([Carrier.PAGES], add=_add)
 def read_pages(site: Site, *, skip_damaged: bool = False) -> Evidence:
     """Returns the files as their pages show them. One whose page is not its own is unknown."""
     excerpt = partial(_page_excerpt, site)
-    parse = _PageParser().parse
     lists = {}
     own_pages = []
     foreign = []
@@ -62,7 +65,7 @@ def read_pages(site: Site, *, skip_damaged: bool = False) -> Evidence:
     for entry in site.loader.each("Reading pages", site.documented()):
         path = site.path(entry.page or "")
         try:
-            heading, includes = site.loader.load(path, excerpt, parse)
+            heading, includes = site.loader.load(path, excerpt, _parse_page, is_kept=True)
         except SourceError:
             if skip_damaged:
                 continue
@@ -86,16 +89,10 @@ def _foreign_notice(entries: list[IndexedFile]) -> Notice:
     return notices.foreign_page(sorted(entry.page or "" for entry in entries))
 
 
-class _PageParser:
-    """Parses the pages of one site. Most entries stand on many pages, and are parsed once."""
-
-    def __init__(self) -> None:
-        self._parse_entry = cache(_parse_entry)
-
-    def parse(self, excerpt: tuple[HeadingExcerpt, bytes]) -> _FilePage:
-        heading, entries = excerpt
-        includes = tuple(filter(None, map(self._parse_entry, _CODE.findall(entries))))
-        return _FilePage(parse_heading(heading), includes)
+def _parse_page(excerpt: tuple[HeadingExcerpt, bytes]) -> _FilePage:
+    heading, entries = excerpt
+    includes = tuple(filter(None, map(_parse_entry, _CODE.findall(entries))))
+    return _FilePage(parse_heading(heading), includes)
 
 
 def _page_excerpt(site: Site, loader: FileLoader, path: str) -> tuple[HeadingExcerpt, bytes]:
@@ -134,7 +131,12 @@ def _list_in(page: bytes) -> bytes:
     return old[0] if old else b""
 
 
+@lru_cache(16_384)
 def _parse_entry(entry: bytes) -> RecordedInclude | None:
+    """Parses one entry. Most stand on many pages, and need no parser."""
+    if plain := _PLAIN_ENTRY.fullmatch(entry):
+        key = key_of(plain["link"].decode()) if plain["link"] else None
+        return RecordedInclude(plain["name"].decode(), key, is_bracketed=bool(plain["bracket"]))
     code = markup.parse(_DECODED_BRACKET.sub(b"&lt;", entry)).find("body/code")
     match = None if code is None else _SPELLING.fullmatch(markup.text_of(code).rstrip())
     if code is None or match is None or not (spelling := match[1] or match[2]):

@@ -37,7 +37,7 @@ class _TagFile(NamedTuple):
 def _start(output: OpenOutput) -> GraphDraft | None:
     if output.site or not output.parts.tagfiles:
         return start_from_site(output)
-    tags = output.loader.load(output.parts.tagfiles[0], _excerpt, _parse)
+    tags = output.loader.load(output.parts.tagfiles[0], _excerpt, _parse, is_kept=True)
     catalog = Catalog(tags.entries)
     provenance = Provenance(Carrier.TAGFILE, Listed.DOCUMENTED, tags.version)
     files = _tagged_files(tags, catalog)
@@ -55,7 +55,7 @@ def _add(output: OpenOutput, draft: GraphDraft) -> Evidence:
     for path in output.parts.tagfiles:
         if not output.loader.load(path, _head, _could_be_tags, "head"):
             continue
-        tags = output.loader.load(path, _excerpt, _parse)
+        tags = output.loader.load(path, _excerpt, _parse, is_kept=True)
         if tags.lists.keys() == pages and any(tags.lists.values()):
             return Evidence(_tagged_files(tags, draft.catalog))
     return Evidence()

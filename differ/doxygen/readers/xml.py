@@ -63,7 +63,7 @@ def _read_xml(loader: FileLoader, folder: str) -> GraphDraft:
     xml_paths = [join(folder, charset.on_disk(refid) + ".xml") for refid in refids]
     loader.tree.expect(xml_paths)
     compounds = [
-        loader.load(xml_path, _compound_excerpt, _parse_compound)
+        loader.load(xml_path, _compound_excerpt, _parse_compound, is_kept=True)
         for xml_path in loader.each("Reading XML", xml_paths)
     ]
     paths = [compound.path for compound in compounds]

@@ -9,6 +9,7 @@ from differ.notices import Notice
 from differ.report.formats.json import document
 from differ.report.outline import FormatTable, Renderer, Result
 from differ.rules.violation import Severity
+from differ.version import VERSION
 from differ.wording import count, printable
 
 _MOST_SARIF_RESULTS = 25_000
@@ -74,8 +75,6 @@ def ci_formats(review: Callable[[Result], Review]) -> FormatTable[Result]:
 
 def _sarif(review: Review) -> str:
     """Returns SARIF 2.1.0, with the fields and within the limits that GitHub's scanning adds."""
-    from importlib.metadata import version
-
     found = review.annotations
     notices = [f"{warning.code}: {warning.message}" for warning in review.warnings]
     if len(found) > _MOST_SARIF_RESULTS:
@@ -84,7 +83,7 @@ def _sarif(review: Review) -> str:
         )
     driver = {
         "name": "differ",
-        "version": version("doxygen-differ"),
+        "version": VERSION,
         "rules": [_sarif_rule(name, *texts) for name, texts in review.rules.items()],
     }
     notifications = [{"level": "warning", "message": {"text": printable(text)}} for text in notices]

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
-from platformdirs import user_cache_path
+
+from differ.cache import cache_folder
 
 _HEX = re.compile(r"[0-9a-f]{8,}")
 _HASHES = ("md5", "sha1", "sha256", "sha512")
@@ -68,8 +69,7 @@ class PageCache:
     """
 
     def __init__(self, limit: float) -> None:
-        named = os.environ.get("DIFFER_CACHE")
-        self._folder = (Path(named) if named else user_cache_path("differ", False)) / "pages"
+        self._folder = cache_folder() / "pages"
         self._limit = limit
         self._written = 0
 

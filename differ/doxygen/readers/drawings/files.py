@@ -67,7 +67,7 @@ def _checksums(data: bytes) -> tuple[bytes, ...]:
 def load_drawing(loader: FileLoader, path: str, is_alone: bool = False) -> Drawing:
     """Loads one file, and raises an error that names it if it is no whole drawing."""
     try:
-        return loader.load(path, FileLoader.whole, _parser_for(path, is_alone))
+        return loader.load(path, FileLoader.whole, _parser_for(path, is_alone), is_kept=True)
     except CutOffError:
         raise loader.unfinished(path, "is cut off") from None
     except NotADrawingError:
