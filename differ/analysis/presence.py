@@ -58,6 +58,10 @@ class _UnchosenError(Exception):
     """A test uses a macro of the project, whose value has yet to be chosen."""
 
 
+def is_earlier(subject: str) -> bool:
+    return subject.startswith(EARLIER)
+
+
 def flow(diagrams: Diagrams, starts: Iterable[str], steps: Steps) -> dict[str, Diagram]:
     """Returns where each node can be reached from any of the starts."""
     reached = dict.fromkeys(starts, EVERYWHERE)
@@ -124,11 +128,13 @@ class Presence:
         )
         self.reach = LineReach(graph)
         self._known_for: Callable[[str], dict[str, Diagram]] = lru_cache(512)(lambda target: {})
+        self.line = cache(self._find_line)
+        self._first_line = cache(lambda *edge: diagrams.undefined(self.line(*edge), is_earlier))
         self._lines = cache(self._find_lines)
         self._guards = cache(self._find_guards)
         self._settings: dict[tuple[str, str], _Settings] = {}  # by macro and file
 
-    def line(self, source: str, target: str) -> Diagram:
+    def _find_line(self, source: str, target: str) -> Diagram:
         line = self._graph.line(source, target)
         if line is None or line.when is None:
             return NOWHERE if line is None else EVERYWHERE
@@ -144,7 +150,7 @@ class Presence:
         return flow(self._diagrams, starts, steps)
 
     def reaching(self, source: str, target: str) -> Diagram:
-        """Returns where a file reaches a target."""
+        """Returns where a file that is the first to be read reaches a target."""
         known, leading = self._known_for(target), self.reach.leading_to(target)
         if source not in known and leading.ever(source) and not leading.always(source):
             self._diagrams.require_steps()
@@ -153,10 +159,13 @@ class Presence:
         return EVERYWHERE if leading.always(source) else known.get(source, NOWHERE)
 
     def reaching_any(self, targets: Iterable[str]) -> dict[str, Diagram]:
-        """Returns where each file reaches some of the targets."""
+        """Returns where each file, if it is the first to be read, reaches some of the targets."""
 
         def steps(node: str) -> Iterable[tuple[str, Diagram]]:
-            return ((path, self.line(path, node)) for path, _ in self.reach.includers.get(node, ()))
+            return (
+                (path, self._first_line(path, node))
+                for path, _ in self.reach.includers.get(node, ())
+            )
 
         return flow(self._diagrams, targets, steps)
 
@@ -164,16 +173,20 @@ class Presence:
         self, cycle: list[str], known: Mapping[str, Diagram], always: Callable[[str], bool]
     ) -> dict[str, Diagram]:
         """Returns where the files of a cycle, or one file, reach a target that those below do."""
-        diagrams, below = self._diagrams, ""
-        steps: dict[str, list[tuple[str, Diagram]]] = {node: [] for node in (below, *cycle)}
+        diagrams = self._diagrams
+        found = dict.fromkeys(cycle, NOWHERE)
+        inward: dict[str, list[tuple[str, Diagram]]] = {}
         for path in cycle:
             for node in self.reach.ever.adjacency[path]:
-                if node in steps:
-                    steps[node].append((path, self.line(path, node)))
-                elif onward := EVERYWHERE if always(node) else known.get(node, NOWHERE):
-                    steps[below].append((path, diagrams.both(self.line(path, node), onward)))
-        found = flow(diagrams, [below], steps.__getitem__)
-        return {path: found.get(path, NOWHERE) for path in cycle}
+                if node in found:
+                    inward.setdefault(node, []).append((path, self._first_line(path, node)))
+                elif onward := known.get(node) or (EVERYWHERE if always(node) else NOWHERE):
+                    way = diagrams.both(self._first_line(path, node), onward)
+                    found[path] = diagrams.either(found[path], way)
+        if inward:
+            inward[""] = list(found.items())  # from below
+            found |= flow(diagrams, [""], lambda node: inward.get(node, ()))
+        return found
 
     @cached_property
     def internal_macros(self) -> set[str]:

@@ -5,13 +5,13 @@ configuration, so they are run on a few *witnesses*, which between them show eve
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from itertools import starmap
 from typing import NamedTuple
 
 from differ.analysis.boundaries import Boundary
 from differ.analysis.intricate import IntricateMacros
-from differ.analysis.presence import EARLIER, Presence, flow
+from differ.analysis.presence import Presence, flow, is_earlier
 from differ.analysis.reach import blocks, marks, reach_of, selected
 from differ.analysis.tangles import ComponentOf, Join, Tangles
 from differ.compare.comparison import Comparison
@@ -58,7 +58,6 @@ class Witnesses:
         self._views: dict[frozenset[tuple[str, int | None]], Comparison] = {}
         self._example = cache(self._find_example)
         self._only = cache(self._find_only)
-        self._first = cache(partial(self._diagrams.undefined, is_chosen=_is_earlier))
         self.forget_doubts()
 
     def forget_doubts(self) -> None:
@@ -310,10 +309,10 @@ class Witnesses:
         """
         diagrams = self._diagrams
         where = diagrams.without(*case)
-        if not any(map(_is_earlier, diagrams.subjects(where))):
+        if not any(map(is_earlier, diagrams.subjects(where))):
             return where
-        only_first = self._first(where)
-        ever_had = diagrams.whatever(case.had, _is_earlier)
+        only_first = diagrams.undefined(where, is_earlier)
+        ever_had = diagrams.whatever(case.had, is_earlier)
         return diagrams.either(
             diagrams.both(where, only_first), diagrams.without(case.has, ever_had)
         )
@@ -378,10 +377,9 @@ class Witnesses:
 
     def _shift(self, header: str, target: str, side: SideLabel) -> Case:
         """What a header brings is what it reaches when it is the first to be read."""
-        sides = (self._presence[s].reaching(header, target) for s in (side, _OTHER[side]))
-        has, had = map(self._first, sides)
-        not_c = self._first(self._not_c.get(header, NOWHERE))
-        return Case(self._diagrams.without(has, not_c), had)
+        has = self._presence[side].reaching(header, target)
+        had = self._presence[_OTHER[side]].reaching(header, target)
+        return Case(self._diagrams.without(has, self._not_c.get(header, NOWHERE)), had)
 
     @cached_property
     def _not_c(self) -> dict[str, Diagram]:
@@ -405,7 +403,3 @@ class Witnesses:
 
     def _line_case(self, edge: Edge, side: SideLabel) -> Case:
         return Case(self._presence[side].line(*edge), self._presence[_OTHER[side]].line(*edge))
-
-
-def _is_earlier(subject: str) -> bool:
-    return subject.startswith(EARLIER)

@@ -324,7 +324,9 @@ class Walk:
         """Answers `__has_include` and its like. A header that differ lacks may yet exist."""
         told = self._platform.macros.get(call)
         operator, _, operand = call[:-1].partition("(")
-        if name := header_name(operand) or self._computed(operand):
+        if operator.startswith(HAS_INCLUDE) and (
+            name := header_name(operand) or self._computed(operand)
+        ):
             program = self._stack[-1].program
             kind = "include_next" if operator.endswith("_next") else "include"
             target = self._find(program, _probe(program, name, kind), name, self.dialect)
