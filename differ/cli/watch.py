@@ -19,6 +19,7 @@ from differ.report.options import ReportOptions
 from differ.sources.load import configured_source
 from differ.watch.daemon import Daemon, DaemonSetup, configured_sinks
 from differ.watch.logs import DaemonLog
+from differ.watch.memory import give_large_blocks_back
 from differ.watch.sinks.base import Sink
 from differ.watch.sinks.stream import StreamSink, when_reader_leaves
 
@@ -92,6 +93,7 @@ def watch_command(
         return 128 + signals[0] if signals else int(not is_delivered)
     if any(destination.file is None for destination in destinations):
         when_reader_leaves(daemon.stop)
+    give_large_blocks_back()
     daemon.run()
     return 0
 
