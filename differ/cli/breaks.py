@@ -6,7 +6,8 @@ import click
 
 from differ.api.breaks import find_breaks
 from differ.cli.options import accept_scope_option, everything_option, with_config
-from differ.cli.output import Destination, destination_options, progress_bar, write_result
+from differ.cli.output import Destination, destination_options, write_result
+from differ.cli.progress import progress_bar
 from differ.config.settings import Config
 from differ.report.breaks import BREAKS_FORMATS
 from differ.report.options import options_for

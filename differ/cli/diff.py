@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from differ.api import compare
 from differ.cli.options import accept_scope_option, everything_option, with_config
-from differ.cli.output import Destination, destination_options, progress_bar, write_result
+from differ.cli.output import Destination, destination_options, write_result
+from differ.cli.progress import progress_bar
 from differ.config.settings import Config
 from differ.report.diff import DIFF_FORMATS
 from differ.report.notes import NOTES_FORMATS

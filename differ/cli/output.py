@@ -1,29 +1,23 @@
-"""Where a result goes and in which formats, the writing of it, and the progress bar till then."""
+"""Where a result goes and in which formats, and the writing of it."""
 
 import os
 import sys
-import time
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import click
 from msgspec.structs import replace
 
 from differ.cli.options import Callback
+from differ.cli.progress import progress_bar
 from differ.errors import OutputError
 from differ.files import write_whole
 from differ.report.options import ReportOptions
 from differ.report.outline import FormatTable, Result
 from differ.store import FILE_NAME
-from differ.wording import encoded, printable
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
-
-_PATIENCE = 0.3  # seconds before a bar is worth drawing
+from differ.wording import encoded
 
 
 class Destination(NamedTuple):
@@ -54,7 +48,9 @@ def write_result(
 ) -> None:
     """Renders the result for every destination, and only then writes it to them."""
     options = options or ReportOptions()
-    write_texts({each: formats[each.format](result, each.adapt(options)) for each in destinations})
+    with progress_bar():  # a result works out much only when a report asks for it
+        texts = {each: formats[each.format](result, each.adapt(options)) for each in destinations}
+    write_texts(texts)
 
 
 def write_texts(texts: Mapping[Destination, str]) -> None:
@@ -104,44 +100,3 @@ def _destination(format: str, file: str | None) -> Destination:
     if file and os.path.basename(os.path.realpath(file)) == FILE_NAME:
         raise OutputError(f"{file} is a store's database.", "Write the result to another file.")
     return Destination(format, Path(file) if file and file != "-" else None)
-
-
-class _Bar:
-    """A bar that appears only once the work has taken a while."""
-
-    def __init__(self) -> None:
-        self.started = time.monotonic()
-        self.display: Progress | None = None
-
-    def update(self, doing: str, done: int, total: int) -> None:
-        if time.monotonic() - self.started < _PATIENCE:
-            return
-        if self.display is None:
-            self.display = _open_display()
-        task = self.display.task_ids[0]
-        self.display.update(task, description=printable(doing), completed=done, total=total or None)
-
-
-def _open_display() -> "Progress":
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
-    display = Progress(*columns, console=Console(stderr=True), transient=True)
-    display.add_task("", total=None)
-    display.start()
-    return display
-
-
-@contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
-    """Yields `progress(doing, done, total)`, or None when nobody is looking."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    bar = _Bar()
-    try:
-        yield bar.update
-    finally:
-        if bar.display is not None:
-            bar.display.stop()

@@ -14,7 +14,8 @@ from differ.cli.options import (
     timeline_option,
     with_config,
 )
-from differ.cli.output import Destination, destination_options, progress_bar, write_result
+from differ.cli.output import Destination, destination_options, write_result
+from differ.cli.progress import progress_bar
 from differ.config.settings import Config
 from differ.model.graph import Graph
 from differ.report.graph import GRAPH_FORMATS

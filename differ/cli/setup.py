@@ -7,6 +7,7 @@ from click.shell_completion import get_completion_class
 
 from differ.cli.options import project_options
 from differ.cli.output import print_result
+from differ.cli.progress import progress_bar
 from differ.config.places import place_named
 from differ.wording import printable
 
@@ -52,9 +53,9 @@ def init_command(
     from differ.api.setup import write_config
 
     place = None if folder is None else place_named(folder)
-    setup = write_config(
-        config_file or Path("differ.toml"), place, store_folder, force=force, installed=installed
-    )
+    file = config_file or Path("differ.toml")
+    with progress_bar():
+        setup = write_config(file, place, store_folder, force=force, installed=installed)
     lines = [f"Wrote {setup.file}.", *setup.remarks, "", "Next:"]
     lines += _NEXT_FOR_SOURCES if setup.is_plain else _NEXT_FOR_DOCS
     print_result("".join(f"{printable(line)}\n" for line in lines))

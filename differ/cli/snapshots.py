@@ -6,7 +6,8 @@ import click
 
 from differ.api.snapshots import open_store, snapshot
 from differ.cli.options import accept_scope_option, names_option, timeline_option, with_config
-from differ.cli.output import Destination, destination_options, progress_bar, write_result
+from differ.cli.output import Destination, destination_options, write_result
+from differ.cli.progress import progress_bar
 from differ.config.settings import Config
 from differ.report.store import LOG_FORMATS, REMOVE_FORMATS, SNAPSHOT_FORMATS, VERIFY_FORMATS
 from differ.store.verify import verify
@@ -99,4 +100,6 @@ def verify_command(destinations: Sequence[Destination], config: Config) -> None:
     Example:
       differ verify --store snapshots
     """
-    write_result(verify(open_store(config)), VERIFY_FORMATS, destinations)
+    with progress_bar():
+        verified = verify(open_store(config))
+    write_result(verified, VERIFY_FORMATS, destinations)

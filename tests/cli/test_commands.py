@@ -4,10 +4,12 @@ import json
 import os
 import pty
 import re
+import select
 import shutil
 import subprocess
 import sys
 import tomllib
+from functools import partial
 
 import jsonschema
 import pytest
@@ -78,14 +80,31 @@ def test_the_shipped_configuration_works_as_it_is(differ):
     assert "13 files" in differ("log", "--store", "store").stdout
 
 
-def test_long_work_shows_progress_on_a_terminal(tmp_path):
+SLOW = """import time
+from differ.cli import main, progress
+from differ.doxygen.readers import pages
+from differ.report import graph
+
+def slowly(work, seconds):
+    return lambda *arguments: time.sleep(seconds) or work(*arguments)
+
+progress._PATIENCE = 0
+pages._page_excerpt = slowly(pages._page_excerpt, 0.1)
+graph.GRAPH_FORMATS["text"] = slowly(graph.GRAPH_FORMATS["text"], 1)
+main.main()"""
+
+
+def test_long_work_shows_progress_on_a_terminal_and_not_in_a_pipe(tmp_path):
     screen, terminal = pty.openpty()
-    program = "from differ.cli import main, output; output._PATIENCE = 0; main.main()"
-    command = [sys.executable, "-c", program, "show", ROOT / "differ" / "demo" / "builds" / "1.0"]
-    subprocess.run(
-        command, cwd=tmp_path, env=environment(TERM="xterm"), stderr=terminal, check=True
-    )
-    assert b"Reading pages" in os.read(screen, 1 << 16)
+    command = [sys.executable, "-c", SLOW, "show", ROOT / "differ" / "demo" / "builds" / "1.0"]
+    run = partial(subprocess.run, command, cwd=tmp_path, env=environment(TERM="xterm"), check=True)
+    shown = run(stderr=terminal, stdout=subprocess.PIPE)
+    drawn = b""
+    while select.select([screen], [], [], 0)[0]:
+        drawn += os.read(screen, 1 << 16)
+    assert b"Reading pages" in drawn and b"Working" in drawn
+    piped = run(capture_output=True)
+    assert (piped.stdout, piped.stderr) == (shown.stdout, b"")
 
 
 def test_every_mistake_in_the_configuration_is_reported_at_once(differ, tmp_path):
