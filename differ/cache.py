@@ -20,6 +20,7 @@ from differ.version import VERSION
 from differ.workers import shared_out
 
 LIMIT = 256 << 20  # bytes; beyond it, the oldest entries go
+_MOST_TRIMS = 64  # each of which takes the oldest quarter
 _BUSY = 0.5  # seconds to wait for another process
 _Input = TypeVar("_Input")
 _Product = TypeVar("_Product")
@@ -120,7 +121,9 @@ class ContentCache:
             FROM pragma_page_count, pragma_freelist_count, pragma_page_size, products LIMIT 1"""
         oldest = """DELETE FROM products WHERE rowid <=
             (SELECT (3 * min(rowid) + max(rowid)) / 4 FROM products)"""
-        while any(size > LIMIT for (size,) in self._run(used)):
+        for _ in range(_MOST_TRIMS):
+            if not any(size > LIMIT for (size,) in self._run(used)):
+                break
             self._run(oldest)
 
     def _run(self, statement: str, *values: bytes) -> list[tuple[Any, ...]]:
@@ -129,10 +132,10 @@ class ContentCache:
         try:
             self._connection = self._connection or _connect(_database())
             return self._connection.execute(statement, values).fetchall()
-        except (OSError, sqlite3.Error) as error:
+        except (OSError, sqlite3.Error, UnicodeError, MemoryError) as error:  # damage gives any
             self._is_usable, self._new = False, {}
             self.close()
-            if type(error) is sqlite3.DatabaseError:  # it is damaged, and not just out of reach
+            if getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
                 with suppress(OSError):
                     _database().unlink()
             return []
@@ -152,7 +155,7 @@ def _connect(file: Path) -> sqlite3.Connection:
             PRAGMA auto_vacuum = FULL;
             CREATE TABLE IF NOT EXISTS products (key BLOB UNIQUE, entry BLOB)"""
         )
-    except sqlite3.Error:
+    except BaseException:
         connection.close()
         raise
     return connection

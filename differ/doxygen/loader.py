@@ -185,12 +185,12 @@ class FileLoader:
 
 
 def _fingerprint(excerpt: object) -> object:
-    if isinstance(excerpt, tuple):
-        return tuple(map(_fingerprint, excerpt))
-    if isinstance(excerpt, bytes) and len(excerpt) > 2048:
+    """Returns an excerpt, with a digest in the place of long markup that it is, or starts with."""
+    markup, *rest = excerpt if isinstance(excerpt, tuple) else (excerpt,)
+    if isinstance(markup, bytes) and len(markup) > 2048:
         from hashlib import sha256
 
-        return sha256(excerpt).digest()
+        return sha256(markup).digest(), rest
     return excerpt
 
 

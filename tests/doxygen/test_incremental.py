@@ -157,3 +157,19 @@ def test_a_later_run_does_not_read_unchanged_maps(map_builds, differ, tmp_path):
         time.sleep(0.2)
         assert reads() > 0 == reads()
     assert len(differ("log", "-f", "json").json["snapshots"]) == 2
+
+
+@pytest.mark.parametrize("form", ["html", "xml", ".map", ".dot", ".svg"])
+def test_a_restart_parses_only_what_changed_and_reads_the_same(tmp_path, monkeypatch, form):
+    def built(extra):
+        drawn = {"HAVE_DOT": "YES", "DOT_CLEANUP": "NO", "DOT_IMAGE_FORMAT": "svg"}
+        text = f"a.h: b.h {extra}; b.h: <x>; c.h: d.h; d.h: <x>"
+        out = build(tmp_path, text, GENERATE_XML="YES", **drawn if form[0] == "." else {})
+        shutil.rmtree(tmp_path / "loose", ignore_errors=True)
+        return copy_files(out, tmp_path / "loose", f"incl{form}") if form[0] == "." else out / form
+
+    assert read(built("")).counts.parsed >= 5
+    restarted = read(folder := built("<y>"))
+    assert restarted.counts.parsed == 1
+    monkeypatch.setenv("DIFFER_CACHE", str(tmp_path / "empty"))
+    assert restarted.graph == read(folder).graph

@@ -59,7 +59,9 @@ READER = Reader([Carrier.XML], start=_start)
 
 
 def _read_xml(loader: FileLoader, folder: str) -> GraphDraft:
-    version, refids = loader.load(join(folder, "index.xml"), _index_excerpt, _parse_index)
+    version, refids = loader.load(
+        join(folder, "index.xml"), _index_excerpt, _parse_index, is_kept=True
+    )
     xml_paths = [join(folder, charset.on_disk(refid) + ".xml") for refid in refids]
     loader.tree.expect(xml_paths)
     compounds = [
@@ -169,7 +171,9 @@ def _parse_include(source: bytes) -> RecordedInclude | None:
 
 def _settings(loader: FileLoader, folder: str) -> dict[str, str]:
     path = join(folder, "Doxyfile.xml")
-    return dict(loader.load(path, FileLoader.whole, _parse_settings)) if loader.exists(path) else {}
+    if not loader.exists(path):
+        return {}
+    return dict(loader.load(path, FileLoader.whole, _parse_settings, is_kept=True))
 
 
 def _parse_settings(data: bytes) -> dict[str, str]:
