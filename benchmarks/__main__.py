@@ -23,12 +23,15 @@ from benchmarks import generate, inputs
 from benchmarks import maps as loose_maps
 from benchmarks import soak as model
 from benchmarks.endurance import endure
+from benchmarks.growth import tenfold
 from benchmarks.measure import DIFFER, Run, at_most, best, faster, in_process, process, row
 from benchmarks.server import SiteServer
 from differ.config.daemon import WatchSettings
+from differ.config.places import PlainSources
 from differ.config.web import WebSettings
 from differ.model.graph import Coverage, File, Graph, Include, by_target
 from differ.watch.folder import FolderTracker
+from differ.watch.plain import PlainTracker
 
 _stores = count()
 
@@ -52,7 +55,7 @@ def _baseline(name: str, folder: Path):
 def xml(scratch: Path) -> None:
     folder = inputs.llvm_xml(16) / "xml"
     own, whole = best(_snapshot(folder, scratch), _baseline("xml", folder))
-    faster("`snapshot` of LLVM 16's XML, against whole-file lxml", own, whole, 4)
+    faster("`snapshot` of LLVM 16's XML, against whole-file lxml", own, whole, 8)
     faster("The same, against doxmlparser", own, _baseline("doxmlparser", folder)(), 57)
 
 
@@ -86,7 +89,7 @@ def breaks(scratch: Path) -> None:
     sample = [process(*compiler, unit, cwd=root) for unit in random.Random(1).sample(units, 60)]
     compiled = Run(sum(run.seconds for run in sample) / len(sample) * len(units))
     what = f"`breaks` on {len(units):,} headers of LLVM 13, against `g++ -fsyntax-only`"
-    faster(what, own, compiled, 20)
+    faster(what, own, compiled, 200)
 
 
 def weight(scratch: Path) -> None:
@@ -125,7 +128,7 @@ def weight(scratch: Path) -> None:
 def pages(scratch: Path) -> None:
     site = _armnn(scratch)
     own, whole = best(_snapshot(site / "21.05", scratch), _baseline("pages", site / "21.05"))
-    faster("`snapshot` of Arm NN 21.05's pages, against whole-file lxml", own, whole, 3)
+    faster("`snapshot` of Arm NN 21.05's pages, against whole-file lxml", own, whole, 6)
     for name in ("21.02", "21.05"):
         process(DIFFER, "snapshot", site / name, "--name", name, cwd=scratch)
     imports, diff, usage = best(
@@ -140,6 +143,47 @@ def pages(scratch: Path) -> None:
         1.5,
     )
     at_most("`--help`, against the same", usage, imports, 0.5)
+    version, bare = best(
+        partial(process, DIFFER, "--version"), partial(process, sys.executable, "-c", "pass")
+    )
+    at_most("`--version`, against `python -c pass`", version, bare, 5)
+
+
+def conditions(scratch: Path) -> None:
+    sides = [inputs.conda_docs("asio", version) for version in ("1.28.2", "1.36.0")]
+    diff, *shows = best(
+        partial(process, DIFFER, "diff", *sides),
+        *(partial(process, DIFFER, "show", side) for side in sides),
+        rounds=2,
+    )
+    both = Run(sum(run.seconds for run in shows))
+    at_most("`diff` of two releases of asio, against a `show` of both", diff, both, 2)
+
+
+def again(scratch: Path) -> None:
+    """What the cache and the second core save."""
+    sources = shutil.copytree(inputs.llvm_headers(16), scratch / "llvm")
+    (scratch / "differ.toml").write_text('[source]\npublic = ["llvm/**"]\n')
+    edited = shutil.copytree(sources, scratch / "edited") / "llvm" / "IR" / "Module.h"
+    edited.write_text(edited.read_text().replace("#include <vector>\n", ""))
+    for what, command in {
+        "`show` of LLVM 16's XML": ("show", inputs.llvm_xml(16) / "xml"),
+        "`show` of Arm NN's pages": ("show", _armnn(scratch) / "21.05"),
+        "`show` of Arm NN's maps": ("show", _armnn(scratch, "maps-21.02")),
+        "`show src:` of Boost's headers": ("show", f"src:{inputs.boost_headers()}"),
+        "`check` of one edit to LLVM's headers": ("check", "src:edited", "--against", "src:llvm"),
+    }.items():
+        run = partial(process, DIFFER, *command, cwd=scratch)
+        first = run(cache=scratch / "cache")
+        cold, warm, single = best(
+            run,
+            partial(run, cache=scratch / "cache"),
+            partial(process, "taskset", "-c", 0, DIFFER, *command, cwd=scratch),
+            rounds=1 if first.seconds > 5 else 7,
+        )
+        at_most(f"{what}, a second time, against the first", warm, cold, 1)
+        walls = f"{cold.wall:.2f} s; on one core {single.wall:.2f} s"
+        row("The first time, in wall time", walls, f"{cold.wall / single.wall:.2f}x", "", True)
 
 
 def incremental(scratch: Path) -> None:
@@ -164,8 +208,33 @@ def incremental(scratch: Path) -> None:
     look()
     tracker.accept()
     cold, again, idle = best(lambda: in_process(FolderTracker(site, settings).look), rebuilt, look)
-    at_most("In the daemon: a rebuilt site, one page parsed, against a cold read", again, cold, 0.5)
+    at_most(
+        "In the daemon: a rebuilt site, one page parsed, against a cold read", again, cold, 0.25
+    )
     at_most("In the daemon: a rescan of an untouched site, against the same", idle, cold, 0.1)
+    _one_changed_source(scratch)
+
+
+def _one_changed_source(scratch: Path) -> None:
+    folder = shutil.copytree(inputs.llvm_headers(16), scratch / "llvm")
+    header = folder / "llvm" / "IR" / "Module.h"
+    texts = [header.read_text(), header.read_text().replace("#include <vector>\n", "")]
+    follow = partial(
+        PlainTracker, PlainSources((folder,)), differ.Config(watch=WatchSettings(settle=0))
+    )
+    tracker = follow()
+
+    def changed():
+        texts.reverse()
+        header.write_text(texts[0])
+        time.sleep(0.3)
+        run = in_process(tracker.look)
+        tracker.accept()
+        return run
+
+    changed()
+    cold, again = best(lambda: in_process(follow().look), changed)
+    at_most("In the daemon: one changed header of LLVM, against a cold read", again, cold, 0.1)
 
 
 def maps(scratch: Path) -> None:
@@ -281,6 +350,8 @@ def endurance(scratch: Path) -> None:
     measured = f"{memory} MiB; {last.threads} threads, {last.open_files} files"
     result = f"failed: {outcome.mistakes}" if outcome.mistakes else "each stored and delivered once"
     row("One daemon through 500 builds", measured, result, "no mistake", not outcome.mistakes)
+    growth = (last.memory - outcome.usage[1].memory) / 2**20
+    row("Its growth in the second half", measured, f"{growth:.1f} MiB", "at most 1", growth <= 1)
 
 
 def address(scratch: Path) -> None:
@@ -323,6 +394,9 @@ GROUPS = {
         breaks,
         weight,
         pages,
+        conditions,
+        again,
+        tenfold,
         incremental,
         maps,
         scale,
@@ -340,6 +414,8 @@ SWITCHES = {
     "sources": "DIFFER_TEST_PACKAGES",
     "breaks": "DIFFER_TEST_PACKAGES",
     "weight": "DIFFER_TEST_PACKAGES",
+    "conditions": "DIFFER_TEST_PACKAGES",
+    "again": "DIFFER_TEST_DATA",
     "pages": "DIFFER_TEST_DATA",
     "maps": "DIFFER_TEST_DATA",
     "address": "DIFFER_TEST_DATA",
@@ -349,6 +425,7 @@ SWITCHES = {
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - GROUPS.keys():
         raise SystemExit(f"No group {', '.join(unknown)}. Choose from {', '.join(GROUPS)}.")
+    os.environ["DIFFER_CACHE"] = (cache := tempfile.TemporaryDirectory()).name
     print("| What | Measured | Result | Target |\n|---|---|--:|---|")
     for name in sys.argv[1:] or GROUPS:
         if not sys.argv[1:] and name in SWITCHES and not os.environ.get(SWITCHES[name]):

@@ -39,7 +39,7 @@ def cold(folders: list[Path]) -> None:
         own, parsed = best(
             _snapshot(folder), partial(process, sys.executable, script, "maps", folder)
         )
-        at_most(f"`snapshot` of Arm NN's {folder.name}, against parsing with lxml", own, parsed, 2)
+        at_most(f"`snapshot` of Arm NN's {folder.name}, against parsing with lxml", own, parsed, 1)
     files = sorted(folders[0].iterdir())
     parts = {
         "A random half of those maps": random.Random(1).sample(files, len(files) // 2),
@@ -84,7 +84,7 @@ def in_the_daemon(folder: Path) -> None:
         lambda: in_process(tracker.look),
     )
     at_most(
-        "In the daemon: one changed include in the maps, against a cold read", again, first, 0.25
+        "In the daemon: one changed include in the maps, against a cold read", again, first, 0.1
     )
     at_most("In the daemon: unchanged maps, against the same", idle, first, 0.05)
     read = partial(read_output, cache=ReadCache())

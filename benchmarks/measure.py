@@ -3,46 +3,54 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 DIFFER = str(Path(sys.executable).with_name("differ"))
 # A child's peak memory starts at its parent's, so a small process is the parent.
-_LAUNCHER = """import os, sys
+_LAUNCHER = """import os, sys, time
+started = time.monotonic()
 if not (pid := os.fork()):
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     os.execvp(sys.argv[1], sys.argv[1:])
 _, status, used = os.wait4(pid, 0)
-print(os.waitstatus_to_exitcode(status), used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)"""
+print(os.waitstatus_to_exitcode(status), used.ru_utime + used.ru_stime, used.ru_maxrss / 1024,
+    time.monotonic() - started)"""
 
 
 class Run(NamedTuple):
     seconds: float  # of CPU
     mebibytes: float = 0  # at the peak
+    wall: float = 0
 
 
-def process(*command: object, cwd: Path | None = None) -> Run:
-    """Runs a command, and returns what it used."""
-    done = subprocess.run(
-        [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)],
-        cwd=cwd,
-        capture_output=True,
-        text=True,
-        env={k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"},
-    )
-    code, seconds, mebibytes = done.stdout.split()
+def process(*command: object, cwd: Path | None = None, cache: Path | None = None) -> Run:
+    """Runs a command, and returns what it used. differ's cache is empty, unless one is given."""
+    environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+    with tempfile.TemporaryDirectory() as empty:
+        done = subprocess.run(
+            [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)],
+            cwd=cwd,
+            capture_output=True,
+            text=True,
+            env=environment | {"DIFFER_CACHE": str(cache or empty)},
+        )
+    code, *figures = done.stdout.split()
     if code not in ("0", "1") or "Traceback" in done.stderr:
         raise subprocess.SubprocessError(f"{command}: {done.stderr}")
-    return Run(float(seconds), float(mebibytes))
+    return Run(*map(float, figures))
 
 
 def in_process(work: Callable[[], object]) -> Run:
-    """Does the work here, and returns the time that it took."""
-    started = time.process_time()
-    work()
-    return Run(time.process_time() - started)
+    """Does the work here, with an empty cache on disk, and returns the time that it took."""
+    with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, DIFFER_CACHE=empty):
+        started = time.process_time()
+        work()
+        return Run(time.process_time() - started)
 
 
 def best(*contenders: Callable[[], Run], rounds: int = 7) -> list[Run]:
@@ -59,7 +67,7 @@ def row(what: str, measured: str, result: str, target: str, is_met: bool) -> Non
 
 
 def _times(own: Run, baseline: Run) -> str:
-    memory = f", {own.mebibytes:,.0f} MiB" if own.mebibytes else ""
+    memory = f", {own.wall:.2f} s of wall time, {own.mebibytes:,.0f} MiB" if own.mebibytes else ""
     return f"{own.seconds:.3f} s{memory}; baseline {baseline.seconds:.3f} s"
 
 

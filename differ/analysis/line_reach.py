@@ -1,7 +1,7 @@
 """Reach along a graph's lines: along all of them, and along those that have no condition."""
 
 from collections.abc import Callable, Container, Iterator
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -48,7 +48,7 @@ class LineReach:
             return Leading(target.__eq__, target.__eq__)
         number, position = divmod(self._positions[target], _TARGETS_AT_ONCE)
         ever, always = self._block(number)
-        return Leading(partial(ever.has, position), partial(always.has, position))
+        return Leading(ever.having(position), always.having(position))
 
     def between(self, source: str, leading: Leading, known: Container[str]) -> Iterator[list[str]]:
         """Yields the files from a source on that reach a target only under some condition.

@@ -4,7 +4,7 @@ networkx answers the same questions, and is the oracle in the tests. It takes lo
 than a whole diff may take, and its graphs need too much memory for a million edges.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import compress
 from typing import TypeVar
@@ -103,6 +103,11 @@ class Bits:
 
     def has(self, position: int, node: str) -> bool:
         return self[node] >> position & 1 == 1
+
+    def having(self, position: int) -> Callable[[str], bool]:
+        """Is `has` for one position, and a third of its cost."""
+        component, values, own, bit = self._component, self._values, self._own, 1 << position
+        return lambda n: (values[component[n]] if n in component else own.get(n, 0)) & bit != 0
 
 
 class Reach:
