@@ -33,8 +33,8 @@ class Way(NamedTuple):
     def is_firm(self) -> bool:
         return self.can_hold and self.firm.issuperset(self.conditions)
 
-    def asks_no_more_than(self, other: "Way") -> bool:
-        return all(map(other.conditions.__contains__, self.conditions))
+    def asks_all_of(self, other: "Way") -> bool:
+        return set(self.conditions).issuperset(other.conditions)
 
 
 class _Ways(NamedTuple):
@@ -111,10 +111,10 @@ class ChainConditions:
         is_whole = True
         for path in cycle:
             for line in self._graph.files[path].lines:
-                onward = below(line.target)
-                extra = bool(line.when)
-                offers += [(len(w.conditions) + extra, path, line.when, w) for w in onward.ways]
-                is_whole &= onward.is_whole
+                if (onward := below(line.target)) is not _NONE:
+                    for way in onward.ways:
+                        offers.append((len(way.conditions) + bool(line.when), path, line.when, way))
+                    is_whole &= onward.is_whole
         # Ways that ask for less go first, since they make others needless.
         pending = deque(sorted(offers, key=itemgetter(0)))
         while pending:
@@ -123,9 +123,9 @@ class ChainConditions:
             if len(kept) == _MOST_WAYS and not is_whole:
                 continue
             way = self._preceded(way, path, when)
-            if not way.can_hold or any(other.asks_no_more_than(way) for other in kept):
+            if not way.can_hold or any(map(way.asks_all_of, kept)):
                 continue
-            kept[:] = [other for other in kept if not way.asks_no_more_than(other)]
+            kept[:] = [other for other in kept if not other.asks_all_of(way)]
             if len(kept) == _MOST_WAYS:
                 is_whole = False
                 continue

@@ -7,7 +7,8 @@ number of chains can be joined and compared without listing the chains.
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, reduce
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from differ.cpp.expressions import parse
 from differ.cpp.satisfiability import Formula, Group, Test, formula_of
@@ -23,7 +24,7 @@ class TooComplexError(Exception):
     """The conditions have more cases than there is time for."""
 
 
-class _Node(NamedTuple):
+class _Node(Struct, frozen=True, gc=False):
     """A choice by the value of one subject. `bounds` are where the ranges after the first start."""
 
     level: int
@@ -166,20 +167,34 @@ class Diagrams:
         self.require_steps()
         first, second, third = self._nodes[test], self._nodes[then], self._nodes[otherwise]
         level = max(first.level, second.level, third.level)
-        bounds: Sequence[int] = first.bounds + second.bounds + third.bounds
-        if bounds:  # most subjects are only defined or not
-            nodes = first, second, third
-            bounds = sorted({bound for n in nodes if n.level == level for bound in n.bounds})
-        branches = []
-        for value in (None, bounds[0] - 1, *bounds) if bounds else (None, 0):
-            branch = self._choose(
-                first.branch(value) if first.level == level else test,
-                second.branch(value) if second.level == level else then,
-                third.branch(value) if third.level == level else otherwise,
+        if first.bounds or second.bounds or third.bounds:
+            chosen = self._choose_by_value(level, key)
+        else:  # most subjects are only defined or not, which is twice as quick like this
+            undefined = self._choose(
+                first.undefined if first.level == level else test,
+                second.undefined if second.level == level else then,
+                third.undefined if third.level == level else otherwise,
             )
-            branches.append(branch)
-        self._choices[key] = chosen = self._node(level, bounds, branches[1:], branches[0])
+            defined = self._choose(
+                first.ranges[0] if first.level == level else test,
+                second.ranges[0] if second.level == level else then,
+                third.ranges[0] if third.level == level else otherwise,
+            )
+            chosen = self._node(level, (), [defined], undefined)
+        self._choices[key] = chosen
         return chosen
+
+    def _choose_by_value(self, level: int, diagrams: Sequence[Diagram]) -> Diagram:
+        first, second, third = (
+            node if (node := self._nodes[each]).level == level else _Node(level, (), (each,), each)
+            for each in diagrams
+        )
+        bounds = sorted({*first.bounds, *second.bounds, *third.bounds})
+        undefined, *ranges = [
+            self._choose(first.branch(value), second.branch(value), third.branch(value))
+            for value in (None, bounds[0] - 1 if bounds else 0, *bounds)
+        ]
+        return self._node(level, bounds, ranges, undefined)
 
     def _node(
         self, level: int, bounds: Sequence[int], ranges: list[Diagram], undefined: Diagram
@@ -193,7 +208,7 @@ class Diagrams:
         if not bounds and undefined == ranges[0]:
             return undefined
         node = _Node(level, tuple(bounds), tuple(ranges), undefined)
-        if node not in self._numbers:
-            self._numbers[node] = len(self._nodes)
+        number = self._numbers.setdefault(node, len(self._nodes))
+        if number == len(self._nodes):
             self._nodes.append(node)
-        return self._numbers[node]
+        return number
