@@ -5,7 +5,6 @@ from functools import cache, partial
 
 from differ.analysis.line_reach import LineReach
 from differ.cpp.directives import Directive
-from differ.cpp.lexer import CODE
 from differ.cpp.macros import Lookup, Macro
 from differ.cpp.names import FileNames
 from differ.cpp.options import Options
@@ -64,10 +63,7 @@ class ReleaseMacros:
 
 
 def _usual_macros(graph: Graph, directives: Mapping[str, Sequence[Directive]]) -> dict[str, Macro]:
-    names = {
-        path: FileNames(tuple(Directive(*each) for each in own if each.name != CODE))
-        for path, own in directives.items()
-    }
+    names = {path: FileNames(tuple(own)) for path, own in directives.items()}
     release = Release(graph, names, index_of(), lambda path: path)
     programs = [p for p in map(release.header, sorted(directives)) if isinstance(p, Program)]
     platform = platform_for(release.with_own_compiler(Options()), is_cpp=True)

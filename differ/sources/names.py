@@ -10,7 +10,8 @@ from differ.cpp.library import library, without_inline
 from differ.cpp.names import Declaration, FileNames, Kind, Members, declarations_in, short_name
 from differ.model.graph import Graph
 from differ.paths import bare
-from differ.sources.scanning import Progress, ScannedFile, scanned_files
+from differ.scans import Progress, scan_files
+from differ.sources.scanning import ScannedFile, scanned_file
 
 
 def release_names(
@@ -22,7 +23,7 @@ def release_names(
     """Returns the names of each file that has a text, or else names that Doxygen recorded."""
     # A compiler's library is tested with that compiler, and rests on its built-in names.
     is_judged = not graph.provenance.compiler
-    files = scanned_files(graph, texts, is_judged, progress)
+    files = scan_files(graph, texts, scanned_file, lambda _: is_judged, progress)
     inline = {name for each in files.values() for name in each.inline_namespaces}
     members = {name for each in files.values() for name in each.members}
     members.update(library().members.split())

@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
 from itertools import chain
 
 from msgspec import Struct
 
-from differ.analysis.macros import ReleaseMacros
 from differ.cpp.directives import BRANCHES, ERROR, INCLUDES, ONCE, branches_of
 from differ.cpp.guards import guards_of
-from differ.cpp.lexer import CODE, Piece, split, with_newlines
+from differ.cpp.lexer import CODE, Piece, with_newlines
 from differ.cpp.library import without_inline
 from differ.cpp.macros import Macro
 from differ.cpp.names import Declaration, Kind, short_name
@@ -20,6 +18,7 @@ from differ.cpp.scan.statements import scan
 from differ.cpp.scan.stream import Stream
 from differ.cpp.search import header_name
 from differ.model.graph import Graph
+from differ.scans import scan_files
 from differ.weight.effects import Effect, configures, effect_of
 from differ.weight.references import Reference, references_in
 from differ.weight.statements import (
@@ -30,7 +29,6 @@ from differ.weight.statements import (
     statements_of,
     words_of,
 )
-from differ.workers import shared_out
 
 _PRAGMA = re.compile(r"IWYU pragma: *(\w+)|NOLINT\(.*(include-cleaner)")
 _GENERATED = re.compile(
@@ -84,24 +82,19 @@ def contents_of(
     is_cpp: Callable[[str], bool],
     progress: Callable[[str, int, int], None] | None = None,
 ) -> dict[str, Content]:
-    pieces = {path: split(text) for path, text in texts.items()}
-    macros = ReleaseMacros(graph, pieces)
-
-    def read(path: str) -> tuple[Content, set[str]] | None:
-        try:
-            stream = Stream(pieces[path], macros.seen_from(path))
-            facts = scan(stream, is_cpp=is_cpp(path), wants_uses=True)
-            return _content(texts[path], pieces[path], stream, facts), facts.inline_namespaces
-        except RecursionError:
-            return None  # it is nested beyond all reason, and counts as unread
-
-    on_progress = progress and partial(progress, "Reading names")
-    found = shared_out(read, list(texts), tuple[Content, set[str]] | None, on_progress)
-    contents = {path: each[0] for path, each in zip(texts, found, strict=True) if each}
-    inline = {name for each in found if each for name in each[1]}
+    found = scan_files(graph, texts, _scanned, is_cpp, progress)
+    contents = {path: content for path, (content, _) in found.items()}
+    inline = {name for _, own in found.values() for name in own}
     for content in contents.values():
         content.declarations = [without_inline(each, inline) for each in content.declarations]
     return contents
+
+
+def _scanned(
+    text: str, pieces: Sequence[Piece], stream: Stream, is_cpp: bool
+) -> tuple[Content, set[str]]:
+    facts = scan(stream, is_cpp=is_cpp, wants_uses=True)
+    return _content(text, pieces, stream, facts), facts.inline_namespaces
 
 
 def _content(text: str, pieces: Sequence[Piece], stream: Stream, facts: Facts) -> Content:
