@@ -22,6 +22,7 @@ from differ.workers import shared_out
 LIMIT = 256 << 20  # bytes; beyond it, the oldest entries go
 _MOST_TRIMS = 64  # each of which takes the oldest quarter
 _BUSY = 0.5  # seconds to wait for another process
+_NO_DAMAGE = sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR
 _Input = TypeVar("_Input")
 _Product = TypeVar("_Product")
 
@@ -135,7 +136,8 @@ class ContentCache:
         except (OSError, sqlite3.Error, UnicodeError, MemoryError) as error:  # damage gives any
             self._is_usable, self._new = False, {}
             self.close()
-            if getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if not isinstance(error, OSError) and code not in _NO_DAMAGE:
                 with suppress(OSError):
                     _database().unlink()
             return []
@@ -147,12 +149,13 @@ def _database() -> Path:
 
 def _connect(file: Path) -> sqlite3.Connection:
     file.parent.mkdir(0o700, parents=True, exist_ok=True)
-    file.touch(0o600)  # the sources may be private
+    if is_new := not file.exists():
+        file.touch(0o600)  # the sources may be private
     connection = sqlite3.connect(file, _BUSY, isolation_level=None)
     try:
         connection.executescript(
-            """PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY;
-            PRAGMA auto_vacuum = FULL;
+            f"""PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY;
+            {"PRAGMA auto_vacuum = FULL;" * is_new}
             CREATE TABLE IF NOT EXISTS products (key BLOB UNIQUE, entry BLOB)"""
         )
     except BaseException:

@@ -7,7 +7,8 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from typing import Any, BinaryIO, TypeVar
+from itertools import takewhile
+from typing import Any, BinaryIO, NoReturn, TypeVar
 
 import msgspec
 
@@ -69,18 +70,29 @@ def _start(products: Iterator[object], stack: ExitStack) -> BinaryIO:
     assert sys.platform == "linux"
     reading, writing = os.pipe()
     pipe = stack.enter_context(open(reading, "rb"))  # noqa: SIM115
-    with open(writing, "wb") as result, suppress(OSError), warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # of the thread that draws progress, which it never needs
-        if child := os.fork():
-            stack.callback(_end, child)
-        else:
-            try:
-                pipe.close()  # so that it ends if its parent is killed
-                result.write(msgspec.msgpack.encode(list(products)))
-                result.flush()
-            finally:
-                os._exit(0)
+    parent = os.getpid()
+    # Ctrl-C is for the parent, once it knows whom to end.
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        with open(writing, "wb") as result, suppress(OSError), warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of the thread that draws, which a child never needs
+            if child := os.fork():
+                stack.callback(_end, child)
+            else:
+                _work(products, parent, result, pipe)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
     return pipe
+
+
+def _work(products: Iterator[object], parent: int, result: BinaryIO, pipe: BinaryIO) -> NoReturn:
+    try:
+        pipe.close()  # or it would wait for ever to write to a parent that was killed
+        made = list(takewhile(lambda _: os.getppid() == parent, products))
+        result.write(msgspec.msgpack.encode(made))
+        result.flush()
+    finally:
+        os._exit(0)
 
 
 def _end(child: int) -> None:

@@ -46,6 +46,7 @@ class _Bar(threading.Thread):
         with Live(
             console=console, auto_refresh=False, transient=True, redirect_stdout=False
         ) as live:
+            console.show_cursor()  # or a command that is killed would leave it hidden
             while not self.is_over.is_set():
                 doing, done, total, told = self._last
                 now = time.monotonic()

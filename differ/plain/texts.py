@@ -44,7 +44,9 @@ class Location(NamedTuple):
         try:
             data = b"" if size > limits.SOURCE_SIZE else self.tree.read(self.path)
         except FileNotFoundError:
-            raise UnfinishedBuildError(f"{self} went while it was being read.") from None
+            raise UnfinishedBuildError(
+                f"{self} went while it was being read.", "Run it again once the files are quiet."
+            ) from None
         if max(size, len(data)) > limits.SOURCE_SIZE:
             raise LimitError(
                 f"{self} is larger than {limits.readable_size(limits.SOURCE_SIZE)}, the limit for "
@@ -78,7 +80,7 @@ class Texts:
     """Keeps what was read by each file's stamp, which for a commit's is the hash of its blob."""
 
     def __init__(self) -> None:
-        self.reads = 0
+        self.opened = self.parses = 0
         self._parsed: dict[Hashable, ParsedFile] = {}
         self._is_c: dict[Hashable, bool] = {}
         self._used: set[Hashable] = set()
@@ -86,7 +88,7 @@ class Texts:
     def parsed(self, place: Location) -> ParsedFile:
         key = self._key(place)
         if key is None or key not in self._parsed:
-            self.reads += 1
+            self.opened, self.parses = self.opened + 1, self.parses + 1
             self._parsed[key] = _parse(place.text())
         return self._parsed[key]
 
@@ -109,7 +111,7 @@ class Texts:
                 texts[place] = place.text()
         with closing(ContentCache()) as kept:
             found.update(zip(texts, kept.each(_parse, list(texts.values())), strict=True))
-        self.reads += kept.misses
+        self.opened, self.parses = self.opened + len(texts), self.parses + kept.misses
         self._parsed.update((keys[place], found[place]) for place in texts)
         return found
 

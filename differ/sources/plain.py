@@ -54,12 +54,12 @@ class PlainReader:
         return LoadedSource(graph, texts=texts, originals=originals)
 
     def graph_of(self, inventory: ProjectFiles, label: str, options: ReadOptions) -> Graph:
-        before = self.texts.reads
+        opened, parses = self.texts.opened, self.texts.parses
         label = label.encode(errors="backslashreplace").decode()  # or it could not be stored
         reading = self._reader.read(inventory, label, options.progress)
         if options.on_counts:
-            parsed = self.texts.reads - before
-            options.on_counts(ReadCounts(len(reading.graph.files), parsed, parsed))
+            counts = self.texts.opened - opened, self.texts.parses - parses
+            options.on_counts(ReadCounts(len(reading.graph.files), *counts))
         return finished(reading, label, options)
 
     def _open(self, layer: Layer, stack: ExitStack) -> tuple[Tree, str]:

@@ -2,7 +2,9 @@
 
 import os
 import random
+import signal
 import sqlite3
+import subprocess
 import sys
 import time
 from contextlib import closing
@@ -16,6 +18,7 @@ from differ.report.options import ReportOptions
 from differ.report.weight import WEIGHT_FORMATS
 from tests.cpp.test_summaries import project
 from tests.support.plain import write
+from tests.support.process import DIFFER, without_privileges
 
 SEEDS = int(os.environ.get("DIFFER_SEEDS", 4))
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
@@ -169,3 +172,43 @@ def test_an_error_is_raised_and_leaves_no_process(on_three_cores, tmp_path, fail
     with pytest.raises(ZeroDivisionError):
         workers.shared_out(work, range(6), int)
     assert not [file for file in tmp_path.iterdir() if os.path.exists(f"/proc/{file.name}")]
+
+
+ORPHANING = """import os, sys, time
+from differ import workers
+workers.cores, parent = 2, os.getpid()
+
+def work(number):
+    if os.getpid() != parent:
+        print(flush=True)
+    time.sleep(0.05)
+
+workers.shared_out(work, range(4000), None)"""
+
+
+@linux_only
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_worker_ends_with_its_parent(number):
+    with subprocess.Popen([sys.executable, "-c", ORPHANING], stdout=subprocess.PIPE) as parent:
+        parent.stdout.readline()
+        parent.send_signal(number)
+        assert len(parent.stdout.read()) < 200  # its share is of 2,000
+
+
+@linux_only
+def test_a_cache_that_cannot_be_written_is_still_read_and_kept(database, tmp_path):
+    write(tmp_path, {"one/a.h": "#include <a>\n", "two/b.h": "#include <b>\n" * 3000})
+
+    def counts(folder, before=None):
+        command = DIFFER, "snapshot", f"src:{folder}", "--verbose", "--store", os.urandom(4).hex()
+        options = {"capture_output": True, "text": True, "check": True, "preexec_fn": before}
+        return subprocess.run(command, cwd=tmp_path, **options).stderr.strip()
+
+    assert counts("one") == "files: 1 seen, 1 opened, 1 parsed"
+    limit = database.stat().st_size
+    command = "prlimit", f"--fsize={limit}", DIFFER, "show", "src:two"
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    database.chmod(0o444)
+    database.parent.chmod(0o555)
+    assert counts("one", without_privileges) == "files: 1 seen, 1 opened, 0 parsed"
+    database.parent.chmod(0o755)
