@@ -49,7 +49,10 @@ def write_whole(file: Path, text: str) -> None:
             with _new_folders(target.parent):
                 _move_into_place(target, data, None)
     except OSError as error:
-        raise OutputError(f"Cannot write {file}: {error.strerror}") from error
+        raise OutputError(
+            f"Cannot write {file}: {error.strerror}",
+            "Check that its folder can be written and has room, or name another file.",
+        ) from error
 
 
 def write_all(descriptor: int, data: bytes) -> None:

@@ -14,7 +14,7 @@ _Facts = ParamSpec("_Facts")
 _Change = tuple[str, str]  # the old side's value, and the new side's
 
 NAMED = 5  # of the user's files and headers, in one message
-IF_FOLDERS_ARE_OWN = 'If the folders are the project\'s own, and files moved, set `strip` to ["."].'
+IF_FOLDERS_ARE_OWN = 'If the folders are the project\'s own, and files moved, set strip = ["."].'
 _PREFIXES_IN_A_SETTING = 8  # more are not spelled out
 _EMPTY_THE_FOLDER = "Empty the output folder before a build to be rid of them."
 
@@ -78,7 +78,7 @@ def stale_files(names: Sequence[str]) -> str:
 
 @_kind(stale_files.code)
 def graphs_under_old_names(graphs: int) -> str:
-    return f"Ignored {count(graphs, 'stale graph')} under a file's old name."
+    return f"Ignored {count(graphs, 'stale graph')} under a file's old name. {_EMPTY_THE_FOLDER}"
 
 
 @_kind(stale_files.code)
@@ -110,7 +110,7 @@ def other_output(read: str, other: str, difference: str | None) -> str:
 
 @_kind(other_output.code)
 def release_without_output(name: str) -> str:
-    return f"Passed over {name}, which has no Doxygen output."
+    return f"Passed over {name}, which has no Doxygen output. Publish its docs, or remove it."
 
 
 @_kind(other_output.code)
@@ -149,20 +149,24 @@ def ambiguous_include(spellings: Sequence[str], rivals: Sequence[str]) -> str:
 
 @_kind("missing-folder")
 def missing_folder(folders: Sequence[str]) -> str:
-    return f"source.include names what is no folder of the sources: {some(folders, NAMED)}."
+    return (
+        f"source.include names what is no folder of the sources: {some(folders, NAMED)}. "
+        "Write each from the top of the sources, or take it out."
+    )
 
 
 @_kind("unread-source")
 def unread_source(paths_with_reasons: Sequence[str]) -> str:
     return (
         f"The includes of {count(len(paths_with_reasons), 'file')} are unknown: "
-        f"{some(paths_with_reasons, 3)}."
+        f"{some(paths_with_reasons, 3)}. For a link, add the folder that it leads to after src:; "
+        "put any other in source.ignore."
     )
 
 
 @_kind("skipped-commit")
 def skipped_commit(name: str, error: str) -> str:
-    return f"Skipped {name}: {error}"
+    return f"Skipped {name}: {error} If that commit matters, store it with differ snapshot."
 
 
 @_kind(skipped_commit.code)
@@ -176,7 +180,7 @@ def shallow_clone(oldest: str) -> str:
 @_kind("scope-shrank", is_grave=True)
 def scope_shrank(gone: int, files: int, for_daemon: bool) -> str:
     return (
-        f"The documented scope shrank: {gone:,} of {count(files, 'file')} left the docs, and "
+        f"The documented scope shrank: {gone:,} of {count(files, 'file')} are gone, and "
         "count as unknown. Check INPUT, FILE_PATTERNS, EXCLUDE and EXTRACT_ALL. "
         f"{_how_to_accept(for_daemon)}"
     )
@@ -216,7 +220,7 @@ def provenance(
     differences += [f"{option} {_setting_change(*change)}" for option, change in settings.items()]
     return (
         f"The two sides were not made alike ({'; '.join(differences)}), "
-        "so a change may come from that and not from the sources."
+        "so a change may come from that and not from the sources. If in doubt, make both alike."
     )
 
 
@@ -252,8 +256,8 @@ def computed_include(paths_and_macros: Iterable[tuple[str, str]]) -> str:
 @_kind("unbalanced-if")
 def unbalanced_if(paths: Sequence[str]) -> str:
     return (
-        f"The #if and #endif lines do not balance in {count(len(paths), 'file')} "
-        f"({some(paths, 3)}). Such a file cannot compile, and its conditions are unread."
+        f"The #if and #endif lines do not balance in {count(len(paths), 'file')} of the new side "
+        f"({some(paths, 3)}). Such a file cannot compile: look for a missing #endif."
     )
 
 
@@ -261,8 +265,9 @@ def unbalanced_if(paths: Sequence[str]) -> str:
 def nameless_box(edge_targets: Collection[str]) -> str:
     return (
         f"{count(len(edge_targets), 'changed edge')} to files that only one side has "
-        f"({some(sorted(set(edge_targets)), 2)}). If such a file only came into the docs or left "
-        "them, it is a nameless box in the other side's map, and the #include is unchanged."
+        f"({some(sorted(set(edge_targets)), 2)}). If only the docs gained or lost such a file, "
+        "it is a nameless box in the other side's map, and the #include is unchanged. "
+        "To be sure, give the whole site."
     )
 
 
@@ -273,7 +278,7 @@ def nameless_box(edge_targets: Collection[str]) -> str:
 def empty_public(globs: Sequence[str], example: str | None) -> str:
     return (
         f"No header matches public ({', '.join(globs)}), so none was judged. "
-        f"Paths look like {example or 'nothing'}."
+        f"Mend source.public or --public: paths look like {example or 'nothing'}."
     )
 
 
@@ -281,7 +286,7 @@ def empty_public(globs: Sequence[str], example: str | None) -> str:
 def empty_rule(rule: str, key: str, globs: Sequence[str], example: str | None) -> str:
     return (
         f"In the rule {rule}, {key} ({', '.join(globs)}) matches no file. "
-        f"Paths look like {example or 'nothing'}."
+        f"Mend or remove that glob: paths look like {example or 'nothing'}."
     )
 
 
@@ -378,27 +383,33 @@ def library_unused(spelling: str) -> str:
 
 @_kind("skipped-file")
 def skipped_file(paths_with_reasons: Sequence[str]) -> str:
-    return f"Skipped {count(len(paths_with_reasons), 'file')}: {some(paths_with_reasons, None)}."
+    return (
+        f"Skipped {count(len(paths_with_reasons), 'file')}: {some(paths_with_reasons, None)}. "
+        "Check those with your compiler."
+    )
 
 
 @_kind("not-in-database")
 def not_in_database(paths: Sequence[str]) -> str:
     return (
         f"Left out {count(len(paths), 'file')} that the database does not compile: "
-        f"{some(paths, NAMED)}."
+        f"{some(paths, NAMED)}. To judge those, run it again without --compile-commands."
     )
 
 
 @_kind("library-copy")
 def library_copy(paths: Sequence[str]) -> str:
-    return f"Left out {count(len(paths), 'header')} of the library itself: {some(paths, 2)}."
+    return (
+        f"Left out {count(len(paths), 'header')} of the library itself: {some(paths, 2)}. "
+        "To be rid of this warning, name only your own code."
+    )
 
 
 @_kind("unknown-option")
 def unknown_option(options: Sequence[str]) -> str:
     return (
         f"What {some(options, NAMED)} may define is unknown, so a line under "
-        "such a macro is only a `may`. Give the macros with -D."
+        "such a macro only may break. Give the macros with -D."
     )
 
 
@@ -406,7 +417,7 @@ def unknown_option(options: Sequence[str]) -> str:
 def library_part(headers: Sequence[str]) -> str:
     return (
         f"The docs lack {some(headers, NAMED)}. The copy in your folders "
-        "stood for both releases, so a change in it is not seen."
+        "stood for both releases, so a change in it is not seen. Give the releases as src:."
     )
 
 
@@ -431,5 +442,5 @@ def unread_loss(headers: Sequence[str]) -> str:
 def no_listing(headers: Sequence[str]) -> str:
     return (
         f"The docs have no listing of {count(len(headers), 'header')} ({some(headers, 2)}), "
-        "so only their documented names were judged."
+        "so only their documented names were judged. Give the releases as src:, or with listings."
     )

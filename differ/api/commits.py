@@ -41,7 +41,10 @@ def store_commits(
     if changes.last is None:
         reason = warnings[-1].message if warnings else "No commit in it touches that path."
         what = "Doxygen output" if isinstance(source, str) else "sources"
-        raise SourceError(f"{source} holds no readable {what}. {reason}")
+        raise SourceError(
+            f"{source} holds no readable {what}. {reason}",
+            "Check the range, and the path after it.",
+        )
     warnings += [each.collapse.about(each.snapshot.name) for each in recorded if each.collapse]
     return StoredSnapshots([each.snapshot for each in recorded], changes.graph, warnings)
 

@@ -119,7 +119,10 @@ def _reach_history(
         for turn in follower.turns(graphs())
     ]
     if not events:
-        raise QueryError(f"No snapshot proves that {follower.file} reaches {follower.target}.")
+        raise QueryError(
+            f"No snapshot proves that {follower.file} reaches {follower.target}.",
+            "Check both names with `differ why`, or store more commits.",
+        )
     return History(follower.file, follower.target, events)
 
 

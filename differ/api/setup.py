@@ -193,7 +193,10 @@ def _declared_output() -> Path | None:
     try:
         text = charset.to_text(read_limited(doxyfile, SETTINGS_MIB)).replace("\r", "\n")
     except OSError as error:
-        raise SourceError(f"Cannot read {doxyfile}: {error.strerror}.") from None
+        raise SourceError(
+            f"Cannot read {doxyfile}: {error.strerror}.",
+            "Give this user read access to it, or name the output folder.",
+        ) from None
     folder = (_OUTPUT_DIRECTORY.findall(text) or [""])[-1].strip()
     if "$" in folder or "@" in folder:
         return None

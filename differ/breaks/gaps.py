@@ -54,7 +54,9 @@ class Gaps:
         reasons = [f"{shown(path)} ({why})" for path, why in sorted(skipped.items())]
         if not self.judged:
             why = some(reasons, notices.NAMED) or "they are all headers of the library itself"
-            raise CodeError(f"No unit could be judged: {why}.")
+            raise CodeError(
+                f"No unit could be judged: {why}.", "Name the files or folders of your own code."
+            )
         if not self.users:
             yield self._unused()
         if reasons:

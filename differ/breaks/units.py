@@ -100,7 +100,10 @@ def find_units(paths: Sequence[str], given: Options, database: str | None) -> Us
     if not units:
         where = ", ".join(paths) or database
         among = f" that {database} lists" if database and paths else ""
-        raise CodeError(f"There is no C or C++ file in {where}{among}.")
+        raise CodeError(
+            f"There is no C or C++ file in {where}{among}.",
+            "Name the files or folders of your own code.",
+        )
     return UserCode(list(dict.fromkeys(units)), files, unbuilt)
 
 
@@ -116,7 +119,10 @@ def _may_include_one_of(files: set[str], unit: str) -> bool:
 
 def _files_in(folder: str) -> Iterator[str]:
     def refuse(error: OSError) -> None:
-        raise CodeError(f"Cannot read {error.filename}: {error.strerror}.")
+        raise CodeError(
+            f"Cannot read {error.filename}: {error.strerror}.",
+            "Give this user read access to it, or name other folders.",
+        )
 
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = sorted(name for name in folders if name[0] != "." and name != _CMAKE_FOLDER)

@@ -117,9 +117,15 @@ def _as_differ_error(error: Exception) -> DifferError:
         return error
     if isinstance(error, OSError) and error.errno:
         place = f"{error.filename}: " if error.filename else ""
-        return DifferError(place + os.strerror(error.errno))
+        return DifferError(
+            place + os.strerror(error.errno),
+            "Check that path, and the room on its disk. --debug shows more.",
+        )
     if isinstance(error, MemoryError):
-        return DifferError("There is not enough memory.")
+        return DifferError(
+            "There is not enough memory.",
+            "Name a smaller folder, or pass --no-names where the command has it.",
+        )
     return DifferError(
         f"a bug in differ: {type(error).__name__}: {error}",
         "Run again with --debug, and report the traceback.",

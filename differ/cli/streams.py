@@ -22,7 +22,10 @@ class _ResultFile(io.FileIO):
         except BrokenPipeError:
             pass  # `differ … | head` is no failure, and must not change the exit code
         except OSError as error:
-            raise OutputError(f"Cannot write to standard output: {error.strerror}") from error
+            raise OutputError(
+                f"Cannot write to standard output: {error.strerror}",
+                "Make room there, or write to a file with --output.",
+            ) from error
         return memoryview(data).nbytes
 
 

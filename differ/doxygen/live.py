@@ -329,7 +329,7 @@ def _ran_after(one: OutputBuild, other: OutputBuild) -> bool:
 
 def _sign_of_being_later(one: OutputBuild, other: OutputBuild) -> str | None:
     if path := _dropped_file(one, other):
-        return f"still has {path}, which has since left the docs"
+        return f"still has {path}, which the docs no longer have"
     own_date = _footer_date(one)
     other_date = _footer_date(other)
     if own_date and other_date and own_date > other_date:

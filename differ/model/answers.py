@@ -63,7 +63,7 @@ class Doubt(StrEnum):
         "XML output with that file in INPUT and FILE_PATTERNS, or src: with it, would decide it"
     )
     LEFT_THE_DOCS = (
-        "the file may only have left the docs; "
+        "the sources may still have the file; "
         "XML output (GENERATE_XML = YES) for both sides would decide it"
     )
     MAYBE_GENERATED = "it may be generated, or outside the input"

@@ -31,7 +31,9 @@ class Globs:
         self.patterns = tuple(patterns)
         for pattern in self.patterns:
             if problem := glob_problem(pattern):
-                raise ConfigError(f"{pattern!r} is not a valid glob: {problem}.")
+                raise ConfigError(
+                    f"{pattern!r} is not a valid glob: {problem}.", "Write it as in a .gitignore."
+                )
         externals = tuple(p for p in self.patterns if is_external(p.removeprefix("!")))
         self.names_externals = bool(externals)
         self._matches_file = _matcher(tuple(p for p in self.patterns if p not in externals))

@@ -176,7 +176,10 @@ class _Layer:
         """One linked folder on a path at most, since folders that link to each other multiply."""
         if place.count("/") > limits.FOLDER_DEPTH:
             label = self.tree.label
-            raise LimitError(f"{label} nests folders more than {limits.FOLDER_DEPTH} deep.")
+            raise LimitError(
+                f"{label} nests folders more than {limits.FOLDER_DEPTH} deep.",
+                "Name the folder that holds the sources.",
+            )
         kept = None if is_linked else self._is_kept
         entries = self.tree.entries((self.root + place).rstrip("/"))
         if kept and place and kept.is_a_build(place[:-1], entries):

@@ -69,7 +69,10 @@ class Store:
             return found
         names = sorted({snapshot.timeline for snapshot in snapshots})
         has = f"has {some(names, 8)}" if names else "is empty"
-        raise StoreError(f'There is no timeline "{timeline}". The store {self.folder} {has}.')
+        raise StoreError(
+            f'There is no timeline "{timeline}". The store {self.folder} {has}.',
+            "`differ log` shows the timeline of each snapshot.",
+        )
 
     def find(self, reference: str) -> Snapshot:
         """Returns the snapshot `NAME`, `latest` or `latest~N`. A leading `@` is allowed."""
@@ -103,7 +106,10 @@ class Store:
             if graph and names:
                 graph = replace(graph, names=read_names(connection, snapshot.id))
         if graph is None:
-            raise UnknownSnapshotError(f'The snapshot "{snapshot.name}" was just removed.')
+            raise UnknownSnapshotError(
+                f'The snapshot "{snapshot.name}" was just removed.',
+                "Run it again with one that `differ log` lists.",
+            )
         return graph
 
     def stored_paths(self) -> list[str]:

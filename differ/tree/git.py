@@ -58,7 +58,10 @@ def _git(source: str, *arguments: str, given: bytes = b"", usual_hint: str = _US
             ["git", *arguments], input=given, capture_output=True, env=environment
         )
     except FileNotFoundError:
-        raise SourceError(f"{source} needs git, which is not installed.") from None
+        raise SourceError(
+            f"{source} needs git, which is not installed.",
+            "Install git, or give a folder or an archive.",
+        ) from None
     if done.returncode:
         raise _failure(source, done, usual_hint)
     return done.stdout
@@ -127,7 +130,10 @@ def _find(source: str, revision: str, path: str) -> _GitObject:
     if found := re.match(rb"([0-9a-f]+) (tree|blob) \d+$", answer):
         return _GitObject(found[1].decode(), found[2] == b"tree")
     if answer.startswith((b"symlink ", b"dangling ", b"loop ")):
-        raise SourceError(f"{source} is a link that leads nowhere in the repository.")
+        raise SourceError(
+            f"{source} is a link that leads nowhere in the repository.",
+            "Name the path that it was meant to lead to.",
+        )
     for way, mode in _modes_along(source, revision, path).items():
         if mode == b"160000":
             raise SourceError(

@@ -57,9 +57,15 @@ class MemberTree(Tree):
             ):
                 return None
         if path.count("/") > limits.FOLDER_DEPTH:
-            raise LimitError(f"{self.label} nests folders more than {limits.FOLDER_DEPTH} deep.")
+            raise LimitError(
+                f"{self.label} nests folders more than {limits.FOLDER_DEPTH} deep.",
+                "Unpack it, and give the folder that you need.",
+            )
         if len(self.files) + len(self._links) + len(self._folders) > limits.MEMBERS:
-            raise LimitError(f"{self.label} holds more than {limits.MEMBERS:,} files.")
+            raise LimitError(
+                f"{self.label} holds more than {limits.MEMBERS:,} files.",
+                "Unpack it, and give the folder that you need.",
+            )
         child = path
         while child:
             parent, _, own = child.rpartition("/")

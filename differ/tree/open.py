@@ -38,7 +38,10 @@ def unpacked(tree: Tree, start: str) -> tuple[Tree, str]:
     while start and _is_archive(tree, start):
         depth += 1
         if depth > limits.NESTING:
-            raise LimitError(f"{source} nests archives more than {limits.NESTING} deep.")
+            raise LimitError(
+                f"{source} nests archives more than {limits.NESTING} deep.",
+                "Unpack it, and give the folder that you need.",
+            )
         from differ.tree.archives import open_archive
 
         data = tree.read(start)

@@ -128,7 +128,10 @@ class Daemon:
                 write_state(self.store, self._state)
                 raise next(
                     filter(None, troubles),
-                    NoOutputError(f"There is no release in {self._setup.folder}."),
+                    NoOutputError(
+                        f"There is no release in {self._setup.folder}.",
+                        "Put each release in a subfolder, or use --layout single.",
+                    ),
                 )
             self._publish(at_once=True)
             return self._is_all_delivered(started)
@@ -211,7 +214,10 @@ class Daemon:
         try:
             setup = self._load()
             if setup.config.store.path != self.store.folder:
-                raise ConfigError("store.path can only change with a restart.")
+                raise ConfigError(
+                    "store.path can only change with a restart.",
+                    "Restart the daemon, or put the old path back.",
+                )
             self._start(setup, with_events=True)
             log.info("Reloaded the configuration.")
         except DifferError as error:
@@ -240,7 +246,10 @@ class Daemon:
         except Exception as error:
             # A restart would meet the same build again. The next one may do better.
             log.debug("While recording a build", exc_info=True)
-            self._failure = DifferError(f"A bug in differ: {type(error).__name__}: {error}")
+            self._failure = DifferError(
+                f"A bug in differ: {type(error).__name__}: {error}",
+                "Run it with --verbose, and report the traceback.",
+            )
         if is_rescan:
             interval = self._rescan_interval(0 if self._failure else spent, started)
             self._next_rescan = time.monotonic() + interval

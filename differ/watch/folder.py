@@ -152,9 +152,13 @@ class FolderTracker(Tracker):
 
     def _whole_build(self, tree: _StampedTree) -> Candidate:
         if not self.folder.is_dir():
-            raise NoOutputError(f"The folder {self.folder} does not exist.")
+            raise NoOutputError(
+                f"The folder {self.folder} does not exist.", "Check the path, or run Doxygen."
+            )
         if self._index and tree.stamp(self._index) is None:
-            raise NoOutputError(f"{tree.describe(self._index)} does not exist.")
+            raise NoOutputError(
+                f"{tree.describe(self._index)} does not exist.", "Check the path, or run Doxygen."
+            )
         watch = Watch(self._marks, self.settings.marker)
         reading = read_output(
             tree, self._index, cache=self._cache, allow_empty=self.allow_empty, watch=watch
@@ -213,7 +217,10 @@ class FolderLayout(Layout):
         try:
             releases, branches = subfolders(self._folder, self._config.source.releases)
         except OSError as error:
-            raise SourceError(f"Cannot read {self._folder}: {error.strerror}.") from error
+            raise SourceError(
+                f"Cannot read {self._folder}: {error.strerror}.",
+                "Give this user read access to it.",
+            ) from error
         names = releases + branches
         return [name for name in names if os.path.realpath(self._folder / name) not in self._own]
 

@@ -139,7 +139,10 @@ class Tracker(ABC):
             # One place that trips a bug must not take the daemon down.
             log.debug("While reading %s", self.label, exc_info=True)
             self._candidate = self._held_for = None
-            self.problem = SourceError(f"Cannot read {self.label}: {type(error).__name__}: {error}")
+            self.problem = SourceError(
+                f"Cannot read {self.label}: {type(error).__name__}: {error}",
+                "That is a bug in differ. Run it with --verbose, and report the traceback.",
+            )
 
     def _consider(self, candidate: Candidate, now: float) -> None:
         if candidate.fingerprint == self._accepted:

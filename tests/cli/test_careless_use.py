@@ -72,7 +72,7 @@ def test_a_reader_that_has_left_changes_no_exit_code(shell, script, code):
 def test_a_full_standard_output_is_an_error(shell, script):
     done = shell(f"{script} >/dev/full")
     assert done.returncode == 2
-    assert done.stderr.endswith("error: Cannot write to standard output: No space left on device\n")
+    assert "error: Cannot write to standard output: No space left on device\nhint:" in done.stderr
 
 
 def test_a_deleted_current_folder_is_named(shell):

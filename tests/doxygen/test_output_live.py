@@ -87,7 +87,7 @@ def test_a_leftover_of_a_file_shows_which_build_came_later(leftover):
     tree = MemoryTree(xml(f"{OLD}; gone.h"), site(NEW, "html"), {f"html/{leftover}": ""})
     includes, warning = outcome(tree)
     assert includes == "<new>"
-    assert "which still has gone.h, which has since left the docs" in warning
+    assert "which still has gone.h, which the docs no longer have" in warning
 
 
 @pytest.mark.parametrize(

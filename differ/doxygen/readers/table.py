@@ -21,7 +21,10 @@ def run_readers(output: OpenOutput) -> GraphDraft:
     draft = next(filter(None, (reader.start(output) for reader in readers)), None)
     if draft is None:
         lacking = output.only.words if output.only else "include data"
-        raise NoIncludeDataError(f"{output.loader.tree.label} has no {lacking}.")
+        raise NoIncludeDataError(
+            f"{output.loader.tree.label} has no {lacking}.",
+            "Give the whole output, or build it with GENERATE_XML = YES.",
+        )
     for reader in readers:
         draft = merge(draft, reader.add(output, draft))
     return draft

@@ -92,7 +92,9 @@ def _excerpt(loader: FileLoader, path: str) -> bytes:
         try:
             data = zlib.decompressobj(31).decompress(data, limits.FILE_SIZE + 1)
         except zlib.error as error:
-            raise SourceError(f"{loader.tree.describe(path)} is damaged: {error}.") from None
+            raise SourceError(
+                f"{loader.tree.describe(path)} is damaged: {error}.", "Copy or download it again."
+            ) from None
         if len(data) > limits.FILE_SIZE:
             raise limits.file_too_large(loader.tree.describe(path))
     data = charset.to_utf8(data)

@@ -77,7 +77,10 @@ class Client:
             if is_downgrade or not is_address(location) or not may_follow(shown(location)):
                 return Reply(reply.status, shown(location))
             target = location
-        raise UnreachableError(f"Cannot read {url}: it redirects in a circle.")
+        raise UnreachableError(
+            f"Cannot read {url}: it redirects in a circle.",
+            "Give the address at which a browser ends up.",
+        )
 
     def _with_retries(self, url: str, headers: Mapping[str, str]) -> tuple[Reply, str | None]:
         attempt = 0
@@ -148,7 +151,10 @@ class Client:
             if size > limits.FILE_SIZE:
                 raise limits.file_too_large(reply.url)
             if size > max(limits.EXPANSION_GRACE, response.raw.tell() * limits.EXPANSION_RATIO):
-                raise LimitError(f"{reply.url} expands over {limits.EXPANSION_RATIO} times.")
+                raise LimitError(
+                    f"{reply.url} expands over {limits.EXPANSION_RATIO} times.",
+                    "Download and unpack it, and give the folder.",
+                )
             if time.monotonic() > deadline or self._closed.is_set():
                 raise UnreachableError(f"{reply.url} arrives too slowly.", "Raise web.timeout.")
             digest.update(piece)

@@ -22,7 +22,9 @@ class Credentials:
         self._token = os.environ.get(self._variable, "").strip()
         more = os.environ.get(f"{self._variable}_HOSTS", "").replace(",", " ").split()
         if not all(map(parse_host, more)):
-            raise SourceError(f"Each entry of {self._variable}_HOSTS {HOST_FORM}.")
+            raise SourceError(
+                f"Each entry of {self._variable}_HOSTS {HOST_FORM}.", "Mend that variable."
+            )
         self._hosts = [*filter(None, map(parse_host, [*settings.token_hosts, *more]))]
         self._logins = _netrc_logins()
 
@@ -32,7 +34,10 @@ class Credentials:
             return _basic(*self._address.login)
         if self._gets_token(url):
             if not (self._token.isascii() and self._token.isprintable()):
-                raise SourceError(f"{self._variable} holds a character that no token has.")
+                raise SourceError(
+                    f"{self._variable} holds a character that no token has.",
+                    "Set it again, without a line break.",
+                )
             return self._token if " " in self._token else f"Bearer {self._token}"
         login = self._logins.get(urlsplit(url).hostname or "")
         return login and _basic(*login)

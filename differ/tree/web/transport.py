@@ -58,7 +58,8 @@ class _Adapter(HTTPAdapter):
             except OSError as error:
                 reason = "it is not PEM" if isinstance(error, ssl.SSLError) else error.strerror
                 raise SourceError(
-                    f"Cannot read the certificates in {path}, which {setting} names: {reason}."
+                    f"Cannot read the certificates in {path}, which {setting} names: {reason}.",
+                    "Name a PEM file there, or unset it.",
                 ) from None
         return context
 

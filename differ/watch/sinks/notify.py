@@ -59,10 +59,14 @@ class AppriseSink(Sink):
         self._service = apprise.Apprise()
         if not (url := os.environ.get(own.url_env)):
             raise ConfigError(
-                f"The sink {self.name} needs the variable {own.url_env}, which is not set."
+                f"The sink {self.name} needs the variable {own.url_env}, which is not set.",
+                "Set it to an Apprise URL.",
             )
         if not self._service.add(url):
-            raise ConfigError(f"{own.url_env} does not hold a URL that Apprise knows.")
+            raise ConfigError(
+                f"{own.url_env} does not hold a URL that Apprise knows.",
+                "Look the service's URL up in Apprise's manual.",
+            )
 
     def deliver(self, report: QueuedReport) -> None:
         title, body = _fitted(report.title, report.texts["text"], report.id, self._limits())
