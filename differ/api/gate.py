@@ -15,6 +15,7 @@ from differ.doxygen.loader import ProgressCallback
 from differ.errors import GateError
 from differ.model.graph import Graph
 from differ.report.findings import fix, sentence
+from differ.report.phrases import has_units
 from differ.rules.finding import CheckResult, Finding
 from differ.rules.gate import Policy, Ruling, run_gate
 from differ.rules.kinds import rules_to_run
@@ -78,7 +79,8 @@ def judge(
         config.interface.conventions,
     )
     rulings, upkeep, unseen = run_gate(platforms(changes, config), policy, today or date.today())
-    findings = [_finding(ruling, changes.new, config.check.repository) for ruling in rulings]
+    facts = changes.new, config.check.repository, has_units(changes.new)
+    findings = [_finding(each, *facts) for each in rulings]
     return CheckResult(
         changes,
         rules,
@@ -94,7 +96,9 @@ def _has_needs(changes: Diff) -> bool:
     return all(have_needs(graph.names or {}) for graph in (changes.old, changes.new))
 
 
-def _finding(ruling: Ruling, graph: Graph, repository: Mapping[str, str]) -> Finding:
+def _finding(
+    ruling: Ruling, graph: Graph, repository: Mapping[str, str], has_units: bool
+) -> Finding:
     judged = ruling.judged
     violation = judged.violation
     breach = violation.breach
@@ -114,6 +118,8 @@ def _finding(ruling: Ruling, graph: Graph, repository: Mapping[str, str]) -> Fin
         chain=violation.chain,
         path=_repository_path(violation.source, repository),
         line=(place and place.line) or 1,
+        has_line=bool(place and place.line),
+        is_excused=ruling.is_excused,
         breach=violation.breach,
         waiver=judged.waiver,
         doubt=violation.doubt,
@@ -121,7 +127,7 @@ def _finding(ruling: Ruling, graph: Graph, repository: Mapping[str, str]) -> Fin
         is_turned_on=judged.is_turned_on,
         configurations=judged.configurations,
     )
-    return replace(finding, message="".join(sentence(finding)), fix=fix(finding))
+    return replace(finding, message="".join(sentence(finding)), fix=fix(finding, has_units))
 
 
 def _repository_path(path: str, repository: Mapping[str, str]) -> str:

@@ -34,7 +34,7 @@ _MEND = "Mend the #include. If that header is generated, add it to interface.own
 FIXES: dict[type[Breach], str] = {
     ClosedCycle: "Use a forward declaration, or move what both need into a header of its own.",
     OverBudget: "Include less there, with forward declarations, or raise the cap.",
-    LostIncludes: "Keep the #include, or tell users to add it: `differ notes` gives the lines.",
+    LostIncludes: "Keep the #include, or tell users to add it. For the lines, run differ notes.",
     PathGone: "Put the header back, or announce its removal and waive this.",
     PathMoved: "Leave a header at the old path that includes the new one.",
     PathUnlisted: "Check that the header is still there, and give the whole output.",
@@ -50,6 +50,17 @@ FIXES: dict[type[Breach], str] = {
     UnseenIncludes: "Give differ the XML output, or the sources, for both sides.",
     Breach: "Remove the #include, or move it to a file that may have it.",
 }
+_FIXES_FOR_HEADERS_ALONE: dict[type[Breach], str] = {
+    GainedExternals: "Move it to a header of its own that users may leave out, or announce it. "
+    "If it is yours, see interface.own.",
+    PrivateInclude: "Install that header and add it to source.public, or do without it.",
+}
+
+
+def fix_for(kind: type[Breach], has_units: bool) -> str:
+    """`has_units` says that the input has a source file, to which an include could move."""
+    fixes = FIXES if has_units else FIXES | _FIXES_FOR_HEADERS_ALONE
+    return next(text for each, text in fixes.items() if issubclass(kind, each))
 
 
 def sentence(finding: Finding) -> list[str]:
@@ -104,7 +115,11 @@ def _upward(breach: UpwardInclude, finding: Finding) -> list[str]:
 @_words.register
 def _cycle(breach: ClosedCycle, finding: Finding) -> list[str]:
     size = count(breach.length, "component" if breach.level == "components" else "file")
-    tangle = f" in a tangle of {breach.tangle:,}" if breach.tangle > breach.length else ""
+    tangle = (
+        f", among {breach.tangle:,} that all reach each other"
+        if breach.tangle > breach.length
+        else ""
+    )
     return [*_edge(finding), f", closing a cycle of {size}{tangle}"]
 
 
@@ -112,7 +127,7 @@ def _cycle(breach: ClosedCycle, finding: Finding) -> list[str]:
 def _gone(breach: PathGone, finding: Finding) -> list[str]:
     return [
         Node(finding.source),
-        f" {'left the docs' if breach.from_docs else 'is gone'}, so users who include it may break",
+        f" is gone{' from the docs' * breach.from_docs}, so users who include it may break",
     ]
 
 
@@ -125,7 +140,7 @@ def _moved(breach: PathMoved, finding: Finding) -> list[str]:
 @_words.register
 def _dangling(breach: DanglingInclude, finding: Finding) -> list[str]:
     gone = ", which seems to be gone" if finding.status is Status.UNDECIDED else ", which is gone"
-    gone = ", which left the docs" if finding.doubt is Doubt.LEFT_THE_DOCS else gone
+    gone = ", which is gone from the docs" if finding.doubt is Doubt.LEFT_THE_DOCS else gone
     fate = [", which moved to ", Node(breach.moved_to)] if breach.moved_to else [gone]
     return [Node(finding.source), " includes ", Node(breach.file), *fate]
 
@@ -232,8 +247,8 @@ def _over_budget(breach: OverBudget, finding: Finding) -> list[str]:
     return [Node(finding.source), f" reaches {count(breach.reach, breach.unit)}{before}, {cap}"]
 
 
-def fix(finding: Finding) -> str:
+def fix(finding: Finding, has_units: bool) -> str:
     is_a_pair = isinstance(finding.breach, ClosedCycle) and len(finding.chain) == 3
     if is_a_pair and any(map(is_fragment, finding.chain)):
         return "If the fragment includes its header only for the sake of editors, waive this."
-    return next(text for kind, text in FIXES.items() if isinstance(finding.breach, kind))
+    return fix_for(type(finding.breach), has_units)

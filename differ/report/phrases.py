@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from differ.cpp.conditions import implies
 from differ.model.graph import FOUND_FOLDERS, GIVEN_FOLDERS, Coverage, Graph
+from differ.paths import is_unit
 from differ.report.options import ReportOptions
 from differ.report.outline import Code, Fold, Item, Node, Quiet, Section, first
 from differ.wording import count, some
@@ -15,6 +16,7 @@ if TYPE_CHECKING:  # `differ show` has no use for the comparison
     from differ.analysis.diff import Diff
     from differ.analysis.platforms import Platforms
     from differ.compare.changes import ConditionChange
+    from differ.compare.comparison import NamelessChange
 
 _LONGEST = 160  # characters of a condition that a sentence can hold
 SOMETIMES = " in some configurations"
@@ -50,18 +52,17 @@ def configurations_line(platforms: "Platforms") -> list[str]:
 
 
 def changed_conditions(diff: "Diff", options: ReportOptions) -> Section:
-    def whole(when: str, lead: str, instead: str) -> list[str]:
-        return [lead, Code(when)] if options.everything else condition(when, lead, instead)
-
     def show(line: "ConditionChange") -> Item:
         now = [" now always"]
         if line.new is not None:
             is_narrower = implies(line.new, line.old)
             lead = " now only if " if is_narrower else " now if "
             kind = "a narrower" if is_narrower else "another"
-            now = whole(line.new, lead, f" now under {kind} condition, a long one")
+            now = condition(line.new, lead, f" now under {kind} condition, a long one")
         before = (
-            whole(line.old, Quiet("before, if "), "before, under a long one") if line.old else []
+            condition(line.old, Quiet("before, if "), "before, under a long one")
+            if line.old
+            else []
         )
         children = [Item(before)] if before else []
         return Item([Node(line.source), " -> ", Node(line.target), *now], "~", children)
@@ -83,13 +84,18 @@ def unseen_lines(diff: "Diff") -> list[Item]:
         remarks.append(f"{have} source listing, so conditional lines are unseen there.")
     if new_lines:
         remarks.append(
-            f"Not compared: {count(new_lines, 'unrecorded line')} that only the new side's "
-            "listings show. A new baseline, with listings, would cover them."
+            f"Not compared: {count(new_lines, 'include')} that Doxygen skipped, and that only the "
+            "new side's listings show. A new baseline, with listings, would cover them."
         )
     if old_lines:
-        lines = count(old_lines, "unrecorded line")
-        remarks.append(f"Not compared: {lines} that only the old side's listings show.")
+        lines = f"{count(old_lines, 'include')} that Doxygen skipped"
+        remarks.append(f"Not compared: {lines}, and that only the old side's listings show.")
     return [Item([Quiet(remark)]) for remark in remarks]
+
+
+def nameless_words(change: "NamelessChange") -> str:
+    headers = count(abs(change.change), f"{'more' if change.change > 0 else 'fewer'} header")
+    return f" includes {'' if change.is_exact else 'at least '}{headers} that the maps do not name"
 
 
 def origin_of(graph: Graph) -> str:
@@ -101,9 +107,19 @@ def origin_of(graph: Graph) -> str:
     )
 
 
-def departed(new: Graph) -> str:
-    """Returns what is known of a file that the new side lacks."""
-    return "went" if new.provenance.is_plain else "left the docs"
+def departed(diff: "Diff") -> str:
+    """Returns what is known of a file that the new side lacks.
+
+    Only Doxygen's settings show that it was not just taken out of the docs.
+    """
+    from differ.compare.settings import records_input
+
+    is_sure = diff.new.provenance.is_plain or records_input(diff.old, diff.new)
+    return "gone" if is_sure else "gone from the docs"
+
+
+def has_units(graph: Graph) -> bool:
+    return any(map(is_unit, graph.files))
 
 
 def search_path_of(graph: Graph) -> list[str]:

@@ -96,7 +96,9 @@ class _CycleJudge:
             return waived, tangles
         for join, edges in tangles.joins.items():
             if named := [edge for edge in edges if self._is_waived(edge) or self._is_waived(join)]:
-                violation = self._violation(tangles, join, named, Status.KNOWN)
+                is_proven = extent is self.comparison.after.proven
+                status = Status.of(self.baseline.novelty(join)) if is_proven else Status.KNOWN
+                violation = self._violation(tangles, join, named, status)
                 waived[join] = replace(violation, aliases=(join, *named))
                 cut.update(named)
         if not cut:

@@ -31,6 +31,8 @@ class Finding(Struct, frozen=True):
     configurations: tuple[str, ...] = ()  # those, of the declared ones, in which it holds
     is_turned_on: bool = False  # the baseline has its lines, and they were not all active there
     fix: str = ""  # what to do about it
+    has_line: bool = False  # if not, `line` is 1 for want of another
+    is_excused: bool = False  # it would fail the check but for its waiver
 
     @property
     def waiver_text(self) -> str:
@@ -50,6 +52,10 @@ class CheckResult(Struct):
     @property
     def errors(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == "error"]
+
+    @property
+    def excused(self) -> list[Finding]:
+        return [finding for finding in self.accepted if finding.is_excused]
 
     @property
     def passed(self) -> bool:

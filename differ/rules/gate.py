@@ -34,6 +34,7 @@ class Ruling(NamedTuple):
     rule: Rule
     judged: Judged
     severity: Severity
+    is_excused: bool  # it would be an error but for its waiver
 
 
 class GateOutcome(NamedTuple):
@@ -55,7 +56,12 @@ def run_gate(platforms: Platforms, policy: Policy, today: date) -> GateOutcome:
     _refuse_unsound(context, policy)
     platforms.witnesses.forget_doubts()  # of the diff's own questions, which no rule may ask
     rulings = [
-        Ruling(rule, judged, _severity(rule, judged, policy.strict))
+        Ruling(
+            rule,
+            judged,
+            _severity(rule, judged, policy.strict),
+            _is_excused(rule, judged, policy.strict),
+        )
         for rule in policy.rules
         for judged in RuleRun(rule, platforms, context_of).violations()
     ]
@@ -67,6 +73,11 @@ def run_gate(platforms: Platforms, policy: Policy, today: date) -> GateOutcome:
 def _severity(rule: Rule, judged: Judged, is_strict: bool) -> Severity:
     is_open = judged.violation.status is Status.UNDECIDED
     return "warning" if is_open and not is_strict else rule.severity
+
+
+def _is_excused(rule: Rule, judged: Judged, is_strict: bool) -> bool:
+    failing = (Status.NEW, Status.UNDECIDED) if is_strict else (Status.NEW,)
+    return rule.severity == "error" and judged.violation.unwaived in failing
 
 
 def _refuse_unsound(context: Context, policy: Policy) -> None:

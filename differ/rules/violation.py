@@ -52,6 +52,7 @@ class Violation(Struct, frozen=True):
     aliases: tuple[tuple[str, str], ...] = ()  # other pairs, any of which names all of it
     doubt: Doubt | None = None  # why it is undecided, if one reason can be given
     joining: tuple[Edge, ...] = ()  # the edges behind a chain that is of components
+    unwaived: Status | None = None  # what it would be without its waiver
 
     @property
     def edges(self) -> tuple[Edge, ...]:

@@ -56,7 +56,7 @@ class Waivers:
         self._used.update(naming)
         waiver = max(naming, key=lambda waiver: waiver.expires or date.max)
         if self._holds(waiver):
-            return replace(violation, status=Status.WAIVED), waiver
+            return replace(violation, status=Status.WAIVED, unwaived=violation.status), waiver
         if violation.status is Status.UNDECIDED:
             return violation, waiver
         return replace(violation, status=Status.EXPIRED), waiver

@@ -417,7 +417,7 @@ def test_a_header_that_the_new_side_cannot_place_is_undecided():
             ACYCLIC,
             "a: b; b: a; c:",
             "a: b; b: a c; c: b",
-            "b includes c, closing a cycle of 2 files in a tangle of 3",
+            "b includes c, closing a cycle of 2 files, among 3 that all reach each other",
         ),
         (
             COMPONENTS,
@@ -425,7 +425,12 @@ def test_a_header_that_the_new_side_cannot_place_is_undecided():
             "p/a: q/b; q/b: p/c",
             "q/b includes p/c, closing a cycle of 2 components",
         ),
-        (PATHS, "inc/a.h:", "b.c:", "inc/a.h left the docs, so users who include it may break"),
+        (
+            PATHS,
+            "inc/a.h:",
+            "b.c:",
+            "inc/a.h is gone from the docs, so users who include it may break",
+        ),
         (
             PATHS,
             "u.c: inc/a.h",
