@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from typing import Literal, NamedTuple
 
 from differ.analysis.diff import Diff
 from differ.model.globs import Globs
+from differ.model.graph import Graph
 from differ.model.side import EdgeSet, Side
 from differ.paths import folder, is_external
 
@@ -17,12 +19,21 @@ class Components:
 
     def __init__(self, named: Mapping[str, Sequence[str]]) -> None:
         self._named = {name: Globs(patterns) for name, patterns in named.items()}
+        self._unplaced: set[str] = set()
         self._answers: dict[str, str | None] = {}
+
+    def among(self, *graphs: Graph) -> "Components":
+        """Returns them without the folders of the files whose whole path no graph gives."""
+        files = [(path, file.ending) for graph in graphs for path, file in graph.files.items()]
+        placed = {path for path, is_ending in files if not is_ending}
+        known = copy(self)
+        known._unplaced, known._answers = {path for path, _ in files} - placed, {}
+        return known
 
     def of(self, node: str) -> str | None:
         """Returns a node's component. An external has none, unless a glob names it."""
         if node not in self._answers:
-            default = None if is_external(node) else folder(node) or "./"
+            default = None if is_external(node) or node in self._unplaced else folder(node) or "./"
             matches = (name for name, globs in self._named.items() if node in globs)
             self._answers[node] = next(matches, default)
         return self._answers[node]

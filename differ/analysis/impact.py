@@ -37,7 +37,7 @@ class Impact:
     def __init__(self, diff: Diff, notes: Notes, components: Components) -> None:
         self.diff = diff
         self.notes = notes
-        self.components = components
+        self.components = components.among(diff.old, diff.new)
         self._savings: dict[Comparison, Savings] = {}
 
     @cached_property

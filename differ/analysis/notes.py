@@ -19,8 +19,9 @@ from differ.analysis.spelling import Conventions
 from differ.compare.comparison import Comparison
 from differ.model.answers import Doubt
 from differ.model.graph import UNUSABLE, unshadowed
+from differ.model.layout import is_for_developers
 from differ.notices import Notice
-from differ.paths import Edge
+from differ.paths import Edge, is_header
 
 if TYPE_CHECKING:
     from differ.analysis.standalone import Failure
@@ -102,9 +103,16 @@ class Notes(Interface):
         return Shifts(self.platforms, "new", partial(self.gains, counted))
 
     def is_public(self, node: str) -> bool:
+        if not self.public and is_for_developers(node) and self._has_library:
+            return False
         return (
             super().is_public(node) and self.diff.shows(node, node) and node not in self._unusable
         )
+
+    @cached_property
+    def _has_library(self) -> bool:
+        """Whether some header is no test's or the like. Else that folder is the library."""
+        return any(is_header(path) and not is_for_developers(path) for path in self.diff.new.files)
 
     def advised(self, node: str) -> str | None:
         return None if self.names and node in self.names.parts else super().advised(node)

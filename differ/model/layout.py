@@ -15,6 +15,7 @@ _BESIDE_THE_LIBRARY = frozenset(
     """test tests unittest unittests unit_tests testsuite example examples sample samples demo
     demos bench benchmark benchmarks doc docs tools fuzz fuzzing fuzzers build extras""".split()
 )
+_FOR_DEVELOPERS = _BESIDE_THE_LIBRARY - {"doc", "docs", "tools", "build", "extras"}
 _GENERATED = frozenset("config version export exports".split())
 GENERIC_FOLDERS = frozenset("src source sources include includes inc public headers".split())
 
@@ -52,6 +53,11 @@ def is_vendored(path: str) -> bool:
 def outside_folder(path: str) -> str | None:
     """Returns the folder, such as `tests/` or `src/vendor/`, that is no part of the library."""
     return _outside_folder(folder(path))
+
+
+def is_for_developers(path: str) -> bool:
+    """Tells whether a file is among a project's tests, examples or benchmarks."""
+    return basename((outside_folder(path) or "/")[:-1]).lower() in _FOR_DEVELOPERS
 
 
 @lru_cache(16_384)
