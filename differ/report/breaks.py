@@ -26,7 +26,6 @@ from differ.report.outline import (
     Tone,
     first,
     first_few,
-    listing,
     via_outline,
 )
 from differ.report.titles import subject_of
@@ -48,7 +47,7 @@ _DOUBTS = {
     Uncertainty.NO_LISTING: "The docs have no listing, and may not show all that is declared.",
     Uncertainty.GENERAL: "The general template may do.",
     Uncertainty.DEPENDENT: "It breaks where this template is instantiated.",
-    Uncertainty.UNLISTED: "The header may only have left the docs.",
+    Uncertainty.UNLISTED: "The docs lack the header, but the library may still have it.",
     Uncertainty.TYPES: "It depends on types that differ does not work out.",
     Uncertainty.BASE: "A base class that differ could not read may have it.",
     Uncertainty.BRANCH: "The code may compile either way.",
@@ -95,9 +94,9 @@ def _files(findings: list[Break], result: Breaks, options: ReportOptions) -> lis
     def of_file(own: list[Break]) -> Item:
         units = sorted({unit for each in own for unit in each.units})
         is_alone = units == [own[0].file]
-        through = [] if is_alone else [", included by ", *listing(units, 2, options)]
+        through = [] if is_alone else [", included by ", *first_few(units, 2)]
         if others := sorted({unit for each in own for unit in each.may_units}.difference(units)):
-            through += ["; it may also break ", *listing(others, 2, options)]
+            through += ["; it may also break ", *first_few(others, 2)]
         if way_in := own[0].included_at:
             through += [
                 Quiet(" (another package's header, reached from "),
@@ -323,7 +322,8 @@ def _annotation(finding: Break, result: Breaks) -> Annotation:
 def _render_html(result: Breaks, options: ReportOptions) -> str:
     from differ.report.formats.html.pages import page_with_patch
 
-    return page_with_patch(outline(result, options.for_page()), patch.render(result, options))
+    offered = patch.for_any_folder(result) if result.findings else None
+    return page_with_patch(outline(result, options.for_page()), options, offered)
 
 
 BREAKS_FORMATS: FormatTable[Breaks] = {

@@ -19,7 +19,7 @@ from differ.report.outline import (
     Tally,
     chain,
     first,
-    listing,
+    first_few,
 )
 from differ.report.phrases import condition, departed
 from differ.wording import count
@@ -56,7 +56,7 @@ class ChangeTree:
         files = self.diff.files
         public = sum(map(self.impact.notes.is_public, self.edited))
         rows = [
-            (self.left, departed(self.diff.new), _by_top_folder(files.removed)),
+            (self.left, departed(self.diff), _by_top_folder(files.removed)),
             (self.came, "new", _by_top_folder(files.added)),
             (self.edited, "edited" + f" ({public:,} public)" * bool(self.impact.notes.public), []),
         ]
@@ -80,7 +80,7 @@ class ChangeTree:
         def show(group: list[Move]) -> Item:
             old, new, forwarder = group[0]
             if len(group) > 1:
-                names = listing([Basename(move.old) for move in group], 3, self.options)
+                names = first_few([Basename(move.old) for move in group], 3)
                 parts = [
                     Code(folder(old) or "./"),
                     " => ",
@@ -116,7 +116,7 @@ class ChangeTree:
 
         def repeat(key: _Kind) -> Item:
             verb = "now include" if key[0] == "+" else "no longer include"
-            files = Item(listing(repeated[key], 2, self.options))
+            files = Item(first_few(repeated[key], 2))
             said = [f"{len(repeated[key]):,} files {verb} ", Node(key[1])]
             return Item([*said, *condition(key[2] or None)], key[0], [files])
 
@@ -194,7 +194,7 @@ class ChangeTree:
         def folded(group: list[str]) -> Item:
             if len(group) == 1:
                 return Item([Node(group[0])], sign)
-            names = listing(list(map(Basename, group)), 2, self.options)
+            names = first_few(list(map(Basename, group)), 2)
             return Item([Code(folder(group[0]) or "./"), f" {len(group):,} files: ", *names], sign)
 
         if self.is_unfolded:

@@ -46,7 +46,7 @@ def outline(result: CheckResult, options: ReportOptions) -> Outline:
     diff = result.diff
     sections = rule_sections(result, options)
     footer = _rules_run(result)
-    accepted = Counter(finding.status for finding in result.accepted)
+    accepted = Counter(finding.status for finding in _not_excused(result))
     has_room = options.everything or options.is_page
     if accepted and not has_room:
         said = " and ".join(f"{number:,} {status}" for status, number in sorted(accepted.items()))
@@ -74,8 +74,12 @@ def outline(result: CheckResult, options: ReportOptions) -> Outline:
         result.warnings,
         sections,
         footer,
-        "\n\n".join(dict.fromkeys(finding.waiver_text for finding in shown)),
+        list(dict.fromkeys(finding.waiver_text for finding in shown)),
     )
+
+
+def _not_excused(result: CheckResult) -> list[Finding]:
+    return [finding for finding in result.accepted if not finding.is_excused]
 
 
 def _rules_run(result: CheckResult) -> list[Item]:
@@ -101,6 +105,10 @@ def verdict(result: CheckResult) -> tuple[str, Tone]:
         return "NOT JUDGED: no rule ran", "caution"
     if any(map(notices.empty_public.matches, result.warnings)):
         return f"PASSED, but no header is public: {said}", "caution"
+    if excused := result.excused:
+        waivers = count(len({finding.waiver for finding in excused}), "waiver")
+        said = ", ".join([f"{count(len(excused), 'new error')} waived", *tallies])
+        return f"PASSED only by {waivers}: {said}", "caution"
     return f"PASSED: {said}", "caution" if warnings else "good"
 
 
@@ -121,10 +129,11 @@ def rule_sections(result: CheckResult, options: ReportOptions) -> list[Section]:
         )
 
     warnings = [finding for finding in result.findings if finding.severity == "warning"]
-    accepted = result.accepted if options.everything or options.is_page else []
+    accepted = _not_excused(result) if options.everything or options.is_page else []
     groups: list[tuple[list[Finding], str, Tone]] = [
         (result.errors, "Error", "danger"),
         (warnings, "Warning", "caution"),
+        (result.excused, "Waived error", "caution"),
         (accepted, "Known or waived", "plain"),
     ]
     return [section(rule, *group) for group in groups for rule in result.rules]
@@ -132,7 +141,7 @@ def rule_sections(result: CheckResult, options: ReportOptions) -> list[Section]:
 
 def _finding(finding: Finding) -> Item:
     parts = sentence(finding)
-    if finding.line > 1:
+    if finding.has_line:
         parts.append(Quiet(f"  ({finding.path}:{finding.line})"))
     children = [Item(chain(finding.chain))] if len(finding.chain) > 2 else []
     children += [Item([Quiet(finding.fix)])] if finding.status.is_active else []

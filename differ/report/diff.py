@@ -17,7 +17,7 @@ from differ.paths import Edge, is_external
 from differ.report import notes as public
 from differ.report.change_tree import ChangeTree, cost_words, lines_words
 from differ.report.diff_json import render as render_json
-from differ.report.findings import FIXES
+from differ.report.findings import FIXES, fix_for
 from differ.report.formats import csv, dot, markdown, mermaid, svg, text
 from differ.report.marks import filter_note
 from differ.report.options import ReportOptions
@@ -35,7 +35,7 @@ from differ.report.outline import (
     Tone,
     chain,
     first,
-    listing,
+    first_few,
     via_outline,
 )
 from differ.report.phrases import (
@@ -44,6 +44,8 @@ from differ.report.phrases import (
     configurations_line,
     coverage_of,
     departed,
+    has_units,
+    nameless_words,
     origin_of,
     unseen_lines,
     where,
@@ -61,6 +63,7 @@ def outline(impact: Impact, options: ReportOptions) -> Outline:
     breakage = [public.gone_section(notes, options, 5), public.dangling_section(notes, options, 3)]
     cycles = _cycles(diff, options)
     is_brief = not options.is_page
+    edits, dependencies = [changes.moves(), *changes.edits()], _dependencies(impact, options)
     sections = [
         *([*breakage, cycles] if is_breaking(impact) else [cycles, *breakage]),
         public.losses_section(notes, options, 2, is_brief),
@@ -76,18 +79,16 @@ def outline(impact: Impact, options: ReportOptions) -> Outline:
                 lambda e: Item([*chain(e), *condition(diff.condition_of(e, "new"))], "+"),
             ),
             tone="caution",
-            remedy=FIXES[PrivateInclude],
+            remedy=fix_for(PrivateInclude, has_units(diff.new)),
         ),
         changes.summary(),
         _heavier(impact, changes, options),
         _weight(impact, options),
-        _dependencies(impact, options),
-        changes.moves(),
-        *changes.edits(),
+        *([*edits, dependencies] if changes.is_small else [dependencies, *edits]),
         changed_conditions(diff, options),
         Section("Headers without a name", first(diff.nameless, 10, options, _nameless)),
         changes.files("New files", "+", diff.files.added),
-        changes.files(f"Files that {departed(diff.new)}", "-", diff.files.removed),
+        changes.files(f"Files that are {departed(diff)}", "-", diff.files.removed),
         Section(
             "Retargeted",
             first(diff.edges.retargeted, 5, options, _retarget),
@@ -172,7 +173,7 @@ def counts(diff: Diff) -> list[str]:
     lines = [f"{said}."]
     kinds: dict[str, Sized] = {
         "new": files.added,
-        departed(diff.new): files.removed,
+        departed(diff): files.removed,
         "moved": files.moved,
     }
     if listed := [f"{len(paths):,} {what}" for what, paths in kinds.items() if paths]:
@@ -198,7 +199,7 @@ def _all_clear(impact: Impact) -> list[str]:
 
 def _needy_headers(notes: Notes, options: ReportOptions) -> Section:
     def show(header: NewHeader) -> Item:
-        return Item([Node(header.file), " needs ", *listing(header.needs, 3, options)], "+")
+        return Item([Node(header.file), " needs ", *first_few(header.needs, 3)], "+")
 
     needy = [header for header in Advice(notes).new_headers if header.needs]
     return Section(
@@ -230,7 +231,7 @@ def _cycles(diff: Diff, options: ReportOptions) -> Section:
             cycles.gone,
             3,
             options,
-            lambda members: Item(["resolved: ", *listing(members, 4, options)], "-"),
+            lambda members: Item(["resolved: ", *first_few(members, 4)], "-"),
         ),
     ]
     if cycles.new or cycles.grown:
@@ -249,7 +250,7 @@ def _heavier(impact: Impact, changes: ChangeTree, options: ReportOptions) -> Sec
     def show(edge: Edge) -> Item:
         cost = costs[edge]
         others = sorted(set(cost.headers) - {edge.target}, key=lambda n: (not is_external(n), n))
-        brings = [Quiet("; brings "), *listing(others, 1, options)] if others else []
+        brings = [Quiet("; brings "), *first_few(others, 1)] if others else []
         reach = f"  {cost_words(cost)}"
         if notes.public and (public := sum(map(notes.is_public, cost.files))):
             reach += f", {public:,} public"
@@ -307,10 +308,7 @@ def _retarget(line: Retarget) -> Item:
 
 
 def _nameless(change: NamelessChange) -> Item:
-    more = "more" if change.change > 0 else "fewer"
-    headers = count(abs(change.change), f"{more} header")
-    said = f" includes {'' if change.is_exact else 'at least '}{headers} that the maps do not name"
-    return Item([Node(change.file), said], "+" if change.change > 0 else "-")
+    return Item([Node(change.file), nameless_words(change)], "+" if change.change > 0 else "-")
 
 
 def _reach(change: ReachChange, options: ReportOptions) -> Item:

@@ -16,7 +16,7 @@ from differ.report.outline import (
     Quiet,
     Section,
     first,
-    listing,
+    first_few,
     via_outline,
 )
 from differ.report.phrases import condition, coverage_of, origin_of, search_path_of
@@ -101,7 +101,7 @@ def _overview(graph: Graph, includers: Counter[str], options: ReportOptions) -> 
         Section("Most included externals", most_included(True)),
         Section(
             "Cycles",
-            first(cycles, 5, options, lambda c: Item(listing(c, 4, options), "!")),
+            first(cycles, 5, options, lambda c: Item(first_few(c, 4), "!")),
             tone="caution",
         ),
     ]

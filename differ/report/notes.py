@@ -2,7 +2,6 @@
 
 from msgspec.structs import replace
 
-from differ.analysis.advice import Advice
 from differ.analysis.components import Components
 from differ.analysis.dangling import Dangling
 from differ.analysis.impact import Impact
@@ -12,7 +11,7 @@ from differ.analysis.reach_gap import Cause, narrowed
 from differ.analysis.shifts import Circumstances, Shifts
 from differ.paths import folder
 from differ.report import release_notes
-from differ.report.findings import FIXES
+from differ.report.findings import FIXES, fix_for
 from differ.report.formats import markdown, text
 from differ.report.notes_json import render as render_json
 from differ.report.options import ReportOptions
@@ -28,7 +27,7 @@ from differ.report.outline import (
     Tone,
     chain,
     first,
-    listing,
+    first_few,
     via_outline,
 )
 from differ.report.phrases import (
@@ -36,6 +35,7 @@ from differ.report.phrases import (
     condition,
     configurations_line,
     departed,
+    has_units,
     unless,
     unseen_lines,
     where,
@@ -46,6 +46,8 @@ from differ.rules.no_dangling_includes import DanglingInclude
 from differ.rules.no_new_externals import GainedExternals
 from differ.rules.violation import UnseenIncludes
 from differ.wording import count
+
+_USERS = "For users"
 
 
 def outline(notes: Notes, options: ReportOptions) -> Outline:
@@ -59,15 +61,11 @@ def outline(notes: Notes, options: ReportOptions) -> Outline:
     if notes.names and notes.names.are_harmful and not public_verdict(notes):
         harm = "stop providing names" if notes.names.headers else "need more than they did"
         verdict, tone = f"MAY BREAK: public headers {harm}", "caution"
-    advice = Advice(notes)
     others = narrowed(notes.newly_exposed, lambda node: not notes.externals.is_third_party(node))
-    sections = [
+    for_maintainer = [
         gone_section(notes, options, 40),
         dangling_section(notes, options, 20),
-        release_notes.advice_section(advice, "For users"),
-        release_notes.new_headers_section(advice),
         release_notes.lost_names_section(notes, options),
-        Section("New requirements", release_notes.alone_items(notes, options), tone="caution"),
         release_notes.harmless_section(notes, options),
         losses_section(notes, options, 40),
         conditional_losses_section(notes, options, 40),
@@ -87,6 +85,10 @@ def outline(notes: Notes, options: ReportOptions) -> Outline:
             "; ".join(notes.doubts),
             remedy=FIXES[UnseenIncludes],
         ),
+    ]
+    sections = [
+        *(replace(each, audience=_USERS) for each in release_notes.sections(notes, options)),
+        *(replace(each, audience="For the maintainer") for each in for_maintainer),
     ]
     return Outline(
         subject_of(diff.old, diff.new),
@@ -116,14 +118,15 @@ def public_verdict(notes: Notes) -> tuple[str, Tone] | None:
         return "NOT JUDGED: no header is public", "caution"
     if gone := len(notes.gone):
         kind = "public include path" if notes.public else "header path"
-        said = f"{count(gone, kind)} {'is' if gone == 1 else 'are'} gone"
+        fate = "gone" if all(each.moved_to for each in notes.gone) else departed(notes.diff)
+        said = f"{count(gone, kind)} {'is' if gone == 1 else 'are'} {fate}"
         return (
             (f"BREAKING: {said}", "danger") if notes.public else (f"MAY BREAK: {said}", "caution")
         )
     if any(line.is_proven for line in notes.dangling):
         return "BREAKING: an #include names a file that is gone", "danger"
     if notes.dangling:
-        return "MAY BREAK: an #include names a file that left the docs", "caution"
+        return "MAY BREAK: an #include names a file that is gone from the docs", "caution"
     if notes.may_break:
         headers = {file for cause in notes.may_break for file in cause.files}
         provide = "provides" if len(headers) == 1 else "provide"
@@ -134,12 +137,18 @@ def public_verdict(notes: Notes) -> tuple[str, Tone] | None:
 
 
 def _scope(notes: Notes) -> str:
-    before, after = (len(notes.headers(graph)) for graph in (notes.diff.old, notes.diff.new))
-    public = ", ".join(notes.public.patterns) or "every header, as source.public is not set"
+    diff = notes.diff
+    before, after = (set(notes.headers(graph)) for graph in (diff.old, diff.new))
+    public = (
+        ", ".join(notes.public.patterns) or "the library's headers, as source.public is not set"
+    )
     if notes.is_standard:
         public = "the standard headers"
-    new = sum(map(notes.is_public, notes.diff.files.added))
-    return f"public = {public}; {before:,} -> {count(after, 'header')}, {new:,} new"
+    came, went = after - before, before - after
+    moved = sum(move.old in went and move.new in came for move in diff.comparison.moves)
+    changes = {"new": len(came) - moved, "gone": len(went) - moved, "moved": moved}
+    said = "".join(f", {number:,} {what}" for what, number in changes.items() if number)
+    return f"public = {public}; {len(before):,} -> {count(len(after), 'header')}{said}"
 
 
 def gone_section(notes: Notes, options: ReportOptions, limit: int) -> Section:
@@ -158,14 +167,14 @@ def gone_section(notes: Notes, options: ReportOptions, limit: int) -> Section:
             )
             return Item([Node(path), " moved, with NO forwarding header"], "!", [Item(advice)])
         if len(group) == 1:
-            return Item([Node(path), Quiet(f" {departed(notes.diff.new)}")], "-")
+            return Item([Node(path), Quiet(f" is {departed(notes.diff)}")], "-")
         if options.everything:
             return Item(
                 [Code(folder(path)), " whole folder"],
                 "-",
                 [Item([Node(g.file)], "-") for g in group],
             )
-        names = listing([Basename(gone.file) for gone in group], 4, options)
+        names = first_few([Basename(gone.file) for gone in group], 4)
         return Item([Code(folder(path)), " whole folder: ", *names], "-")
 
     items = first(list(groups.values()), limit, options, show)
@@ -199,7 +208,7 @@ def _losses(
                 if cause.targets == [cause.edge.target]
                 else ["up to ", count(len(cause.targets), "header")]
             )
-            children = [Item([*listing(list(cause.files), 2, options), lose, *what])]
+            children = [Item([*first_few(list(cause.files), 2), lose, *what])]
         else:
             children = first(_groups(cause, notes), 3, options, lambda g: _loss(*g, options))
         if not brief:
@@ -248,20 +257,20 @@ def _loss(
 ) -> Item:
     verb = " no longer provides " if len(files) == 1 else " no longer provide "
     ranked = sorted(targets, key=lambda target: ("/" in target, target))
-    return Item(
-        [*listing(files, 6, options), verb, *listing(ranked, 6, options), *_circumstances(found)]
-    )
+    return Item([*first_few(files, 6), verb, *first_few(ranked, 6), *_circumstances(found)])
 
 
 def dangling_section(notes: Notes, options: ReportOptions, limit: int) -> Section:
     def show(line: Dangling) -> Item:
         fate = [", which moved to ", Node(line.moved_to)] if line.moved_to else []
-        doubt = [] if line.is_proven else [Quiet("  (it may only have left the docs)")]
+        doubt = [] if line.is_proven else [Quiet("  (the sources may still have it)")]
         said = [Node(line.source), " includes ", Node(line.file), *fate, *doubt]
         return Item(said, "!" if line.is_proven else "?")
 
     items = first(notes.dangling, limit, options, show)
-    fate = "are gone" if all(line.is_proven for line in notes.dangling) else "left the docs"
+    fate = (
+        "are gone" if all(line.is_proven for line in notes.dangling) else "are gone from the docs"
+    )
     return Section(
         f"Includes of files that {fate}", items, tone="danger", remedy=FIXES[DanglingInclude]
     )
@@ -279,7 +288,7 @@ def third_party_section(notes: Notes, options: ReportOptions, limit: int) -> Sec
         items,
         "users need them to compile",
         "caution",
-        remedy=FIXES[GainedExternals],
+        remedy=fix_for(GainedExternals, has_units(notes.diff.new)),
     )
 
 
@@ -291,36 +300,34 @@ def _exposure(cause: Cause, gains: Shifts, options: ReportOptions) -> Item:
         return Item([*said, *where(when, configurations)], "+")
     files = list(cause.files)
     verb = " gains " if len(files) == 1 else " gain "
-    gained = [*listing(files, 2, options), verb, *listing(cause.targets, 3, options)]
+    gained = [*first_few(files, 2), verb, *first_few(cause.targets, 3)]
     return Item(said, "+", [Item([*gained, *where(when, configurations)])])
 
 
-def _for_users(notes: Notes, options: ReportOptions) -> Outline:
-    """Returns the notes to publish. With everything, the maintainer's view follows them."""
+def _for_markdown(notes: Notes, options: ReportOptions) -> Outline:
+    """Returns the part for users, which is fit to publish. With everything, the rest follows."""
     published = release_notes.outline(notes, options)
     if not options.everything:
         return published
-    own = outline(notes, options)
-    shown = [section.items for section in published.sections]
-    sections = [section for section in own.sections if section.items not in shown]
-    return replace(
-        published,
-        warnings=own.warnings,
-        sections=[*published.sections, *sections],
-        footer=own.footer,
-    )
+    whole = outline(notes, options)
+    rest = [section for section in whole.sections if section.audience != _USERS]
+    sections = [*published.sections, *rest]
+    return replace(published, warnings=whole.warnings, sections=sections, footer=whole.footer)
 
 
 def _render_html(notes: Notes, options: ReportOptions) -> str:
     from differ.report.formats.html.pages import page
 
     impact = Impact(notes.diff, notes, Components(options.components))
-    return page(outline(notes, options.for_page()), impact, options, losses=40)
+    whole = outline(notes, options.for_page())
+    has_any = any(section.items and section.audience == _USERS for section in whole.sections)
+    published = via_outline(release_notes.outline, markdown.render)(notes, options)
+    return page(whole, impact, options, losses=40, markdown=published if has_any else None)
 
 
 NOTES_FORMATS: FormatTable[Notes] = {
     "text": via_outline(outline, text.render),
     "json": render_json,
-    "markdown": via_outline(_for_users, markdown.render),
+    "markdown": via_outline(_for_markdown, markdown.render),
     "html": _render_html,
 }

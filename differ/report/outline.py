@@ -1,9 +1,11 @@
 """A report as sections of items, before it has a format."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, Self, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from differ.notices import Notice
 from differ.paths import basename
@@ -12,6 +14,7 @@ from differ.report.options import ReportOptions
 # What one fold holds. Losses can grow with the square of the files, and a page must still open.
 _MOST_FOLDED_ITEMS = 1_000
 _MOST_FOLDED_NAMES = 200
+_COMMAND = re.compile(r"`((?:differ |git |--)[^`]*)`")
 Thing = TypeVar("Thing")
 Tone = Literal["danger", "caution", "good", "plain"]
 Sign = Literal["", "+", "-", "!", "~", "?"]
@@ -50,11 +53,12 @@ class Quiet(str):
 class Fold(str):
     """Words that stand for parts which are left out. A page opens them in place."""
 
-    parts: Sequence[str]
+    parts: Sequence[str]  # as many as a page holds
+    nodes: Sequence[str]  # all that it stands for, if it ends a list
 
-    def __new__(cls, words: str, parts: Sequence[str]) -> Self:
+    def __new__(cls, words: str, parts: Sequence[str], nodes: Sequence[str] = ()) -> Self:
         fold = super().__new__(cls, words)
-        fold.parts = parts
+        fold.parts, fold.nodes = parts, nodes
         return fold
 
 
@@ -78,7 +82,8 @@ class Section(Struct):
     tone: Tone = "plain"
     tally: Tally | None = None
     label: str = ""  # for a link to it, if the title does not tell it from the others
-    remedy: str = ""  # what to do, which only a page has the room to say
+    remedy: str = ""  # what to do, for which a folded report in text has no room
+    audience: str = ""  # a heading above all the sections that have it
 
 
 class Outline(Struct):
@@ -89,7 +94,7 @@ class Outline(Struct):
     warnings: Sequence[Notice] = ()
     sections: list[Section] = []  # those without items are not shown
     footer: list[Item] = []
-    snippet: str = ""  # lines to paste, which come last and are never wrapped
+    snippets: Sequence[str] = ()  # lines to paste, which come last and are never wrapped
 
 
 def first(
@@ -108,11 +113,6 @@ def first(
     return [*map(show, things[:limit]), rest]
 
 
-def listing(nodes: Sequence[str], limit: int, options: ReportOptions) -> list[str]:
-    """Returns the first few nodes between commas, or all if everything is asked for."""
-    return joined(nodes, ", ") if options.everything else first_few(nodes, limit)
-
-
 def first_few(nodes: Sequence[str], limit: int) -> list[str]:
     """Returns the first few nodes between commas, and how many more there are."""
     if len(nodes) <= limit + 1:
@@ -120,7 +120,8 @@ def first_few(nodes: Sequence[str], limit: int) -> list[str]:
     end = limit + _MOST_FOLDED_NAMES
     beyond = [" ", _beyond_a_page(len(nodes) - end)] if len(nodes) > end else []
     folded = [", ", *joined(nodes[limit:end], ", "), *beyond]
-    return [*joined(nodes[:limit], ", "), Fold(f" and {len(nodes) - limit:,} more", folded)]
+    rest = Fold(f" and {len(nodes) - limit:,} more", folded, nodes[limit:])
+    return [*joined(nodes[:limit], ", "), rest]
 
 
 def _beyond_a_page(number: int) -> Quiet:
@@ -136,8 +137,48 @@ def joined(nodes: Sequence[str], separator: str) -> list[str]:
     return [part for node in marked for part in (separator, node)][1:]
 
 
+def with_audiences(sections: Sequence[Section]) -> Iterator[tuple[Section, str]]:
+    """Yields each section that has items, with its audience if it is the first for that."""
+    last = ""
+    for section in sections:
+        if section.items:
+            yield section, section.audience if section.audience != last else ""
+            last = section.audience
+
+
+def with_commands(message: str) -> list[str]:
+    """Marks as code the commands that a message has in backticks. Any other is a user's text."""
+    pieces = _COMMAND.split(message)
+    return [Code(piece) if n % 2 else piece for n, piece in enumerate(pieces)]
+
+
+def as_asked(outline: Outline, options: ReportOptions) -> Outline:
+    """Returns the outline with every fold lifted, if everything is asked for."""
+    if not options.everything:
+        return outline
+    sections = [replace(each, items=_unfolded(each.items)) for each in outline.sections]
+    for section in sections:
+        if section.items and section.remedy and not options.is_page:
+            section.items.append(Item([Quiet(f"What to do: {section.remedy}")]))
+    return replace(outline, sections=sections, footer=_unfolded(outline.footer))
+
+
+def _unfolded(items: Sequence[Item]) -> list[Item]:
+    return [replace(i, parts=[*_lifted(i.parts)], children=_unfolded(i.children)) for i in items]
+
+
+def _lifted(parts: Sequence[str]) -> Iterator[str]:
+    for part in parts:
+        if not isinstance(part, Fold):
+            yield part
+        elif part.nodes:
+            yield from (", ", *joined(part.nodes, ", "))
+        else:
+            yield from _lifted(part.parts)
+
+
 def via_outline(
     outline: Callable[[Result, ReportOptions], Outline], render: Renderer[Outline]
 ) -> Renderer[Result]:
     """Returns a renderer that makes the result's outline, and then renders that."""
-    return lambda result, options: render(outline(result, options), options)
+    return lambda result, options: render(as_asked(outline(result, options), options), options)

@@ -22,7 +22,6 @@ from differ.report.outline import (
     first,
     first_few,
     joined,
-    listing,
 )
 from differ.report.phrases import SOMETIMES, standard_named, unless, where
 from differ.report.titles import OUTPUT_FOLDERS, VERSION, release_of
@@ -36,17 +35,22 @@ _MOST_CONDITIONS = 2  # under which one header is said to be lost
 
 
 def outline(notes: Notes, options: ReportOptions) -> Outline:
-    advice = Advice(notes)
     warnings = [warning for warning in notes.warnings if warning.is_grave]
-    sections = [
-        Section("Headers that are gone or renamed", _gone(notes)),
-        advice_section(advice, "Headers to include yourself, if you use them"),
+    own = sections(notes, options)
+    is_clear = not warnings and not any(section.items for section in own)
+    return Outline("", _title(notes), "plain", _all_clear(notes) * is_clear, warnings, own)
+
+
+def sections(notes: Notes, options: ReportOptions) -> list[Section]:
+    advice = Advice(notes)
+    requirements = [*_alone_items(notes, options), *_requirements(advice)]
+    return [
+        Section("Headers that are gone or renamed", _gone(notes), tone="danger"),
+        _advice_section(advice),
         _names_beyond(advice, notes, options),
-        Section("New requirements", [*alone_items(notes, options), *_requirements(advice)]),
-        new_headers_section(advice),
+        Section("New requirements", requirements, tone="caution"),
+        _new_headers_section(advice),
     ]
-    is_clear = not warnings and not any(section.items for section in sections)
-    return Outline("", _title(notes), "plain", _all_clear(notes) * is_clear, warnings, sections)
 
 
 def _all_clear(notes: Notes) -> list[str]:
@@ -56,7 +60,7 @@ def _all_clear(notes: Notes) -> list[str]:
     return [said if notes.names else f"{said} What each declares was not compared."]
 
 
-def advice_section(advice: Advice, title: str) -> Section:
+def _advice_section(advice: Advice) -> Section:
     """Says each lost header once. Those that the same headers lost share a line."""
     rows = [*advice.lines, *advice.conditional_lines]
     items = [_advice(group, " no longer bring") for group in _grouped(rows)]
@@ -64,11 +68,10 @@ def advice_section(advice: Advice, title: str) -> Section:
     if quiet := advice.still_brought:
         said = Quiet("Today's libstdc++ and libc++ still bring these, but nothing promises it: ")
         items.append(Item([said, *joined(quiet, ", ")]))
-    remedy = "Put these lines in the release notes, or keep the includes."
-    return Section(title, items, tone="caution", remedy=remedy)
+    return Section("Headers to include yourself, if you use them", items, tone="caution")
 
 
-def new_headers_section(advice: Advice) -> Section:
+def _new_headers_section(advice: Advice) -> Section:
     by_needs: dict[tuple[tuple[str, ...], ...], list[str]] = {}
     for file, include, needs, always in advice.new_headers:
         sometimes = tuple(need for need in needs if need not in always)
@@ -114,7 +117,7 @@ def _advice(group: _Group, verb: str) -> Item:
     return Item([*_some(headers), f"{verb} ", *_all(includes), *circumstances, cure])
 
 
-def alone_items(notes: Notes, options: ReportOptions) -> list[Item]:
+def _alone_items(notes: Notes, options: ReportOptions) -> list[Item]:
     """Says what each header newly needs before it: a later standard, or another header."""
     alike: dict[tuple[str, ...], list[str]] = {}
     for path, standard in notes.names.standards if notes.names else ():
@@ -126,7 +129,7 @@ def alone_items(notes: Notes, options: ReportOptions) -> list[Item]:
     def show(group: tuple[tuple[str, ...], list[str]]) -> Item:
         needs, headers = group
         verb = " now needs " if len(headers) == 1 else " now need "
-        return Item([*listing(headers, _NAMED, options), verb, *needs])
+        return Item([*first_few(headers, _NAMED), verb, *needs])
 
     return first(list(alike.items()), 20, options, show)
 
@@ -221,7 +224,8 @@ def lost_names_section(notes: Notes, options: ReportOptions) -> Section:
             alike.setdefault(curable, []).append(loss)
     groups = sorted(alike.items(), key=lambda group: -len(group[1]))
     items = first(groups, 20, options, lambda group: _loss(*group, notes, options))
-    return _with_uncured(items, notes, options)
+    detail = f"with {notes.names.platform}" if notes.names else ""
+    return Section("Names that each header stops providing", items, detail, "caution")
 
 
 def _names_beyond(advice: Advice, notes: Notes, options: ReportOptions) -> Section:
@@ -281,7 +285,9 @@ def _loss(
     by_cure: dict[str, list[LostName]] = {}
     for name in names:
         by_cure.setdefault(name.add or "", []).append(name)
-    cures = sorted(by_cure, key=lambda add: (is_platform(add), -len(by_cure[add]), add))
+    # What the removed lines named comes before all that it only happened to bring.
+    named = {notes.spelling(cause.edge.target) for cause in notes.may_break}
+    cures = sorted(by_cure, key=lambda a: (a not in named, is_platform(a), -len(by_cure[a]), a))
     children = first(
         cures,
         5,
@@ -289,14 +295,14 @@ def _loss(
         lambda add: Item(["include ", Node(add), " for ", *_names(by_cure[add], 4, options)]),
     )
     if unread := sorted({header for each in losses for header in each.unread}):
-        children.append(Item([*listing(unread, 2, options), Quiet(" might still give some.")]))
+        children.append(Item([*first_few(unread, 2), Quiet(" might still give some.")]))
     headers = [notes.spelling(each.file) or each.file for each in losses]
     verb = " stops providing " if len(headers) == 1 else " stop providing "
     verb = " may stop providing " if unread else verb
     total = count(len(names), "name")
-    return Item([*listing(headers, 2, options), verb + total], children=children)
+    return Item([*first_few(headers, 2), verb + total], children=children)
 
 
 def _names(names: list[LostName], limit: int, options: ReportOptions) -> list[str]:
     written = [f"{each.name} (its definition)" if each.is_declared else each.name for each in names]
-    return listing(written, limit, options)
+    return first_few(written, limit)

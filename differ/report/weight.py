@@ -12,11 +12,11 @@ from differ.report.outline import (
     Quiet,
     Section,
     first,
-    listing,
+    first_few,
     via_outline,
 )
+from differ.report.weight_patch import patch_of, stuck_words
 from differ.report.weight_patch import render as render_patch
-from differ.report.weight_patch import stuck_words
 from differ.weight.result import Cut, Root, Weights
 from differ.wording import count
 
@@ -25,7 +25,7 @@ _REASONS = {
     "configuration": "it configures",
     "cycle": "it is part of a cycle",
     "definition": "it defines what is declared elsewhere",
-    "fragment": "it is a fragment, or no plain line above the code",
+    "fragment": "it is for a piece such as x.inl, or stands below code",
     "macro": "a macro above steers it",
     "operator": "it brings an operator or an overload",
     "own-header": "the unit's own header",
@@ -68,6 +68,7 @@ def outline(weights: Weights, options: ReportOptions) -> Outline:
         ),
     ]
     said = f"{count(len(weights.roots), 'root')} read {count(weights.total, unit[:-1])} in all."
+    said += " A root is a file that is compiled, and a cut takes one #include out."
     footer = [*_patch_remarks(weights, options), *_limits(weights, options)]
     return Outline(
         weights.graph.name, _verdict(weights), "plain", [said], weights.warnings, sections, footer
@@ -94,7 +95,7 @@ def usage(cut: Cut, options: ReportOptions) -> list[str]:
         return ["; unused"]
     if cut.uses and cut.reason != "own-header":
         forward = "; a forward declaration would do" * cut.is_forward
-        return ["; for ", *listing(cut.uses, 1, options), forward]
+        return ["; for ", *first_few(cut.uses, 1), forward]
     return [Quiet(f"; {_REASONS[cut.reason]}")] if cut.reason in _REASONS else []
 
 
@@ -127,9 +128,9 @@ def _limits(weights: Weights, options: ReportOptions) -> list[Item]:
     if weights.unit == "files":
         parts.append(Quiet("The input has no counts of lines, so all is in files. "))
     elif unweighed := weights.unweighed:
-        parts += [Quiet("Counted as no lines: "), *listing(unweighed, 2, options), Quiet(". ")]
+        parts += [Quiet("Counted as no lines: "), *first_few(unweighed, 2), Quiet(". ")]
     if open_edges := sum(len(file.possible) for file in weights.graph.files.values()):
-        parts.append(Quiet(f"Left out: {count(open_edges, 'undecided include')}. "))
+        parts.append(Quiet(f"Left out: {count(open_edges, 'include')} that may not be read. "))
         parts.append(Quiet("--configuration settles those under an #if. "))
     if weights.unused is None:
         parts.append(Quiet("Unused includes were not looked for."))
@@ -141,9 +142,9 @@ def _render_html(weights: Weights, options: ReportOptions) -> str:
     from differ.report.weight_picture import flames
 
     has_patch = weights.cleanup and weights.cleanup.originals
-    patch = render_patch(weights, options) if has_patch else ""
+    patch = patch_of(weights, options)._replace(left=[]) if has_patch else None
     said = {cut[:2]: "".join(usage(cut, options)).removeprefix("; ") for cut in weights.cuts}
-    return weight_page(outline(weights, options.for_page()), flames(weights, said), patch)
+    return weight_page(outline(weights, options.for_page()), options, flames(weights, said), patch)
 
 
 WEIGHT_FORMATS: FormatTable[Weights] = {

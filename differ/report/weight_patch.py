@@ -4,18 +4,23 @@ import os
 from collections.abc import Iterator
 
 from differ.breaks.edits import lines_of
+from differ.config.places import PLAIN
 from differ.errors import OutputError
 from differ.report import release_notes
-from differ.report.formats.patch import hunks_of
+from differ.report.formats.patch import Patch, hunks_of
 from differ.report.options import ReportOptions
 from differ.tree.disk import relative_to
 from differ.weight.result import Cleanup, Edit, Weights
-from differ.wording import Verbatim, count, printable
+from differ.wording import Verbatim, count
 
 _MARK = "\ufeff"
 
 
 def render(weights: Weights, options: ReportOptions) -> str:
+    return Verbatim(patch_of(weights, options))
+
+
+def patch_of(weights: Weights, options: ReportOptions) -> Patch:
     """Its paths start in the current folder, or in the source's if a file lies outside that."""
     cleanup = weights.cleanup
     if cleanup is None or not weights.graph.provenance.is_plain:
@@ -29,8 +34,8 @@ def render(weights: Weights, options: ReportOptions) -> str:
         for p, o in cleanup.originals.items()
     }
     is_here = not any(place.startswith("../") or os.path.isabs(place) for place in places.values())
-    said = list(_description(cleanup, options))
-    said += [] if is_here else [f"Apply it in the folder of {weights.graph.name}."]
+    left = list(_remarks(cleanup, options))
+    left += [] if is_here else [f"Apply it in the folder of {weights.graph.name}."]
     hunks = (
         line
         for path, original in cleanup.originals.items()
@@ -40,15 +45,22 @@ def render(weights: Weights, options: ReportOptions) -> str:
             _edited(original.text, cleanup.edits[path]),
         )
     )
-    return Verbatim("".join([*(printable(f"# {line}") + "\n" for line in said), *hunks]))
+    return Patch(
+        _summary(cleanup),
+        left,
+        list(hunks),
+        here if is_here else weights.graph.name.removeprefix(PLAIN),
+    )
 
 
-def _description(cleanup: Cleanup, options: ReportOptions) -> Iterator[str]:
+def _summary(cleanup: Cleanup) -> str:
     edits = cleanup.edits.values()
     removed = count(sum(len(edit.removed) for edit in edits), "unused include")
     added = sum(len(own) for edit in edits for own in edit.added.values())
-    if edits:
-        yield f"Removes {removed}, and adds {added:,} that files then lack."
+    return f"Removes {removed}, and adds {added:,} that files then lack." if edits else ""
+
+
+def _remarks(cleanup: Cleanup, options: ReportOptions) -> Iterator[str]:
     if cleanup.held_back:
         yield f"Leaves {cleanup.held_back:,} in what users include; --edit-public takes those too."
     if cleanup.stuck:

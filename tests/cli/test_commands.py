@@ -103,6 +103,7 @@ def test_long_work_shows_progress_on_a_terminal_and_not_in_a_pipe(tmp_path):
     while select.select([screen], [], [], 0)[0]:
         drawn += os.read(screen, 1 << 16)
     assert b"Reading pages" in drawn and b"Working" in drawn
+    assert drawn.index(b"\x1b[?25h") < drawn.index(b"Reading pages")  # the cursor stays
     piped = run(capture_output=True)
     assert (piped.stdout, piped.stderr) == (shown.stdout, b"")
 
@@ -299,7 +300,7 @@ def test_init_finds_the_output_and_leads_to_a_failing_check(differ, tmp_path):
     (tmp_path / "include" / "kiln" / "resize.h").unlink()
     run_doxygen(tmp_path, tmp_path / "build" / "docs", STRIP_FROM_PATH="/nowhere")
     assert (
-        "include/kiln/resize.h left the docs"
+        "include/kiln/resize.h is gone from the docs"
         in differ("check", "--against", "baseline", code=1).stdout
     )
 

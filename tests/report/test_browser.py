@@ -2,17 +2,15 @@
 
 import shutil
 from base64 import b64decode
-from functools import partial
 from itertools import combinations
 
 import pytest
 from playwright.sync_api import expect
 
 from differ.store.graph_json import encode_graph
-from tests.support.browsers import SCREENS, launched, visiting
+from tests.support.browsers import first_screen
 from tests.support.doxygen import build, write_project
 from tests.support.graphs import HOSTILE_NAMES, hostile_graphs, write_graph
-from tests.support.process import run_differ
 
 GONE = [
     "ILayerSupport.hpp",
@@ -22,80 +20,6 @@ GONE = [
     "Version.hpp",
 ]
 RUNTIME = "include/armnn/IRuntime.hpp"
-
-
-@pytest.fixture(scope="module", params=SCREENS)
-def screen(request):
-    return SCREENS[request.param]
-
-
-@pytest.fixture(scope="module")
-def browser(screen):
-    with launched(screen.browser) as browser:
-        yield browser
-
-
-@pytest.fixture
-def visit(browser, screen):
-    """`visit(folder, "diff.html#file=a.h")` opens a page."""
-    with visiting(browser, screen) as open_address:
-        yield lambda folder, name: open_address(f"{folder.as_uri()}/{name}")
-
-
-@pytest.fixture(scope="module")
-def reports(made_once):
-    """`reports(key, make)` is a folder in which `make(folder, differ)` has run."""
-    return lambda key, make: made_once(
-        f"html-{key}", lambda folder: make(folder, partial(run_differ, cwd=folder))
-    )
-
-
-@pytest.fixture(scope="module")
-def armnn(unpacked, reports):
-    def make(folder, differ):
-        old, new = (unpacked("armnn/published") / name for name in ("21.02", "21.05"))
-        (folder / "differ.toml").write_text(
-            '[source]\npublic = ["include/**"]\nurl = "https://example.org/{name}"'
-        )
-        differ("diff", old, new, "-f", "html", "-o", "diff.html")
-        differ("notes", old, new, "-f", "html", "-o", "notes.html")
-        differ("check", new, "--against", old, "-f", "html", "-o", "check.html", code=1)
-
-    return reports("armnn", make)
-
-
-@pytest.fixture(scope="module")
-def small(reports):
-    def make(folder, differ):
-        old = """ui/v.h: core/a.h core/x.h ?core/m.h <old>
-            core/a.h: core/b.h; core/x.h: <x>; core/m.h:"""
-        new = """ui/v.h: core/a.h base/x.h core/m.h; core/a.h: core/b.h
-            core/b.h: core/a.h ui/v.h; base/x.h: <x>"""
-        write_graph(folder / "old.json", old)
-        write_graph(folder / "new.json", new)
-        differ("diff", "old.json", "new.json", "--report", "html=diff.html")
-        differ("diff", "old.json", "new.json", "--path", "base/**", "--report", "html=path.html")
-        differ("check", "new.json", "--against", "old.json", "--report", "html=check.html", code=1)
-        differ("notes", "old.json", "new.json", "--report", "html=notes.html")
-        differ("demo", "-f", "html", "-o", "demo.html")
-        differ("demo", "breaks", "-f", "html", "-o", "breaks.html")
-
-    return reports("small", make)
-
-
-def first_screen(page):
-    """Returns the text that shows without scrolling."""
-    return page.evaluate("""() => {
-        const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), seen = [];
-        while (walker.nextNode()) {
-            const range = new Range();
-            range.selectNode(walker.currentNode);
-            const { top, bottom, right, height } = range.getBoundingClientRect();
-            const shows = height && top >= 0 && bottom <= innerHeight && right <= innerWidth;
-            if (shows) seen.push(walker.currentNode.data);
-        }
-        return seen.join("");
-    }""")
 
 
 def rectangles(page, selector):
@@ -130,7 +54,7 @@ def go_back(page):
     ("name", "verdict", "remedy"),
     [
         ("diff", "BREAKING: 6 public include paths are gone", "Keep a header at each old path"),
-        ("notes", "BREAKING: 6 public include paths are gone", "Keep a header at each old path"),
+        ("notes", "BREAKING: 6 public include paths are gone", "For users"),
         ("check", "FAILED: 6 errors", "Leave a header at the old path"),
     ],
 )
@@ -220,7 +144,7 @@ def test_a_filter_redraws_the_picture_and_its_caption_and_is_in_the_link(small, 
     page.get_by_label("- removed").uncheck()
     expect(gone).to_have_count(0)
     expect(page.locator("#caption")).not_to_contain_text("removed")
-    expect(page.locator("#caption")).to_contain_text("1 not shown")
+    expect(page.locator("#caption")).to_contain_text("The boxes above hide 1 arrow.")
     again = visit(small, "diff.html#" + page.url.partition("#")[2])
     expect(again.locator("#view-title")).to_contain_text("ui/v.h")
     expect(again.get_by_label("- removed")).not_to_be_checked()
@@ -251,7 +175,7 @@ def test_no_label_covers_another_or_a_box_and_no_name_is_cut_off(armnn, visit, s
 def test_what_is_folded_opens_in_place(armnn, visit):
     page = visit(armnn, "diff.html")
     assert "--all" not in page.locator("body").inner_text()
-    for section in ("Dependencies between", "Files that left the docs"):
+    for section in ("Dependencies between", "Files that are gone from the docs"):
         card = page.locator("section", has=page.locator("h2", has_text=section))
         names = card.locator("code:visible")
         before = names.count()
@@ -276,11 +200,6 @@ def test_back_returns_to_the_view_and_the_scroll_position(armnn, visit):
     section.click()
     assert "New files" in first_screen(page) and scrolled(page) > at_the_links
     expect(title).to_contain_text(name)
-    page.keyboard.press("Escape")
-    expect(title).to_contain_text("Components")
-    go_back(page)
-    expect(title).to_contain_text(name)
-    assert "New files" in first_screen(page)
     go_back(page)
     assert scrolled(page) == at_the_links
     go_back(page)
@@ -290,7 +209,7 @@ def test_back_returns_to_the_view_and_the_scroll_position(armnn, visit):
 
 def test_a_link_to_the_file_that_is_shown_scrolls_to_it(armnn, visit):
     name = "include/armnn/ILayerSupport.hpp"
-    page = visit(armnn, f"notes.html#file={name}")
+    page = visit(armnn, f"diff.html#file={name}")
     expect(page.locator("#view-title")).to_be_in_viewport()
     page.evaluate("scrollTo(0, 0)")
     expect(page.locator("#view-title")).not_to_be_in_viewport()

@@ -49,7 +49,7 @@ def test_the_pictures_have_the_changes_of_the_json(seed):
             node["name"] for node in data["nodes"] if node.get("mark") == mark
         )
     drawn = {}
-    for each in data["dependencies"]:
+    for each in (each for each in data["dependencies"] if each["edges"] or not each["hidden"]):
         marks = Counter(row[2] for row in each["edges"])
         status = DEPENDENCY_STATUS[each["mark"]]
         drawn[names[each["from"]], names[each["to"]]] = marks["added"], marks["removed"], status

@@ -69,3 +69,18 @@ def visiting(browser, screen):
     yield visit
     context.close()
     assert troubles == []
+
+
+def first_screen(page):
+    """Returns the text that shows without scrolling."""
+    return page.evaluate("""() => {
+        const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), seen = [];
+        while (walker.nextNode()) {
+            const range = new Range();
+            range.selectNode(walker.currentNode);
+            const { top, bottom, right, height } = range.getBoundingClientRect();
+            const shows = height && top >= 0 && bottom <= innerHeight && right <= innerWidth;
+            if (shows) seen.push(walker.currentNode.data);
+        }
+        return seen.join("");
+    }""")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from differ.report.options import ReportOptions
-from differ.report.outline import Code, Item, Outline, Tally
+from differ.report.outline import Code, Item, Outline, Tally, with_audiences, with_commands
 from differ.wording import count, printable
 
 COMMENT_LIMIT = 65_000  # GitHub refuses a comment of more than 65,536 characters
@@ -38,23 +38,23 @@ def render(outline: Outline, options: ReportOptions) -> str:
 def _lines(outline: Outline) -> Iterator[str]:
     yield f"## {_prose(': '.join(filter(None, (outline.subject, outline.verdict))))}"
     for warning in outline.warnings:
-        yield from ("", f"> **Warning** ({_code(warning.code)}): {_prose(warning.message)}")
+        said = _inline(with_commands(warning.message))
+        yield from ("", f"> **Warning** ({_code(warning.code)}): {said}")
     for line in outline.lead:
         yield from ("", _prose(line))
-    for section in outline.sections:
-        if section.items:
-            yield from ("", f"### {_prose(section.title)}{_tally(section.tally)}", "")
-            if section.detail:
-                yield from (f"_{_prose(section.detail)}_", "")
-            for item in section.items:
-                yield from _item(item, 0)
+    for section, audience in with_audiences(outline.sections):
+        if audience:
+            yield from ("", f"## {_prose(audience)}")
+        yield from ("", f"### {_prose(section.title)}{_tally(section.tally)}", "")
+        if section.detail:
+            yield from (f"_{_prose(section.detail)}_", "")
+        for item in section.items:
+            yield from _item(item, 0)
     for item in outline.footer:
         yield from ("", _parts(item))
-    if outline.snippet:
-        lines = list(map(printable, outline.snippet.split("\n")))
-        fence = "`" * max(
-            3, *(len(ticks) + 1 for ticks in ["", *re.findall("`+", outline.snippet)])
-        )
+    if snippet := "\n\n".join(outline.snippets):
+        lines = list(map(printable, snippet.split("\n")))
+        fence = "`" * max(3, *(len(ticks) + 1 for ticks in ["", *re.findall("`+", snippet)]))
         yield from ("", f"{fence}toml", *lines, fence)
 
 

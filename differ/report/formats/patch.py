@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator
 from difflib import unified_diff
+from pathlib import Path
+from typing import NamedTuple
 
 from differ.breaks.edits import is_mendable, lines_of, mended
 from differ.breaks.finding import Break, Breaks
@@ -13,9 +15,38 @@ from differ.tree.disk import relative_to
 from differ.wording import Verbatim, count, printable
 
 
+class Patch(NamedTuple):
+    """As text, it starts with a comment for its summary, and one for each thing that it leaves."""
+
+    summary: str
+    left: list[str]
+    hunks: list[str]
+    folder: str  # to apply it in
+
+    def __str__(self) -> str:
+        comments = (printable(f"# {line}") + "\n" for line in (self.summary, *self.left) if line)
+        return "".join([*comments, *self.hunks])
+
+
 def render(result: Breaks, options: ReportOptions) -> str:
-    """Returns the patch, after what it is for and a comment for each finding that it leaves."""
-    top = os.path.realpath(result.folder)
+    return Verbatim(_patch_in(os.path.realpath(result.folder), result))
+
+
+def for_any_folder(result: Breaks) -> Patch:
+    """Returns the patch for the current folder, or else for the one that holds the user's files."""
+    here = os.path.realpath(result.folder)
+    files = [os.path.realpath(result.folder / each.site.file) for each in result.findings]
+    if not any(relative_to(file, here).startswith("../") for file in files):
+        return _patch_in(here, result)
+    folder = Path(os.path.commonpath(map(os.path.dirname, files)))
+    return _patch_in(str(next(filter(_is_work_tree, (folder, *folder.parents)), folder)), result)
+
+
+def _is_work_tree(folder: Path) -> bool:
+    return (folder / ".git").exists()
+
+
+def _patch_in(top: str, result: Breaks) -> Patch:
     by_file: dict[str, list[Break]] = {}
     for each in result.findings:
         # git patches neither a link nor a file beyond one.
@@ -24,19 +55,15 @@ def render(result: Breaks, options: ReportOptions) -> str:
     left: list[str] = []
     hunks: list[str] = []
     for path, findings in sorted(by_file.items()):
-        text = Original((result.folder / path).read_bytes()).text
+        text = Original(Path(top, path).read_bytes()).text
         obstacle = _obstacle(path, text)
         left += [_left(each, obstacle) for each in findings if obstacle or not is_mendable(each)]
         if not obstacle:
             hunks += hunks_of(path, text, mended(text, findings))
-    description = [_description(result, len(left))] if result.findings else []
-    return Verbatim("".join([*description, *left, *hunks]))
-
-
-def _description(result: Breaks, left: int) -> str:
     total = len(result.findings)
-    said = f"Mends {total - left:,} of {count(total, 'finding')} in the upgrade"
-    return printable(f"# {said} {subject_of(result.old, result.new)}.") + "\n"
+    mends = f"Mends {total - len(left):,} of {count(total, 'finding')}"
+    summary = f"{mends} in the upgrade {subject_of(result.old, result.new)}." if total else ""
+    return Patch(summary, left, hunks, top)
 
 
 def _obstacle(path: str, text: str) -> str | None:
@@ -50,7 +77,7 @@ def _left(finding: Break, obstacle: str | None) -> str:
     why = f"{edit} yourself, since {obstacle}" if is_mendable(finding) else "no include cures it"
     if finding.held_by:
         why = f"the line stays while nothing cures {finding.held_by}"
-    return printable(f"# {finding.file}:{finding.line}: {finding.symbol}: {why}.") + "\n"
+    return f"{finding.file}:{finding.line}: {finding.symbol}: {why}."
 
 
 def hunks_of(path: str, old: str, new: str) -> Iterator[str]:

@@ -19,6 +19,7 @@ from differ.report.outline import (
     Section,
     Tally,
     via_outline,
+    with_audiences,
 )
 from differ.wording import printable
 
@@ -78,7 +79,9 @@ def rich_lines(outline: Outline, width: int | None) -> Iterator["Text"]:
 def _rows(outline: Outline) -> Iterator[_Row]:
     yield from _opening_rows(outline)
     sections = [section for section in outline.sections if section.items]
-    for section in sections:
+    for section, audience in with_audiences(sections):
+        if audience:
+            yield from (_Row(), _Row([_StyledText(f"== {audience} ==", "bold")]))
         if section.title:
             yield _Row()
             yield _heading_row(section)
@@ -86,11 +89,8 @@ def _rows(outline: Outline) -> Iterator[_Row]:
     if outline.footer and sections:
         yield _Row()
     yield from (_item_row(item, indent=0) for item in outline.footer)
-    yield from (
-        _item_row(Item([Code(line)]), indent=0)
-        for line in outline.snippet.split("\n")
-        if outline.snippet
-    )
+    lines = "\n\n".join(outline.snippets).split("\n") if outline.snippets else []
+    yield from (_item_row(Item([Code(line)]), indent=0) for line in lines)
 
 
 def _opening_rows(outline: Outline) -> list[_Row]:

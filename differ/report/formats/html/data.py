@@ -13,16 +13,25 @@ from urllib.parse import quote
 from differ.analysis.components import by_importance
 from differ.analysis.diff import Diff
 from differ.analysis.impact import Impact
+from differ.compare.comparison import NamelessChange
+from differ.model.graph import Coverage
 from differ.model.side import SideLabel
 from differ.paths import Edge, is_external
 from differ.report.change_tree import cost_words
 from differ.report.marks import Mark, changed_files
+from differ.report.options import ReportOptions
+from differ.report.phrases import departed, nameless_words
 from differ.wording import printable
 
 _MOST_KEPT = 100_000  # in a larger graph, only those beside a change are in the page
 # "changed" is a line that stays, with another target or condition. "follows" follows a move.
 PageMark = Mark | Literal["changed", "follows"]
 _DEPENDENCY_MARKS = {"new": "added", "gone": "removed", "changed": "changed"}
+_NOT_SHOWN = {
+    Coverage.UNKNOWN: "what it includes, so that may have changed.",
+    Coverage.PARTIAL: "all that it includes, so there may be other changes.",
+    Coverage.PROJECT: "which headers from outside the project it includes.",
+}
 
 
 class Row(NamedTuple):
@@ -33,8 +42,9 @@ class Row(NamedTuple):
 
 
 class PageEdges:
-    def __init__(self, impact: Impact) -> None:
+    def __init__(self, impact: Impact, is_whole: bool = False) -> None:
         self._impact = impact
+        self._is_whole = is_whole
         self._diff = diff = impact.diff
         self.changed = list(self._changed())
         real = diff.real.unfolded()
@@ -67,15 +77,14 @@ class PageEdges:
         """Returns the new side's edges that did not change, whatever the filter hides."""
         graph = self._diff.comparison.all_lines.after.graph
         edges = [edge for edge in graph.edges() if edge not in self._marks]
-        if len(edges) > _MOST_KEPT:
+        if len(edges) > _MOST_KEPT and not self._is_whole:
             touched = {node for row in self.changed for node in row[:2]}
             edges = [edge for edge in edges if not touched.isdisjoint(edge)][:_MOST_KEPT]
         return [Row(*edge, "same", self._where(edge, "new")) for edge in edges]
 
-    def hidden(self) -> Counter[str]:
-        """Returns, for each node, how many of its changes are filtered out or ignored."""
-        unshown = (edge for edge in self._marks if not self._diff.shows(*edge))
-        return Counter(node for edge in unshown for node in {*edge})
+    def hidden(self) -> dict[tuple[str, str], PageMark]:
+        """Returns the changed edges that are filtered out or ignored."""
+        return {edge: mark for edge, mark in self._marks.items() if not self._diff.shows(*edge)}
 
     def between_components(self) -> dict[tuple[str | None, str | None], list[Row]]:
         """Returns the edges that came and went, with no move folded, as dependencies count them."""
@@ -147,35 +156,35 @@ class _Numbers(dict[tuple[Literal["node", "component"], str], int]):
         ]
 
 
-def report_data(impact: Impact, chains: Sequence[Chain], site_url: str | None) -> dict[str, object]:
-    diff = impact.diff
-    edges = PageEdges(impact)
+def report_data(
+    impact: Impact, chains: Sequence[Chain], options: ReportOptions
+) -> dict[str, object]:
+    diff, component = impact.diff, impact.components.of
+    edges = PageEdges(impact, options.everything)
     numbers = _Numbers()
-    behind = edges.between_components()
+    root = (options.maps[1][0].name or "") if options.maps else ""
+    unshown = edges.hidden()
+    hidden = Counter(node for edge in unshown for node in {*edge})
     data: dict[str, object] = {
         "edges": numbers.rows([*edges.changed, *edges.kept()]),
-        "dependencies": [
-            {
-                "from": numbers["component", each.source],
-                "to": numbers["component", each.target],
-                "mark": _DEPENDENCY_MARKS[each.status],
-                "edges": numbers.rows(behind[each.source, each.target]),
-            }
-            for each in by_importance(impact.dependencies)
-        ],
+        "dependencies": list(_dependencies(impact, edges, numbers)),
         "chains": [
             {"title": printable(chain.title), "edges": numbers.rows(edges.along(chain.nodes))}
             for chain in chains
         ],
         "hiddenBy": "the filter" if diff.paths else "the ignore list",
+        "hidden": len(unshown),
+        "gone": departed(diff),
+        "isWhole": options.everything,
+        "start": numbers["node", root] if root in diff.new.files else None,
     }
     marks = changed_files(diff)
-    hidden = edges.hidden()
-    pages = _pages(diff, site_url)
+    pages = _pages(diff, options.site_url)
+    nameless = {change.file: change for change in diff.nameless}
     files = {*diff.new.files, *diff.old.files, *hidden}
     facts: dict[int, dict[str, object]] = {}
     for node in sorted(files.union(name for kind, name in numbers if kind == "node")):
-        group = impact.components.of(node)
+        group = component(node)
         facts[numbers["node", node]] = {
             "kind": "external" if is_external(node) else "file",
             "mark": marks.get(node),
@@ -183,13 +192,48 @@ def report_data(impact: Impact, chains: Sequence[Chain], site_url: str | None) -
             "page": pages.get(node),
             "spelling": None if is_external(node) else impact.notes.spelling(node),
             "hidden": hidden.get(node),
+            "remarks": list(_remarks(diff, node, nameless.get(node))) or None,
         }
+    for group, number in Counter(c for edge in unshown for c in {*map(component, edge)}).items():
+        if group is not None:
+            facts[numbers["component", group]] = {"hidden": number}
     data["nodes"] = [
         {"name": printable(name), "kind": kind}
         | {key: fact for key, fact in facts.get(number, {}).items() if fact is not None}
         for (kind, name), number in numbers.items()
     ]
     return data
+
+
+def _dependencies(impact: Impact, edges: PageEdges, numbers: _Numbers) -> Iterator[object]:
+    """Yields those in which an edge has changed, even if the page does not show that edge."""
+    component, behind = impact.components.of, edges.between_components()
+    changed = (edge for edge, mark in edges.hidden().items() if mark != "undecided")
+    hidden = Counter((component(source), component(target)) for source, target in changed)
+    marks: dict[tuple[str | None, str | None], str] = {
+        each[:2]: _DEPENDENCY_MARKS[each.status] for each in by_importance(impact.dependencies)
+    }
+    for source, target in dict.fromkeys([*marks, *hidden]):
+        if source is not None and target is not None and source != target:
+            yield {
+                "from": numbers["component", source],
+                "to": numbers["component", target],
+                "mark": marks.get((source, target), "changed"),
+                "edges": numbers.rows(behind.get((source, target), ())),
+                "hidden": hidden[source, target],
+            }
+
+
+def _remarks(diff: Diff, path: str, nameless: NamelessChange | None) -> Iterator[str]:
+    """Yields what the arrows of a file do not show."""
+    if nameless:
+        yield f"It{nameless_words(nameless)}."
+    sides = {"old": diff.old.files.get(path), "new": diff.new.files.get(path)}
+    for coverage, said in _NOT_SHOWN.items():
+        if some := [side for side, file in sides.items() if file and file.coverage is coverage]:
+            who = "Neither side shows" if some[1:] else f"The {some[0]} side does not show"
+            if coverage is not Coverage.PROJECT or not nameless:
+                yield f"{who} {said}"
 
 
 def _pages(diff: Diff, site_url: str | None) -> dict[str, str]:

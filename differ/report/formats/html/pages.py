@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from importlib.resources import files
 from itertools import islice
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -14,14 +15,27 @@ from differ.encoding import encode_json
 from differ.model.carriers import PlacedBox
 from differ.paths import basename, is_external, share_ending
 from differ.report.formats.html.data import Chain, report_data
+from differ.report.formats.patch import Patch
 from differ.report.options import ReportOptions
-from differ.report.outline import Basename, Code, Component, Fold, Node, Outline, Quiet
+from differ.report.outline import (
+    Basename,
+    Code,
+    Component,
+    Fold,
+    Node,
+    Outline,
+    Quiet,
+    Section,
+    as_asked,
+    with_commands,
+)
 from differ.rules.finding import CheckResult
 from differ.wording import printable
 
 _MOST_CHAINS = 100
 _EXPLORER = [
     "dom.js",
+    "zoom.js",
     "views.js",
     "layout.js",
     "picture.js",
@@ -31,25 +45,48 @@ _EXPLORER = [
 ]
 
 
-def page_with_patch(outline: Outline, patch: str) -> str:
-    """Returns a page without pictures, from which the patch can be saved if it changes a line."""
-    return fill("report.html", outline=outline, maps=[], history=None, patch=_saved(patch))
+def page_with_patch(outline: Outline, options: ReportOptions, patch: Patch | None) -> str:
+    """Returns a page without pictures, from which the patch can be saved."""
+    return _report("report.html", outline, options, patch=_offer(patch))
 
 
-def weight_page(outline: Outline, flames: object, patch: str) -> str:
-    return fill(
-        "weight.html",
-        scripts=["flames.js"],
-        outline=outline,
-        history=None,
-        patch=_saved(patch),
-        flames=_embedded(flames),
-    )
+def weight_page(
+    outline: Outline, options: ReportOptions, flames: object, patch: Patch | None
+) -> str:
+    values = {"patch": _offer(patch), "flames": _embedded(flames)}
+    return _report("weight.html", outline, options, scripts=["flames.js"], **values)
 
 
-def _saved(patch: str) -> str | None:
-    data = patch.encode("utf-8", "surrogateescape")
-    return b64encode(data).decode() if "\n@@ " in patch else None
+def _offer(patch: Patch | None) -> dict[str, object] | None:
+    if patch is None:
+        return None
+    data = str(patch).encode("utf-8", "surrogateescape")
+    saved = b64encode(data).decode() if patch.hunks else None
+    return {"saved": saved, "summary": patch.summary, "folder": patch.folder, "left": patch.left}
+
+
+def _report(template: str, outline: Outline, options: ReportOptions, **values: Any) -> str:
+    outline = as_asked(outline, options.for_page())
+    usual: dict[str, Any] = {
+        "maps": [],
+        "patch": None,
+        "markdown": None,
+        "history": options.history,
+    }
+    opening, others = _page_order(outline, has_maps=bool(values.get("maps")))
+    usual |= {"opening": opening, "others": others, "everything": options.everything}
+    return fill(template, outline=outline, **usual | values)
+
+
+def _page_order(outline: Outline, has_maps: bool) -> tuple[list[Section], list[Section]]:
+    """Returns the sections that give the answer, above any picture, and those below it."""
+    sections = [section for section in outline.sections if section.items]
+    if sections and sections[0].audience:
+        opening = [each for each in sections if each.audience == sections[0].audience]
+    else:
+        findings = [each for each in sections if each.tone in ("danger", "caution")]
+        opening = sections if has_maps else findings or sections[:1]
+    return opening, [each for each in sections if not any(each is one for one in opening)]
 
 
 def _embedded(data: object) -> Markup:
@@ -62,17 +99,16 @@ def page(
     options: ReportOptions,
     result: CheckResult | None = None,
     losses: int = 5,
+    markdown: str | None = None,
 ) -> str:
-    """Returns a page with pictures: of a check's findings, and of that many lost includes."""
-    chains = list(islice(_chains(impact, result, losses), _MOST_CHAINS))
-    return fill(
-        "report.html",
-        data=report_data(impact, chains, options.site_url),
-        outline=outline,
-        maps=_maps(options.maps, impact),
-        history=options.history,
-        patch=None,
-    )
+    """Returns a page with pictures: of a check's findings, and of that many lost includes.
+
+    `markdown` has its opening sections, to be copied.
+    """
+    most = None if options.everything else _MOST_CHAINS
+    chains = list(islice(_chains(impact, result, losses), most))
+    data, maps = report_data(impact, chains, options), _maps(options.maps, impact)
+    return _report("report.html", outline, options, data=data, maps=maps, markdown=markdown)
 
 
 def _chains(impact: Impact, result: CheckResult | None, losses: int) -> Iterator[Chain]:
@@ -105,17 +141,26 @@ def _maps(maps: Sequence[Sequence[PlacedBox]], impact: Impact) -> list[dict[str,
         ]
 
     sides = (
-        (f"Old: {impact.diff.old.name}", marked(old, new, "removed")),
-        (f"New: {impact.diff.new.name}", marked(new, old, "added")),
+        (
+            f"Old: {impact.diff.old.name}",
+            "The new map lacks the red ones.",
+            marked(old, new, "removed"),
+        ),
+        (
+            f"New: {impact.diff.new.name}",
+            "The old map lacks the green ones.",
+            marked(new, old, "added"),
+        ),
     )
     return [
         {
             "title": title,
+            "legend": legend,
             "boxes": boxes,
             "width": max(box.right for box, _ in boxes) + 10,
             "height": max(box.bottom for box, _ in boxes) + 10,
         }
-        for title, boxes in sides
+        for title, legend, boxes in sides
     ]
 
 
@@ -140,6 +185,7 @@ def fill(
         script=Markup(script),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         data=data and _embedded(data),
+        with_commands=with_commands,
         **values,
     )
 

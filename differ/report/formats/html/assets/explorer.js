@@ -4,7 +4,6 @@
 
 const FIRST = { arrows: 24, rows: 12, results: 4, found: 12 };
 const MORE = { arrows: 24, rows: 500, results: 100 };
-const narrow = matchMedia("(max-width: 700px)");
 const filters = [...byId("filters").querySelectorAll("input")];
 
 const isSection = (hash) => hash.startsWith("#section-");
@@ -34,10 +33,11 @@ function showView() {
   showPicture(view, shown, scene);
   showList(view, shown, scene);
   showResults();
+  allowBreaks(byId("stage"));
 }
 
 function showTitle(view, scene) {
-  const node = nodes[view.id], fates = { added: "new", removed: "left the docs", moved: "moved" };
+  const node = nodes[view.id], fates = { added: "new", removed: data.gone, moved: "moved" };
   byId("view-title").replaceChildren(view.title, " ", make("small", {}, fates[node?.mark] ?? ""));
   const trail = view.key.view ? [] : [make("a", { href: address({ view: "components" }) }, "All components")];
   if (node?.group != null) trail.push(" / ", nodeLink(node.group, scene));
@@ -62,6 +62,8 @@ function showPicture(view, shown, scene) {
   if (scene.chosen && !arrows.includes(scene.chosen)) arrows.push(scene.chosen);
   frame.hidden = !arrows.length;
   frame.replaceChildren(...(arrows.length ? [(narrow.matches ? drawStacked : drawInColumns)({ ...scene, arrows })] : []));
+  const changes = [...frame.querySelectorAll(".arrow:not(.same)")];
+  byId("zoom").replaceChildren(zoomControls(frame, changes, (arrow) => arrow.getAttribute("aria-label")) ?? "");
   centre(frame, frame.querySelector(".chosen") ?? frame.querySelector(".focus"));
   const more = button("Draw more", () => {
     remember({ drawn: number + MORE.arrows });
@@ -79,7 +81,7 @@ function showList(view, shown, scene) {
     : ["Every arrow ", make("small", {}, "from includer to included; choose one to see the edges behind it")];
   byId("listing").hidden = !rows.length;
   byId("list-title").replaceChildren(...title);
-  const most = entry().listed ?? FIRST.rows;
+  const most = data.isWhole ? rows.length : (entry().listed ?? FIRST.rows);
   fillList(byId("edges"), rows, (arrow) => arrowRow(arrow, scene), most, () => {
     remember({ listed: most + MORE.rows });
     showList(view, shown, scene);
@@ -94,7 +96,11 @@ function showResults(most = byId("search").value ? FIRST.found : FIRST.results) 
 }
 
 function scrollToAddress() {
-  if (isSection(location.hash)) return byId(location.hash.slice(1))?.scrollIntoView();
+  if (isSection(location.hash)) {
+    const section = byId(location.hash.slice(1));
+    section?.focus({ preventScroll: true });
+    return section?.scrollIntoView();
+  }
   if (!location.hash) return;
   const hasArrow = byId("picture").querySelector(".chosen");
   byId(hasArrow ? "list-title" : "view-title").focus({ preventScroll: true });
@@ -114,6 +120,13 @@ function go(hash) {
   const kept = isSection(hash) ? { view, drawn, listed } : keyIn(hash) === keyIn(view) ? { drawn } : {};
   remember({ y: scrollY });
   history.pushState(kept, "", hash);
+  arrive();
+}
+
+// Leaving a view is no place to come back to, so it takes that view's place in the history.
+function leaveView() {
+  if (viewOf(currentQuery()).key.view && !currentQuery().has("from")) return;
+  history.replaceState({}, "", address({ view: "components" }));
   arrive();
 }
 
@@ -140,7 +153,7 @@ function onKey(event) {
     box.select();
   } else if (step && stops.includes(active)) stops[stops.indexOf(active) + step]?.focus();
   else if (event.key === "Enter" && active === box) stops[1]?.click();
-  else if (event.key === "Escape" && !(active === box && box.value)) go(address({ view: "components" }));
+  else if (event.key === "Escape" && !(active === box && box.value)) leaveView();
   else return;
   event.preventDefault();
 }
@@ -148,7 +161,7 @@ function onKey(event) {
 function linkNames(key) {
   for (const code of document.querySelectorAll(`code[data-${key}]`)) {
     const id = ids.get(`${key}=${code.dataset[key] || code.textContent}`);
-    if (id != null) code.replaceChildren(make("a", { href: nodeHref(id) }, code.textContent));
+    if (id != null) code.replaceChildren(make("a", { href: nodeHref(id) }, ...code.childNodes));
   }
 }
 

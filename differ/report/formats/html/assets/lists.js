@@ -17,12 +17,14 @@ function summary(arrows) {
 
 function caption(view, shown, drawn) {
   if (view.missing) return view.missing;
-  const said = summary(shown), { hidden, kind } = nodes[view.id] ?? {};
-  const unticked = view.arrows.length - shown.length;
-  if (unticked) said.push(`${figure(unticked)} not shown, as ticked above.`);
+  const said = summary(shown), { kind, remarks = [] } = nodes[view.id] ?? {};
+  const unticked = view.arrows.length - shown.length, hidden = view.id == null ? view.hidden : nodes[view.id].hidden;
+  if (unticked) said.push(`The boxes above hide ${count(unticked, "arrow")}.`);
   if (hidden) said.push(`${count(hidden, "changed edge here is", "changed edges here are")} left out by ${data.hiddenBy}.`);
-  else if (kind && kind !== "component" && !touching[view.id].some(isChange)) said.push("No edge changed here.");
-  if (!said.length) said.push(kind ? "No edge to draw." : "No component depends on another. Choose a file to see its edges.");
+  const isStill = kind && kind !== "component" && !hidden && !remarks.length && !touching[view.id].some(isChange);
+  if (isStill) said.push(view.arrows.some(isChange) ? "The changes are further along its chain." : "No edge changed here.");
+  said.push(...remarks);
+  if (!said.length) said.push(kind ? "No edge to draw." : "No component is known to depend on another. Choose a file to see its edges.");
   if (drawn < shown.length) said.push(`The first ${figure(drawn)} are drawn.`);
   return said.join(" ");
 }
@@ -37,7 +39,8 @@ function ends(arrow, scene) {
 
 function dependencyWords(arrow) {
   const fate = { added: "new dependency: ", removed: "no longer depends: " }[arrow.mark] ?? "";
-  return fate + (labelOf(arrow) || count(arrow.edges.length, "edge"));
+  const hidden = arrow.hidden ? `${count(arrow.hidden, "change")} left out by ${data.hiddenBy}` : "";
+  return fate + ([labelOf(arrow), hidden].filter(Boolean).join("; ") || count(arrow.edges.length, "edge"));
 }
 
 function arrowRow(arrow, scene) {
@@ -52,6 +55,7 @@ function arrowRow(arrow, scene) {
 function fillList(list, items, row, most, showMore) {
   const rows = items.length <= most + 1 ? items : items.slice(0, most);
   list.replaceChildren(...rows.map(row));
+  allowBreaks(list);
   if (rows === items) return;
   const more = button(`... and ${figure(items.length - most)} more`, () => {
     showMore();

@@ -1,5 +1,5 @@
 "use strict";
-// What every page does: keep its theme, open its folds, and centre its maps.
+// What every page does: keep its theme, open its folds, copy, move the focus, and wrap long names.
 
 const rootStyle = document.documentElement.style;
 
@@ -29,13 +29,43 @@ document.addEventListener("click", ({ target }) => {
   fold.remove();
 });
 
-function centre(frame, element) {
-  if (!element) return;
-  const inner = element.getBoundingClientRect(), outer = frame.getBoundingClientRect();
-  frame.scrollLeft += inner.left + inner.width / 2 - outer.left - outer.width / 2;
-  frame.scrollTop += inner.top + inner.height / 2 - outer.top - outer.height / 2;
+// The clipboard's own interface is closed to a page that is served over plain HTTP, or in a frame.
+function copy(text) {
+  const put = (event) => {
+    event.clipboardData.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", put);
+  const isCopied = document.execCommand("copy");
+  document.removeEventListener("copy", put);
+  return isCopied;
 }
 
-for (const map of document.querySelectorAll(".map")) {
-  centre(map, map.querySelector(".added, .removed") ?? map.querySelector(".focus"));
+document.addEventListener("click", ({ target }) => {
+  const holder = target.closest(".copy > button")?.parentElement;
+  if (!holder) return;
+  const isCopied = copy(holder.querySelector("pre").textContent);
+  holder.querySelector("pre").hidden &&= isCopied;
+  holder.querySelector("[role=status]").textContent = isCopied ? "Copied" : "Select the text to copy it";
+});
+
+// A path has no spaces, so a narrow screen would break it anywhere. It may break after a folder or a
+// namespace, and a part that is too long for a line, between its words.
+const BETWEEN_PARTS = /(?<=\/|::)(?=[^/\s])/, BETWEEN_WORDS = /(?<=_)(?=[^_])|(?<=[a-z\d])(?=[A-Z][a-z])/;
+const partsOf = (text) => text.split(BETWEEN_PARTS).flatMap((part) => (/\S{32}/.test(part) ? part.split(BETWEEN_WORDS) : part));
+const narrow = matchMedia("(max-width: 700px)");
+
+function allowBreaks(root) {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT), long = [];
+  while (narrow.matches && walker.nextNode()) {
+    const text = walker.currentNode;
+    if (/\S{20}/.test(text.data) && !text.parentElement.closest("script, style, svg, option, noscript")) long.push(text);
+  }
+  for (const text of long) {
+    const [first, ...others] = partsOf(text.data);
+    if (others.length) text.replaceWith(first, ...others.flatMap((word) => [document.createElement("wbr"), word]));
+  }
 }
+
+allowBreaks(document.body);
+narrow.addEventListener("change", () => allowBreaks(document.body));

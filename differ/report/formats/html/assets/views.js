@@ -48,7 +48,7 @@ function allDependencies() {
 }
 
 function overview() {
-  return { key: { view: "components" }, title: "Components and their dependencies", arrows: dependencies, context: 10 };
+  return { key: { view: "components" }, title: "Components and their dependencies", arrows: dependencies, context: 10, hidden: data.hidden };
 }
 
 function componentView(id) {
@@ -82,7 +82,7 @@ function viewOf(query) {
     if (id != null) return view(id);
     return { key: { [key]: name }, title: name, arrows: [], missing: `This report has no ${key} of that name.` };
   }
-  if (!query.has("chain")) return overview();
+  if (!query.has("chain")) return data.start == null || query.has("view") ? overview() : fileView(data.start);
   const key = { chain: query.get("chain") }, chain = chains[key.chain - 1];
   if (chain) return { key, ...chain, context: chain.arrows.length };
   return { key, title: `Chain ${key.chain}`, arrows: [], missing: "This report has no such chain." };
