@@ -159,7 +159,7 @@ def test_a_later_run_does_not_read_unchanged_maps(map_builds, differ, tmp_path):
     assert len(differ("log", "-f", "json").json["snapshots"]) == 2
 
 
-@pytest.mark.parametrize("form", ["html", "xml", ".map", ".dot", ".svg"])
+@pytest.mark.parametrize("form", ["html", "xml", ".dot", ".svg"])
 def test_a_restart_parses_only_what_changed_and_reads_the_same(tmp_path, monkeypatch, form):
     def built(extra):
         drawn = {"HAVE_DOT": "YES", "DOT_CLEANUP": "NO", "DOT_IMAGE_FORMAT": "svg"}

@@ -66,8 +66,10 @@ def _checksums(data: bytes) -> tuple[bytes, ...]:
 
 def load_drawing(loader: FileLoader, path: str, is_alone: bool = False) -> Drawing:
     """Loads one file, and raises an error that names it if it is no whole drawing."""
+    parse = _parser_for(path, is_alone)
     try:
-        return loader.load(path, FileLoader.whole, _parser_for(path, is_alone), is_kept=True)
+        # A map is parsed as fast as it is fetched from the cache, and keeping it adds a fifth.
+        return loader.load(path, FileLoader.whole, parse, is_kept=parse is not parse_map_columns)
     except CutOffError:
         raise loader.unfinished(path, "is cut off") from None
     except NotADrawingError:
