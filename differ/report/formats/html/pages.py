@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
+from functools import cache
 from hashlib import sha256
 from importlib.resources import files
 from itertools import islice
@@ -164,9 +165,8 @@ def _maps(maps: Sequence[Sequence[PlacedBox]], impact: Impact) -> list[dict[str,
     ]
 
 
-def fill(
-    template: str, *, data: object = None, scripts: Sequence[str] = (), **values: object
-) -> str:
+@cache  # or a daemon would compile the templates again for each build
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("differ.report.formats.html", "assets"),
         autoescape=True,
@@ -179,15 +179,27 @@ def fill(
     )
     for kind in (Basename, Node, Component, Code, Quiet, Fold):
         environment.tests[kind.__name__.lower()] = lambda part, kind=kind: isinstance(part, kind)
+    return environment
+
+
+def fill(
+    template: str, *, data: object = None, scripts: Sequence[str] = (), **values: object
+) -> str:
     script = "\n".join(map(_asset, ["page.js", *scripts, *(_EXPLORER if data else [])]))
-    return environment.get_template(template).render(
-        style=Markup(_asset("report.css")),
-        script=Markup(script),
-        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
-        data=data and _embedded(data),
-        with_commands=with_commands,
-        **values,
+    pieces = (
+        _environment()
+        .get_template(template)
+        .stream(
+            style=Markup(_asset("report.css")),
+            script=Markup(script),
+            script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+            data=data and _embedded(data),
+            with_commands=with_commands,
+            **values,
+        )
     )
+    pieces.enable_buffering(1000)  # or all its small strings would be held at once
+    return "".join(pieces)
 
 
 def _asset(name: str) -> str:
