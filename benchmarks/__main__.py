@@ -169,7 +169,6 @@ def again(scratch: Path) -> None:
     for what, command in {
         "`show` of LLVM 16's XML": ("show", inputs.llvm_xml(16) / "xml"),
         "`show` of Arm NN's pages": ("show", _armnn(scratch) / "21.05"),
-        "`show` of Arm NN's maps": ("show", _armnn(scratch, "maps-21.02")),
         "`show src:` of Boost's headers": ("show", f"src:{inputs.boost_headers()}"),
         "`check` of one edit to LLVM's headers": ("check", "src:edited", "--against", "src:llvm"),
     }.items():
