@@ -1,5 +1,6 @@
 """The loop: wait for a hint or a timer, look, store, deliver."""
 
+import gc
 import logging
 import os
 import sys
@@ -247,7 +248,7 @@ class Daemon:
             # A restart would meet the same build again. The next one may do better.
             log.debug("While recording a build", exc_info=True)
             self._failure = DifferError(
-                f"A bug in differ: {type(error).__name__}: {error}",
+                f"A bug in differ: {type(error).__name__}: {error}.",
                 "Run it with --verbose, and report the traceback.",
             )
         if is_rescan:
@@ -282,6 +283,8 @@ class Daemon:
             self._last_stored = time.strftime(", last build at %H:%M:%S")
             self._couriers.wake()
             systemd.ping()
+            # Python would keep the cycles of dozens of reports first, and their room for good.
+            gc.collect()
             if self._is_stopping:
                 break
 

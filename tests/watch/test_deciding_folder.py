@@ -145,7 +145,7 @@ def test_a_held_build_is_offered_again_although_its_times_run_ahead(follow, cloc
 def test_a_folder_may_appear_later(follow, clock, docs):
     tracker = follow({}, settle=0)
     assert isinstance(tracker.problem, NoOutputError) and tracker.due is None
-    assert str(tracker.problem) == f"The folder {docs} does not exist."
+    assert tracker.problem.message == f"The folder {docs} does not exist."
     clock.write(docs, site("x"), age=OLD)
     assert look(tracker, clock, after=1).ready and tracker.problem is None
 
@@ -158,7 +158,7 @@ def test_a_folder_that_goes_away_is_a_problem(follow, clock, docs):
 
 def test_a_named_index_may_appear_later(follow, clock, docs):
     tracker = follow({"notes.txt": ""}, index="files.html", settle=0)
-    assert str(tracker.problem) == f"{docs / 'files.html'} does not exist."
+    assert tracker.problem.message == f"{docs / 'files.html'} does not exist."
     clock.write(docs, site("x"), age=OLD)
     assert look(tracker, clock, after=1).ready
 

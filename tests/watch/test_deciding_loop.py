@@ -229,7 +229,13 @@ def test_a_lasting_problem_is_logged_once_and_shown_on_one_line(world, caplog):
 
 @pytest.mark.parametrize(
     ("error", "message"),
-    [(StoreError("Disk full."), "Disk full."), (KeyError(1), "A bug in differ: KeyError: 1")],
+    [
+        (StoreError("Disk full."), "Disk full."),
+        (
+            KeyError(1),
+            "A bug in differ: KeyError: 1. Run it with --verbose, and report the traceback.",
+        ),
+    ],
 )
 def test_a_build_that_could_not_be_stored_is_soon_tried_again(
     world, monkeypatch, caplog, error, message
@@ -293,7 +299,8 @@ def test_a_reload_cannot_move_the_store(world, tmp_path):
 
     world.run(7, {2: reload})
     assert world.rescans == [0, 5] and world.state.last_error == (
-        "Keeping the old configuration. store.path can only change with a restart."
+        "Keeping the old configuration. store.path can only change with a restart. "
+        "Restart the daemon, or put the old path back."
     )
 
 

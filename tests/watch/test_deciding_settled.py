@@ -167,7 +167,7 @@ def test_giving_up_fails_only_a_build_that_is_still_settling(clock):
 )
 def test_a_failed_reading_withdraws_the_build_until_one_works(clock, error, message):
     tracker = Scripted(clock).find(build()).find(error, after=1)
-    assert (tracker.ready, tracker.due, str(tracker.problem)) == (None, None, message)
+    assert (tracker.ready, tracker.due, tracker.problem.message) == (None, None, message)
     assert tracker.find(build()).problem is None
 
 
