@@ -50,6 +50,14 @@ FEATURES = [  # of each, the first that holds
     {"_LARGEFILE64_SOURCE": "defined _LARGEFILE64_SOURCE"},
     {"_LARGEFILE_SOURCE": "defined _LARGEFILE_SOURCE"},
 ]
+# The table has these where libstdc++ declares them, or says that it does.
+_STANDARD_HOMES = {
+    "std::addressof": "memory",
+    "std::nullptr_t": "cstddef",
+    "std::streamsize": "ios",
+    "std::is_heap_until": "algorithm",
+    **{f"std::{verb}_heap": "algorithm" for verb in ("is", "make", "pop", "push", "sort")},
+}
 
 
 class NameGroup(Struct, array_like=True, eq=False, dict=True):
@@ -59,6 +67,9 @@ class NameGroup(Struct, array_like=True, eq=False, dict=True):
     is_cpp_library: bool
     givers: list[int]  # by column, a place in the table's list of sets of headers
     names: dict[Kind, str]
+
+    def home_of(self, declaration: Declaration) -> str:
+        return _STANDARD_HOMES.get(declaration.name, self.home)
 
     @cached_property
     def declarations(self) -> list[Declaration]:
@@ -104,7 +115,7 @@ class Dialect:
 
     @cached_property
     def homes(self) -> dict[Declaration, str]:
-        return {d: group.home for group, _ in self._givers for d in group.declarations}
+        return {d: group.home_of(d) for group, _ in self._givers for d in group.declarations}
 
     def reads_features(self, header: str) -> bool:
         """Tells whether a header reads the feature-test macros, which only the first one does."""

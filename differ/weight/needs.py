@@ -188,8 +188,9 @@ class _NeedSearch:
             self._found.of_includers.add(shared.unread & self._outside)
         if reference.qualifier in ("std", "__gnu_cxx"):
             self._found.doubts |= shared.platform & self._within
-        elif self._content.used.get(name) or not (unread or mentioning):
-            self._found.doubts |= self._providers.likely_homes(name) & self._within
+        else:
+            is_homeless = bool(self._content.used.get(name)) or not (unread or mentioning)
+            self._found.doubts |= self._providers.likely_homes(name, is_homeless) & self._within
 
     def _follow_macro(self, name: str) -> None:
         found = self._macros(name)

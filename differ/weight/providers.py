@@ -18,12 +18,6 @@ from differ.weight.references import Reference
 TYPES = (Kind.TYPE, Kind.FORWARD, Kind.ALIAS)
 _FAMILY = re.compile(r"_?[A-Za-z0-9]+_|SIG|E(?=[A-Z]+$)")
 _EXTENDED = "<stdlib.h> <cstdlib> <string.h> <cstring> <stdio.h> <cstdio> <unistd.h>".split()
-# The table has these where libstdc++ declares them.
-_STANDARD_HOMES = {
-    "std::addressof": "memory",
-    "std::nullptr_t": "cstddef",
-    "std::streamsize": "ios",
-}
 _INTERCHANGEABLE = (Kind.FORWARD, Kind.NAMESPACE)
 
 
@@ -90,10 +84,16 @@ class Providers:
         ]
         return fitting or own
 
-    def likely_homes(self, name: str) -> int:
-        """Returns the headers in which another platform may have a name that this one lacks."""
-        others = 0 if name.isupper() or name.startswith("__") else self._closures.mask(_EXTENDED)
-        return self._families.get(_family(name), others)
+    def likely_homes(self, name: str, or_usual: bool = True) -> int:
+        """Returns the headers in which another platform may have a name that this one lacks.
+
+        Those have names of its family, or else are the usual places for an extension.
+        """
+        posix = name.removeprefix("_")  # Windows has `_O_RDONLY` and `_stat`
+        twins = (each.home for each in self.named(posix) if each.standard_home and posix != name)
+        families = [self._families[f] for f in map(_family, (name, posix)) if f in self._families]
+        is_usual = or_usual and not (families or name.isupper() or name.startswith("__"))
+        return reduce(or_, (*twins, *families), self._closures.mask(_EXTENDED) * is_usual)
 
     def _add(self, provider: Provider) -> None:
         self._by_name.setdefault(short_name(provider.declaration.name), []).append(provider)
@@ -121,7 +121,7 @@ class Providers:
                 is_special = each.kind is Kind.SPECIALISATION and short_name(each.name) in defined
                 if each.kind is Kind.USING or is_special:
                     continue
-                home = _STANDARD_HOMES.get(each.name) or of_c.get(each.name, group.home)
+                home = of_c.get(each.name) or group.home_of(each)
                 at_home = mask(_twins(home)) & anywhere
                 if self._is_cpp and f"c{home[:-2]}" in HEADERS:
                     home = f"c{home[:-2]}"

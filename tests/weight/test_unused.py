@@ -82,6 +82,11 @@ CASES = {
         "#ifdef _WIN32\nPlain p; void *q = _aligned_malloc(1, 1);\n#endif\nint k;",
         "",
     ),
+    "Windows' spelling of POSIX": (
+        "<fcntl.h> <sys/stat.h> <map>",
+        "#ifdef _WIN32\n#include <io.h>\nint m = _O_BINARY, s = _stat(0, 0);\n#endif\nint k;",
+        "<map>",
+    ),
     "a customisation": ("swap.h", "int n;", ""),
     "an overload for a template": ("calls.h plain.h measure.h", "int n = size_of(Plain{});", ""),
     "a body for a declaration": ("declared.h defined.h", "int n = four();", ""),
@@ -200,7 +205,7 @@ LIBRARY = {
 
 def test_the_patch_gives_a_file_what_it_relied_on_and_spares_public_headers(tmp_path, patched):
     write(tmp_path, LIBRARY)
-    assert "Leaves 3 in what users include" in patched()
+    assert "skips 3 in public headers" in patched()
     assert (
         (tmp_path / "src/b/use.cpp")
         .read_text()
