@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import Literal
 
-from differ.analysis.reach import Reach, blocks, marks
+from differ.analysis.reach import Reach, blocks, marks, positions
 from differ.cpp.headers import is_only_cpp
 from differ.cpp.options import Options
 from differ.cpp.platform import Platform, platform_for
@@ -82,6 +82,18 @@ class Scales:
         return {
             r: n for scale, own in by_scale.items() for r, n in scale.totals(reach, own).items()
         }
+
+    def unweighed(self, reach: Reach, roots: Sequence[str]) -> dict[str, frozenset[str]]:
+        """Returns the nodes that each root reaches and whose lines are unknown."""
+        scales = set(map(self.of, roots))
+        nodes = [
+            node
+            for node in (*self.graph.files, *self.externals)
+            if not any(node in scale.own or node in scale.parts for scale in scales)
+        ]
+        reached = reach.gather(marks(nodes))
+        named = cache(lambda bits: frozenset(nodes[n] for n in positions(bits)))
+        return {root: named(reached[root]) for root in roots}
 
     @cached_property
     def externals(self) -> list[str]:

@@ -46,7 +46,7 @@ FIXES: dict[type[Breach], str] = {
     UnbalancedIf: "Look for a missing #endif, a second #else, or a comment that hides an #if.",
     GainedExternals: "Move it to a source file, or announce it. If it is yours, see interface.own.",
     PrivateInclude: "Include it from a source file, or install it and add it to source.public.",
-    NotSelfContained: "Include what it uses, or keep it out of source.public if it is only a part.",
+    NotSelfContained: "Include what it uses. If users must not include it alone, make it private.",
     UnseenIncludes: "Give differ the XML output, or the sources, for both sides.",
     Breach: "Remove the #include, or move it to a file that may have it.",
 }
@@ -74,8 +74,9 @@ def sentence(finding: Finding) -> list[str]:
         parts.append(f"; its waiver expired on {finding.waiver.expires}")
     if finding.status is Status.UNDECIDED:
         is_edge = not isinstance(
-            finding.breach, DanglingInclude | UnknownInclude | MisplacedInclude | NotSelfContained
-        )
+            breach := finding.breach,
+            DanglingInclude | UnknownInclude | MisplacedInclude | NotSelfContained,
+        ) and not (isinstance(breach, OverBudget) and breach.unweighed)
         parts.insert(0, f"Undecided{', since the input leaves an edge open' * is_edge}: ")
         parts += [f" ({finding.doubt})"] if finding.doubt else []
     return parts
@@ -116,7 +117,7 @@ def _upward(breach: UpwardInclude, finding: Finding) -> list[str]:
 def _cycle(breach: ClosedCycle, finding: Finding) -> list[str]:
     size = count(breach.length, "component" if breach.level == "components" else "file")
     tangle = (
-        f", among {breach.tangle:,} that all reach each other"
+        f", in a group of {breach.tangle:,} that all reach each other"
         if breach.tangle > breach.length
         else ""
     )
@@ -154,7 +155,12 @@ def _not_alone(breach: NotSelfContained, finding: Finding) -> list[str]:
         breach.error
     )
     alone = ["it"] if breach.headers == (finding.source,) else _some(breach.headers)
-    said += [" when ", *alone, " is" if len(breach.headers) == 1 else " are", " included alone"]
+    said += [
+        " when ",
+        *alone,
+        " is" if len(breach.headers) == 1 else " are each",
+        " included alone",
+    ]
     said += [f", unless as {standard_named(breach.standard)}"] if breach.standard else []
     return [
         Node(finding.source),
@@ -244,7 +250,10 @@ def _over_budget(breach: OverBudget, finding: Finding) -> list[str]:
         cap = f"over its budget of {breach.cap:,}"
     else:
         cap = f"and perhaps more than its budget of {breach.cap:,}"
-    return [Node(finding.source), f" reaches {count(breach.reach, breach.unit)}{before}, {cap}"]
+    said = [Node(finding.source), f" reaches {count(breach.reach, breach.unit)}{before}, {cap}"]
+    if breach.unweighed:
+        said += ["; that leaves out ", *_some(breach.unweighed), ", whose size is unknown"]
+    return said
 
 
 def fix(finding: Finding, has_units: bool) -> str:

@@ -14,15 +14,16 @@ from differ.report.outline import (
     first,
     first_few,
     via_outline,
+    with_commands,
 )
-from differ.report.weight_patch import patch_of, stuck_words
+from differ.report.weight_patch import held_back_words, patch_of, stuck_words
 from differ.report.weight_patch import render as render_patch
 from differ.weight.result import Cut, Root, Weights
 from differ.wording import count
 
 _REASONS = {
     "conditional": "it stands under an #if",
-    "configuration": "it configures",
+    "configuration": "it brings a header that may configure others",
     "cycle": "it is part of a cycle",
     "definition": "it defines what is declared elsewhere",
     "fragment": "it is for a piece such as x.inl, or stands below code",
@@ -35,7 +36,7 @@ _REASONS = {
     "repeated": "it is written twice",
     "specialisation": "it brings a specialisation",
     "umbrella": "the header is there to bring it",
-    "unread": "it brings a header that was not read",
+    "unread": "it brings a header whose names are unknown",
     "using-directive": "it brings a using-directive",
 }
 
@@ -100,10 +101,12 @@ def usage(cut: Cut, options: ReportOptions) -> list[str]:
 
 
 def _cleanup(weights: Weights) -> str:
-    said = count(len(weights.unused or ()), "line")
+    said = count(len(weights.unused or ()), "include")
     if weights.cleanup and (edits := weights.cleanup.edits.values()):
         removed = sum(len(edit.removed) for edit in edits)
-        said += f"; taking out {removed:,} saves {_share(weights.cleanup.saves, weights)}"
+        said += (
+            f"; the patch takes out {removed:,} and saves {_share(weights.cleanup.saves, weights)}"
+        )
     return said
 
 
@@ -112,8 +115,7 @@ def _patch_remarks(weights: Weights, options: ReportOptions) -> list[Item]:
     if cleanup and cleanup.originals and not options.is_page:
         parts += [Code("--format patch"), " takes them out. "]
     if cleanup and cleanup.held_back:
-        lines = count(cleanup.held_back, "is", "are")
-        parts += [f"{lines} in what users include, and left without ", Code("--edit-public"), "."]
+        parts += with_commands(held_back_words(cleanup))
     remarks = [Item(parts)] if parts else []
     if cleanup and cleanup.stuck:
         remarks.append(Item([stuck_words(cleanup)]))
@@ -128,10 +130,11 @@ def _limits(weights: Weights, options: ReportOptions) -> list[Item]:
     if weights.unit == "files":
         parts.append(Quiet("The input has no counts of lines, so all is in files. "))
     elif unweighed := weights.unweighed:
-        parts += [Quiet("Counted as no lines: "), *first_few(unweighed, 2), Quiet(". ")]
+        parts += [Quiet("Of unknown size, and counted as empty: "), *first_few(unweighed, 2)]
+        parts.append(Quiet(". That can inflate a saving; --compiler weighs what it finds. "))
     if open_edges := sum(len(file.possible) for file in weights.graph.files.values()):
-        parts.append(Quiet(f"Left out: {count(open_edges, 'include')} that may not be read. "))
-        parts.append(Quiet("--configuration settles those under an #if. "))
+        parts.append(Quiet(f"Left out: {count(open_edges, 'include')} that may be inactive; "))
+        parts.append(Quiet("--configuration says which macros are set. "))
     if weights.unused is None:
         parts.append(Quiet("Unused includes were not looked for."))
     return [Item(parts)] if parts else []

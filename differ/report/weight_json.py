@@ -56,7 +56,7 @@ def render(weights: Weights, options: ReportOptions) -> str:
             [RootRecord(*root) for root in weights.roots],
             list(map(_cut, weights.cuts)),
             None if weights.unused is None else list(map(_cut, weights.unused)),
-            list(map(bare, weights.unweighed)),
+            list(map(bare, sorted(weights.unweighed))),
             weights.warnings,
         )
     )

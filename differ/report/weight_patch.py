@@ -57,17 +57,23 @@ def _summary(cleanup: Cleanup) -> str:
     edits = cleanup.edits.values()
     removed = count(sum(len(edit.removed) for edit in edits), "unused include")
     added = sum(len(own) for edit in edits for own in edit.added.values())
-    return f"Removes {removed}, and adds {added:,} that files then lack." if edits else ""
+    made_up = f", and adds {added:,} to files that relied on one" * bool(added)
+    return f"Removes {removed}{made_up}." if edits else ""
 
 
 def _remarks(cleanup: Cleanup, options: ReportOptions) -> Iterator[str]:
     if cleanup.held_back:
-        yield f"Leaves {cleanup.held_back:,} in what users include; --edit-public takes those too."
+        yield held_back_words(cleanup).replace("`", "")
     if cleanup.stuck:
         yield stuck_words(cleanup)
     if cleanup.notes:
         for section in release_notes.outline(cleanup.notes, options).sections:
             yield from (f"For users: {''.join(item.parts)}" for item in section.items)
+
+
+def held_back_words(cleanup: Cleanup) -> str:
+    held = f"The patch skips {cleanup.held_back:,} in public headers and what those include."
+    return f"{held} If nobody else includes them, add `--edit-public`."
 
 
 def stuck_words(cleanup: Cleanup) -> str:

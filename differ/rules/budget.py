@@ -28,6 +28,7 @@ class OverBudget(Breach, frozen=True):
     reach_before: int | None
     cap: int
     unit: str = "header"  # or "line"
+    unweighed: tuple[str, ...] = ()  # the externals that it gained, whose lines are unknown
 
 
 class OverGrowth(OverBudget, frozen=True):
@@ -40,10 +41,16 @@ class _Size(NamedTuple):
     proven: int
     named: int  # with those that are only possible
     is_unbounded: bool  # it may reach more, which the input does not name
+    unweighed: frozenset[str] = frozenset()  # the externals that count as no lines
+
+    def beside(self, other: "_Size | None") -> "_Size":
+        """An external of unknown size bears on growth only where one side alone has it."""
+        own = self.unweighed - other.unweighed if other else self.unweighed
+        return self._replace(unweighed=own)
 
     @property
     def at_most(self) -> float:
-        return _UNBOUNDED if self.is_unbounded else self.named
+        return _UNBOUNDED if self.is_unbounded or self.unweighed else self.named
 
 
 _UNCOUNTED = _Size(0, 0, True)  # the lines of a baseline that has no counts of them
@@ -116,9 +123,9 @@ class _Caps(NamedTuple):
 
     def _status(self, now: _Size, sizes_before: Sequence[_Size | None]) -> Status | None:
         """Judges a header against each size that it may have had."""
-        if all(self._fails(now.proven, size and size.at_most) for size in sizes_before):
+        if all(self._fails(now.proven, size and size.beside(now).at_most) for size in sizes_before):
             return Status.NEW
-        if any(self._may_fail(now, size) for size in sizes_before):
+        if any(self._may_fail(now.beside(size), size) for size in sizes_before):
             return Status.UNDECIDED
         return Status.KNOWN if self._fails(now.proven, None) else None
 
@@ -126,7 +133,7 @@ class _Caps(NamedTuple):
         if before is None:
             return self._fails(now.at_most, None)
         # What is open on both sides alike shows no growth.
-        if now.is_unbounded and not before.is_unbounded:
+        if now.unweighed or (now.is_unbounded and not before.is_unbounded):
             return True
         return self._fails(now.proven, before.proven) or self._fails(
             now.named, before.named if now.named > now.proven else before.proven
@@ -137,9 +144,10 @@ class _Caps(NamedTuple):
         proven_before = before.proven if before and before != _UNCOUNTED else None
         has_grown = self._has_outgrown(now.proven, proven_before)
         reach = now.proven if has_grown else now.named
+        gained = tuple(sorted(now.beside(before).unweighed))
         if self.most is not None and (self.growth is None or reach > self.most):
-            return OverBudget(now.proven, proven_before, self.most, self.unit)
-        return OverGrowth(now.proven, proven_before, self.growth or 0, self.unit)
+            return OverBudget(now.proven, proven_before, self.most, self.unit, gained)
+        return OverGrowth(now.proven, proven_before, self.growth or 0, self.unit, gained)
 
 
 def _origins(comparison: Comparison, header: str) -> list[str | None]:
@@ -181,7 +189,8 @@ def _lines(comparison: Comparison, side: Side, headers: Sequence[str]) -> dict[s
     named = proven if widest is side.proven else scales.totals(reach_of(widest), headers)
     unlisted = (path for path, file in side.graph.files.items() if file.size is None)
     is_open = reach_of(widest).gather(dict.fromkeys([*widest.wildcards, *unlisted], 1))
-    return {h: _Size(proven[h], named[h], bool(is_open[h])) for h in headers}
+    unweighed = scales.unweighed(reach_of(widest), headers)
+    return {h: _Size(proven[h], named[h], bool(is_open[h]), unweighed[h]) for h in headers}
 
 
 def _growth(comparison: Comparison, header: str, origin: str | None) -> tuple[str, ...]:

@@ -1,11 +1,13 @@
 """What `differ weight` finds."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
-from differ.analysis.chains import Search
+from differ.analysis.reach import Reach
 from differ.analysis.scales import Scales, Unit
 from differ.model.graph import Graph
 from differ.model.original import Original
@@ -88,8 +90,8 @@ class Weights(NamedTuple):
 
     @property
     def unweighed(self) -> list[str]:
-        """The nodes that a root reaches and whose lines are unknown, which count as none."""
+        """The nodes that count as no lines, with those first that most roots reach."""
         roots = [root.file for root in self.roots]
-        known = [(s.own, s.parts) for s in set(map(self.scales.of, roots))]
-        reached = Search(self.graph.adjacency(), roots)
-        return sorted(n for n in reached if not any(n in own or n in parts for own, parts in known))
+        by_root = self.scales.unweighed(Reach(self.graph.adjacency()), roots)
+        readers = Counter(chain.from_iterable(by_root.values()))
+        return sorted(readers, key=lambda node: (-readers[node], node))

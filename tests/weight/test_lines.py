@@ -188,3 +188,27 @@ def test_a_budget_on_lines_never_passes_what_it_cannot_count(releases, differ, t
         ("b.h", "undecided"),
     }
     assert "caps lines" in differ("check", "old.json", "--against", releases[0], code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [
+        ("", "#include <far/big.h>\n", "undecided"),
+        ("#include <far/big.h>\n", "#include <far/big.h>\nint a;\n", None),
+        ("#include <far/big.h>\n", "#include <far/big.h>\n#include <map>\n", "new"),
+        ("#include <far/big.h>\n", "#include <map>\n", "undecided"),
+    ],
+)
+def test_a_budget_knows_that_an_outside_header_has_lines(differ, tmp_path, before, after, status):
+    files = {"old/a.hpp": before, "new/a.hpp": after, "differ.toml": BUDGET + "max_line_growth = 5"}
+    write_project(tmp_path, files)
+    command = "check", "src:new", "--against", "src:old", "--strict", "-f", "json"
+    found = differ(*command, code=int(bool(status))).json["findings"]
+    assert [each["status"] for each in found] == [status] * bool(status)
+    assert before or "<far/big.h>, whose size is unknown" in found[0]["message"]
+
+
+def test_the_header_of_unknown_size_that_most_roots_read_is_named_first(differ, tmp_path):
+    units = {f"{name}.cpp": f"#include <{name}/x.h>\n#include <z/z.h>\nint n;" for name in "abcd"}
+    write_project(tmp_path, units)
+    assert "counted as empty: <z/z.h>, <a/x.h> and 3 more" in differ("weight", "src:.").stdout
