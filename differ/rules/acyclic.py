@@ -103,8 +103,23 @@ class _CycleJudge:
                 cut.update(named)
         if not cut:
             return waived, tangles
+        if extent is self.comparison.after.proven:
+            waived |= self._excusing_new_cycles(tangles, waived)
         rest = {s: [t for t in targets if (s, t) not in cut] for s, targets in extent.edges.items()}
         return waived, Tangles(EdgeSet(rest), self.component_of)
+
+    def _excusing_new_cycles(
+        self, tangles: Tangles, waived: dict[Join, Violation]
+    ) -> dict[Join, Violation]:
+        """An old edge's waiver excuses a new cycle through it, and so counts as a new one's."""
+        statuses = {join: Status.of(self.baseline.novelty(join)) for join in tangles.joins}
+        joins = {edge: join for join, each in waived.items() for edge in each.aliases}
+        found = {}
+        for cycle in self._one_for_each_cycle(tangles, statuses):
+            own = [joins[edge] for edge in pairwise(cycle.chain) if edge in joins]
+            if own and cycle.status is Status.NEW and Status.NEW not in map(statuses.get, own):
+                found[own[0]] = replace(waived[own[0]], status=Status.NEW, chain=cycle.chain)
+        return found
 
     def _is_waived(self, pair: tuple[str, str]) -> bool:
         return self.context.waivers.excuses(self.rule.name, *pair)

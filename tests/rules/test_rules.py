@@ -16,6 +16,7 @@ from differ.rules.budget import Budget
 from differ.rules.keeps_paths import KeepsPaths
 from differ.rules.rule import Rule
 from differ.rules.violation import Breach
+from tests.support.doxygen import write_project
 from tests.support.graphs import graph
 
 KEEP = "; keep.c: <keep>"
@@ -417,7 +418,7 @@ def test_a_header_that_the_new_side_cannot_place_is_undecided():
             ACYCLIC,
             "a: b; b: a; c:",
             "a: b; b: a c; c: b",
-            "b includes c, closing a cycle of 2 files, among 3 that all reach each other",
+            "b includes c, closing a cycle of 2 files, in a group of 3 that all reach each other",
         ),
         (
             COMPONENTS,
@@ -715,3 +716,13 @@ def test_a_glob_that_matches_nothing_is_named_beside_others_that_do(check):
     rule = 'kind = "forbidden"\nfrom = ["inc/**"]\nto = ["src/**", "scr/**", "<x>"]'
     (warning,) = check(rule, "inc/a.h: src/p.h", "inc/a.h: src/p.h", strict=True).failing_warnings
     assert "(scr/**) matches no file" in warning.message
+
+
+def test_a_new_cycle_that_an_old_edges_waiver_excuses_is_counted(differ, tmp_path):
+    old = {"a.h": '#include "b.h"\n', "b.h": '#include "a.h"\n', "c.h": '#include "a.h"\n'}
+    write_project(tmp_path / "old", old)
+    write_project(tmp_path / "new", old | {"b.h": '#include "a.h"\n#include "c.h"\n'})
+    waiver = '[[waiver]]\nrule = "no-new-cycles"\nsource = "a.h"\nreason = "Old."\n'
+    (tmp_path / "differ.toml").write_text(waiver)
+    assert "PASSED only by 1 waiver" in differ("check", "src:new", "--against", "src:old").stdout
+    assert "only by" not in differ("check", "src:old", "--against", "src:old").stdout
