@@ -7,6 +7,7 @@ import pytest
 from lxml import html
 
 import differ as api
+from differ.config.settings import SourceSettings
 from differ.report.diff import DIFF_FORMATS
 from differ.report.options import ReportOptions
 from tests.support.graphs import graph
@@ -70,3 +71,14 @@ def test_a_page_does_not_grow_with_the_square_of_a_broken_cycle():
         return len(DIFF_FORMATS["html"](api.impact(changes), ReportOptions()))
 
     assert size(600) < 3 * size(300)
+
+
+def test_ignored_files_are_not_drawn():
+    old = graph("lib/a.h: lib/b.h; lib/b.h; test/t.c: lib/a.h")
+    new = graph("lib/a.h: lib/b.h; lib/b.h; test/t.c: lib/a.h lib/b.h")
+    config = api.Config(source=SourceSettings(ignore=("test/**",)))
+    impact = api.impact(api.diff(old, new, config=config))
+    page = html.fromstring(DIFF_FORMATS["html"](impact, ReportOptions()))
+    data = json.loads(page.get_element_by_id("data").text)
+    assert [data["nodes"][row[0]]["name"] for row in data["edges"]] == ["lib/a.h"]
+    assert data["dependencies"] == [] and data["hidden"] == 1

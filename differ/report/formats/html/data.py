@@ -76,11 +76,14 @@ class PageEdges:
     def kept(self) -> list[Row]:
         """Returns the new side's edges that did not change, whatever the filter hides."""
         graph = self._diff.comparison.all_lines.after.graph
-        edges = [edge for edge in graph.edges() if edge not in self._marks]
+        edges = [e for e in graph.edges() if e not in self._marks and not self.is_ignored(e)]
         if len(edges) > _MOST_KEPT and not self._is_whole:
             touched = {node for row in self.changed for node in row[:2]}
             edges = [edge for edge in edges if not touched.isdisjoint(edge)][:_MOST_KEPT]
         return [Row(*edge, "same", self._where(edge, "new")) for edge in edges]
+
+    def is_ignored(self, edge: tuple[str, str]) -> bool:
+        return any(node in self._diff.ignored for node in edge)
 
     def hidden(self) -> dict[tuple[str, str], PageMark]:
         """Returns the changed edges that are filtered out or ignored."""
@@ -213,7 +216,11 @@ def _dependencies(impact: Impact, edges: PageEdges, numbers: _Numbers) -> Iterat
     marks: dict[tuple[str | None, str | None], str] = {
         each[:2]: _DEPENDENCY_MARKS[each.status] for each in by_importance(impact.dependencies)
     }
-    for source, target in dict.fromkeys([*marks, *hidden]):
+    # A dependency of ignored files alone is not drawn at all.
+    lines = impact.diff.comparison.all_lines
+    every = (e for side in (lines.before, lines.after) if hidden for e in side.graph.edges())
+    drawn = {(component(e[0]), component(e[1])) for e in every if not edges.is_ignored(e)}
+    for source, target in dict.fromkeys([*marks, *filter(drawn.__contains__, hidden)]):
         if source is not None and target is not None and source != target:
             yield {
                 "from": numbers["component", source],
