@@ -10,7 +10,7 @@ from differ.compare.changes import Move
 from differ.compare.likeness import CodeLikeness, NameLikeness, name_words, squeezed
 from differ.model.graph import Coverage, Graph
 from differ.model.layout import folders_of
-from differ.paths import basename, differing_folders, is_header
+from differ.paths import basename, differing_folders, folder, is_header
 
 CROWD = 2_500  # more candidate pairs than this under one clue, and the clue says nothing
 _SOME, _HALF, _MOST = 0.3, 0.5, 0.75  # of two files' neighbours, in common
@@ -193,6 +193,9 @@ class _Evidence:
                 folders = with_folder + self._same_folder_names(before, after)
                 return 2 + switched + shared + folders + 2 * code
             return 0.0
+        namesake = folder(after) + basename(before)
+        if namesake in self.new.files and namesake not in self.old.files:
+            return 0.0  # it was split, and its users want the part that keeps its name
         is_forwarder = before in self.forwarded
         is_move = (
             code >= _SAME_CODE

@@ -146,3 +146,10 @@ def test_a_short_file_with_a_common_name_has_not():
 )
 def test_a_forwarder_has_no_other_include_and_none_of_its_code(fields, code, is_move):
     assert bool(moves(coded("x/a.h", "abc"), coded("x/a.h: y/a.h", code, **fields))) is is_move
+
+
+def test_a_header_that_is_split_as_it_moves_goes_to_the_part_with_its_name():
+    old = coded("details/x.h: <p>; u.h: details/x.h", "abcdefgh")
+    new = coded("x-inl.h: <p>; x.h: x-inl.h; u.h: x.h", "abcdefgh", "stuv")
+    assert moves(old, new) == [("details/x.h", "x.h")]
+    assert moves(old, coded("x-inl.h: <p>; u.h:", "abcdefgh")) == [("details/x.h", "x-inl.h")]
