@@ -25,6 +25,7 @@ class _Alone(NamedTuple):
     names: int  # that are surely or maybe in sight
     faults: Sequence[Fault] = ()
     met: int = 0
+    foreign: int = 0  # how many headers of third parties it needs
 
 
 class Cures:
@@ -125,9 +126,9 @@ class Cures:
         needs = [index.bits(each for each in wanted if each.name == name) for name in names]
         bits = index.bits(wanted)
 
-        def rank(header: str) -> tuple[int, int]:
-            given = self._alone(header).names
-            return -(given & bits).bit_count(), given.bit_count()
+        def rank(header: str) -> tuple[int, int, int]:
+            alone = self._alone(header)
+            return alone.foreign, -(alone.names & bits).bit_count(), alone.names.bit_count()
 
         return sorted((h for h in group if all(self._alone(h).names & n for n in needs)), key=rank)
 
@@ -148,6 +149,8 @@ class Cures:
         yield [external(home) for home in homes]
         yield from self._around({path for d in wanted for path in self._release.files_with(d)})
         yield list(formerly)
+        # A name's home may be of a later standard, as <stdatomic.h> is for <atomic>'s macros.
+        yield sorted(external(each) for each in HEADERS if homes and dialect.has_header(each))
 
     def _around(self, paths: set[str]) -> Iterator[list[str]]:
         """Yields those headers, then their includers, and so on."""
@@ -169,9 +172,11 @@ class Cures:
         if not isinstance(target, Program):
             return _Alone(target.names if isinstance(target, PlatformHeader) else 0)
         if summary := self._summaries.if_sound(target):
-            return _Alone(summary.maybe, (), summary.met)
+            return _Alone(summary.maybe, (), summary.met, sum(h.is_foreign for h in summary.unread))
         walk = self._summaries.walk(target)
         faults = (
             f for f in self._faults.of(walk) if f.is_sure(walk) or (f.message and f.mark.is_sure)
         )
-        return _Alone(walk.maybe, list(faults), self._summaries.numbering.bits(walk.targets))
+        met = self._summaries.numbering.bits(walk.targets)
+        foreign = {header for header, _ in walk.unread if header.is_foreign}
+        return _Alone(walk.maybe, list(faults), met, len(foreign))

@@ -175,6 +175,12 @@ class Notes(Interface):
         """The mendable losses outside Doxygen's configuration, where none is declared."""
         return self._mendable(self.losing.conditional)
 
+    @property
+    def harmless(self) -> list[Edge]:
+        """The removed includes that lose no name, and no header in another configuration."""
+        harmful = {cause.edge for cause in self.may_break_conditionally}
+        return [edge for edge in self.names.harmless if edge not in harmful] if self.names else []
+
     def _mendable(self, causes: list[Cause]) -> list[Cause]:
         unplaced = self.comparison.after.unplaced
         return narrowed(causes, lambda node: self.is_mendable(node) and node not in unplaced)

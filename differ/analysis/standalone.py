@@ -165,7 +165,7 @@ class Standalone:
         header = self._cures(standard, self._may_cure).header_for(
             lacking.wanted, (), lambda names: serves(fault.mark.maybe | names)
         )
-        return flaw._replace(add=header)
+        return flaw if header == flaw.file else flaw._replace(add=header)  # as in a cycle
 
     def _platform_for(self, release: Release, standard: str | None) -> Platform:
         options = Options(standard=standard, macros=_EVERY_FEATURE * (standard == "gnu23"))

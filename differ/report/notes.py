@@ -41,13 +41,13 @@ from differ.report.phrases import (
     where,
 )
 from differ.report.titles import subject_of
-from differ.rules.keeps_includes import LostIncludes
 from differ.rules.no_dangling_includes import DanglingInclude
 from differ.rules.no_new_externals import GainedExternals
 from differ.rules.violation import UnseenIncludes
 from differ.wording import count
 
 _USERS = "For users"
+_KEEP_OR_TELL = "Keep the #include, or tell users to add it."
 
 
 def outline(notes: Notes, options: ReportOptions) -> Outline:
@@ -234,7 +234,7 @@ def _losses(
     headers = {file for cause in causes for file in cause.files}
     detail = f"{count(len(causes), 'cause')}, {count(len(headers), 'public header')}"
     return Section(
-        title, first(causes, limit, options, show), detail, "caution", remedy=FIXES[LostIncludes]
+        title, first(causes, limit, options, show), detail, "caution", remedy=_KEEP_OR_TELL
     )
 
 

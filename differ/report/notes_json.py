@@ -171,7 +171,7 @@ def _names(notes: Notes) -> NamesRecord | None:
         HeaderNamesRecord(file, notes.spelling(file), [LostNameRecord(*n) for n in names], unread)
         for file, names, unread in notes.names.headers
     ]
-    harmless = [CauseRecord(*edge) for edge in notes.names.harmless]
+    harmless = [CauseRecord(*edge) for edge in notes.harmless]
     standards = [
         StandardRecord(path, own.replace("gnu", "c")) for path, own in notes.names.standards
     ]

@@ -101,7 +101,7 @@ def _grouped(rows: list[Affected]) -> list[_Group]:
         if is_vague:
             words = where(None, row.configurations) or [SOMETIMES]
         bringer = "libstdc++" if is_standard(row.include) else "another system header"
-        words += [f", though {bringer} may still do so"] * row.is_usually_brought
+        words += [f", though {bringer} may still bring it"] * row.is_usually_brought
         headers.setdefault((row.include, tuple(words)), []).extend(row.headers)
     groups: dict[object, _Group] = {}
     for (include, said), some in headers.items():
@@ -174,11 +174,8 @@ def _gone(notes: Notes) -> list[Item]:
         items += [Item([Node(notes.spelling(path) or path), said])] * notes.is_advisable(path)
     for old, new, is_forwarder in notes.diff.files.moved:
         if is_forwarder and notes.is_advisable(old) and (line := notes.advised(new)):
-            items.append(
-                Item(
-                    [Node(notes.spelling(old) or old), " still works, and is now ", Node(line), "."]
-                )
-            )
+            moved = [Node(notes.spelling(old) or old), " has moved to ", Node(line)]
+            items.append(Item([*moved, "; the old path still works."]))
     return items
 
 
@@ -199,19 +196,22 @@ def _title(notes: Notes) -> str:
     versions = [graph.provenance.settings.get(PROJECT_NUMBER, "") for graph in graphs]
     if not all(versions) or versions[0] == versions[1]:
         versions = [(VERSION.findall(name) or [name])[-1] for name in names]
-    project = graphs[1].provenance.project or graphs[0].provenance.project or _own_folder(notes)
-    if not project and names[1].endswith(versions[1]):
-        project = names[1].removesuffix(versions[1]).strip("-_ ")
+    called = names[1].removesuffix(versions[1]).strip("-_ ") * names[1].endswith(versions[1])
+    project = graphs[1].provenance.project or graphs[0].provenance.project
+    project = project or _own_name(notes, called) or called
     subject = "Upgrading" if project in OUTPUT_FOLDERS else f"Upgrading {project}"
     has_versions = versions[0] != versions[1] and OUTPUT_FOLDERS.isdisjoint(versions)
     return f"{subject} {versions[0]} to {versions[1]}" if has_versions else subject
 
 
-def _own_folder(notes: Notes) -> str:
-    """Returns the one folder that all spellings start with, which is named after the project."""
+def _own_name(notes: Notes, called: str) -> str:
+    """Returns the one folder that all spellings start with, or the source's name if it is below."""
     own = (path for path in notes.headers(notes.diff.new) if not outside_folder(path))
     spellings = filter(None, map(notes.spelling, own))
-    folders = {bare(spelling).partition("/")[0] for spelling in spellings if "/" in spelling}
+    paths = [bare(spelling).split("/") for spelling in spellings if "/" in spelling]
+    if called.lower() in {name.lower() for path in paths for name in path[1:-1]}:
+        return called  # the first folder is then the vendor's
+    folders = {path[0] for path in paths}
     return min(folders) if len(folders) == 1 else ""
 
 
@@ -233,17 +233,18 @@ def _names_beyond(advice: Advice, notes: Notes, options: ReportOptions) -> Secti
     rows = [*advice.lines, *advice.conditional_lines, *advice.possible_lines]
     advised = {row.include for row in rows}
     losing: dict[str, dict[str, None]] = {}
-    names: dict[str, set[LostName]] = {}
+    names: dict[str, Counter[LostName]] = {}  # with the number of headers that lose each
     for loss in notes.names.headers if notes.names else ():
         for name in loss.names:
             is_told = name.add in advised or (advised and is_platform(name.add or ""))
             if name.add and not is_told:
                 losing.setdefault(name.add, {})[notes.spelling(loss.file) or loss.file] = None
-                names.setdefault(name.add, set()).add(name)
+                names.setdefault(name.add, Counter())[name] += 1
 
     def show(add: str) -> Item:
         verb = " no longer provides " if len(losing[add]) == 1 else " no longer provide "
-        lost = _names(sorted(names[add]), 4, options)
+        verb += "some of " * (min(names[add].values()) < len(losing[add]))
+        lost = _names(sorted(names[add], key=lambda name: (-names[add][name], name)), 4, options)
         return Item([*_some(list(losing[add])), verb, *lost, "; include ", Node(add), "."])
 
     cures = sorted(losing, key=lambda add: (-len(losing[add]), add))
@@ -255,7 +256,7 @@ def _with_uncured(items: list[Item], notes: Notes, options: ReportOptions) -> Se
     uncured = sorted({name for loss in losses for name in loss.names if not name.add})
     declared = notes.names.declared if notes.names else ()
     if hidden := [each for each in uncured if each.name in declared and not each.is_declared]:
-        said = " now only under an #if, or in a header that is not for users."
+        said = " now only under an #if, or in a private header."
         items.insert(
             0, Item([*_names(hidden, 12, options), " is" if len(hidden) == 1 else " are", said])
         )
@@ -269,14 +270,14 @@ def _with_uncured(items: list[Item], notes: Notes, options: ReportOptions) -> Se
 
 
 def harmless_section(notes: Notes, options: ReportOptions) -> Section:
-    edges = notes.names.harmless if notes.names else []
     items = first(
-        edges,
+        notes.harmless,
         20,
         options,
         lambda edge: Item([Node(edge.source), " no longer includes ", Node(edge.target)]),
     )
-    return Section("Removed includes that lose no name", items, tone="good")
+    detail = f"with {notes.names.platform}" if notes.names else ""
+    return Section("Removed includes that lose no name", items, detail, "good")
 
 
 def _loss(

@@ -553,7 +553,7 @@ def test_the_notes_say_where_libstdcxx_still_brings_a_header(docs, differ):
     old, new = docs("a.h: <functional>, <array>, <map>"), docs("a.h: <functional>")
     notes = differ("notes", old, new, "-f", "markdown").stdout
     assert (
-        "`<array>`, though libstdc++ may still do so; include" in notes
+        "`<array>`, though libstdc++ may still bring it; include" in notes
         and "`<map>`; include" in notes
     )
 
@@ -561,7 +561,7 @@ def test_the_notes_say_where_libstdcxx_still_brings_a_header(docs, differ):
 def test_the_notes_say_that_one_system_header_may_bring_another(docs, differ):
     old = docs("a.h: <sys/types.h>, <stdlib.h>; b.h: <unistd.h>, <map>")
     notes = differ("notes", old, docs("a.h: <stdlib.h>; b.h: <map>"), "-f", "markdown").stdout
-    assert "`<sys/types.h>`, though another system header may still do so" in notes
+    assert "`<sys/types.h>`, though another system header may still bring it" in notes
     assert "`<unistd.h>`; include" in notes
 
 

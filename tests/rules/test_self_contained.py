@@ -155,3 +155,42 @@ def test_the_notes_compare_names_unless_told_not_to(run):
 def test_a_name_under_a_new_condition_is_not_said_to_be_gone(run):
     said = run("notes", {"k/list.h": "#ifdef K_LIST\nstruct List {};\n#endif\n"}).stdout
     assert "List is now only under an #if" in said and "any more" not in said
+
+
+def test_a_header_in_a_cycle_is_not_told_to_include_itself(run):
+    changes = {
+        "k/list.h": '#pragma once\n#include "k/app.h"\nstruct List {};\n',
+        "k/app.h": '#pragma once\n#include "k/list.h"\nstruct App { List all; };\n',
+    }
+    (found,) = own_findings(run("check", changes, "-f", "json", code=1))
+    assert found["source"] == "k/app.h" and "(from" not in found["message"]
+
+
+def test_the_notes_give_each_standard_name_the_header_that_has_it(differ, tmp_path):
+    old = "#include <algorithm>\n#include <atomic>\nint f();\n"
+    write_project(tmp_path, {"old/k/a.hpp": old, "new/k/a.hpp": "int f();\n"})
+    (header,) = differ("notes", "src:old", "src:new", "-f", "json").json["names"]["headers"]
+    cures = {each["name"]: each["add"] for each in header["lost"]}
+    assert cures["std::make_heap"] == "<algorithm>" and cures["ATOMIC_INT_LOCK_FREE"] == "<atomic>"
+
+
+def test_an_include_that_another_configuration_needs_is_not_called_harmless(differ, tmp_path):
+    rest = '#ifndef COMPILED\n#include "a.inl"\n#endif\nint f();\n'
+    files = {"old/k/a.hpp": "#include <map>\n" + rest, "new/k/a.hpp": rest}
+    write_project(tmp_path, files | {f"{s}/k/a.inl": "#include <map>\n" for s in ("old", "new")})
+    said = differ("notes", "src:old", "src:new").stdout
+    assert "OF OTHER CONFIGURATIONS" in said and "LOSE NO NAME" not in said
+
+
+def test_the_notes_advise_no_header_of_a_third_party_and_lump_no_losses(differ, tmp_path):
+    same = {
+        "k/detail/f.h": "struct F {};\n",
+        "k/detail/g.h": "struct G {};\n",
+        "k/both.h": '#include "detail/f.h"\n#include "detail/g.h"\nstruct A {}; struct B {};\n',
+        "k/mongo.h": '#include <bson/b.h>\n#include "detail/f.h"\n#include "detail/g.h"\n',
+    }
+    old = {"k/a.h": '#include "detail/f.h"\n', "k/b.h": same["k/both.h"].partition("struct")[0]}
+    write_project(tmp_path / "lib-1.0", same | old)
+    write_project(tmp_path / "lib-1.1", same | dict.fromkeys(old, "int n;\n"))
+    said = differ("notes", "src:lib-1.0", "src:lib-1.1", "-f", "markdown").stdout
+    assert "no longer provide some of `F`, `G`; include `<k/both.h>`" in said
