@@ -13,11 +13,11 @@ from differ.wording import printable
 
 _NEXT_FOR_DOCS = [
     "  differ show -f json -o snapshots/baseline.json   # a baseline to commit",
-    "  differ check --against baseline                  # the gate, after the next build",
+    "  differ check --against baseline                  # judge the next build",
     "  differ watch                                     # a report for each build",
 ]
 _NEXT_FOR_SOURCES = [
-    "  differ check --against src:git:HEAD   # the gate, on what you have not yet committed",
+    "  differ check --against src:git:HEAD   # judge what you have not yet committed",
     "  differ show                           # the graph, and the folders taken to be searched",
     "  differ watch                          # a report for each change",
 ]

@@ -63,7 +63,7 @@ def outline(result: Breaks, options: ReportOptions) -> Outline:
         Section("May break", _files(unsure, result, options), tone="caution"),
     ]
     verdict, tone = _verdict(result, sure, unsure)
-    lead = [f"{count(result.units, 'unit')} judged, {result.users:,} of them with the library."]
+    lead = [f"{count(result.units, 'unit')} judged; the library is included by {result.users:,}."]
     footer = [Item([Quiet(not_judged(result))])]
     if any(each.add for each in result.findings) and not options.is_page:
         footer.insert(0, Item([Code("--format patch"), " writes these includes for git apply."]))
@@ -135,7 +135,7 @@ def cure(finding: Break) -> list[str]:
     if finding.add:
         line = Code(f"#include {finding.add}")
         if finding.replaces:
-            return ["Write ", line]
+            return ["Replace the line with ", line]
         above = [" above ", Node("{}:{}".format(*finding.site))]
         is_elsewhere = finding.header or finding.included_at
         return [
@@ -148,7 +148,9 @@ def cure(finding: Break) -> list[str]:
         return ["Rename or remove your own declaration"]
     if finding.lack is Lack.USING:
         return ["Write the name with its namespace"]
-    return ["Remove the line" if finding.lack is Lack.PATH else "No include cures this"]
+    if finding.held_by:
+        return ["Do without ", Code(finding.held_by), ", and then remove the line"]
+    return ["Remove the line" if finding.lack is Lack.PATH else "No include mends this"]
 
 
 def explanation(finding: Break, result: Breaks) -> list[str]:

@@ -253,7 +253,7 @@ def test_a_header_that_came_as_c_is_added_as_c(breaks, releases, tmp_path, files
 
 def test_a_gone_headers_line_stays_while_its_name_has_no_cure(breaks, tmp_path):
     patch = breaks({"a.cpp": "#include <k/gone.h>\nGone g;\n"}, "a.cpp", "-f", "patch").stdout
-    assert patch.startswith("# Mends 0 of 2 findings") and "nothing cures Gone" in patch
+    assert patch.startswith("# Mends 0 of 2 findings") and "do without Gone" in patch
     apply(patch, tmp_path)
     breaks({}, "a.cpp")
 

@@ -165,7 +165,7 @@ def test_the_patch_is_offered_from_any_folder_with_what_it_leaves(tmp_path, visi
     run_differ(*command, cwd=tmp_path / "elsewhere", code=1)
     offer = visit(tmp_path, "breaks.html").locator("#patch")
     expect(offer).to_contain_text("Mends 1 of 2 findings")
-    expect(offer.locator("li")).to_contain_text("a.cpp:3: old_name: no include cures it")
+    expect(offer.locator("li")).to_contain_text("a.cpp:3: old_name: no include mends it")
     patch = b64decode(offer.get_by_role("link").get_attribute("href").partition(",")[2])
     folder = offer.locator("code").last.inner_text()
     subprocess.run(["git", "apply"], input=patch, cwd=folder, check=True)

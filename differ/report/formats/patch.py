@@ -74,9 +74,9 @@ def _obstacle(path: str, text: str) -> str | None:
 
 def _left(finding: Break, obstacle: str | None) -> str:
     edit = f"add {finding.add}" if finding.add else "remove the line"
-    why = f"{edit} yourself, since {obstacle}" if is_mendable(finding) else "no include cures it"
+    why = f"{edit} yourself, since {obstacle}" if is_mendable(finding) else "no include mends it"
     if finding.held_by:
-        why = f"the line stays while nothing cures {finding.held_by}"
+        why = f"the line stays until you do without {finding.held_by}"
     return f"{finding.file}:{finding.line}: {finding.symbol}: {why}."
 
 
