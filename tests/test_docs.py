@@ -55,7 +55,7 @@ def test_the_commands_work(page, shell):
     is_rule = page.parent.name == "rules"
     if is_rule:
         script = f"cat >differ.toml <<'END'\n{blocks(page, 'toml')[0]}END\n{script}"
-    if page.stem not in ("getting-started", "sample"):
+    if page.stem != "sample":
         script = SAMPLE + script
     for name in re.findall(r"\b(?:git|dot|tar)\b", script):
         program(name)
