@@ -97,6 +97,6 @@ def _refuse_unsound(context: Context, policy: Policy) -> None:
             hint = f"The baseline may lack some of its folders, so write it again first. {hint}"
         raise GateError(
             "The rules match paths, and the paths start with the folder that the docs were built "
-            "in. A gate does not guess where that ends.",
+            "in. A check does not guess where that ends.",
             hint,
         )

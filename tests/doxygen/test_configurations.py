@@ -329,7 +329,7 @@ def test_the_report_says_once_what_no_listing_shows(docs, differ):
     text = "a.h: <x> if A, <y> if B"
     listed, unlisted = docs(text), docs(text, XML_PROGRAMLISTING="NO")
     report = differ("diff", unlisted, listed, "--exit-code").stdout
-    assert "Not compared: 2 unrecorded lines" in report and "A new baseline" in report
+    assert "Not compared: 2 includes that Doxygen skipped" in report and "A new baseline" in report
     assert differ("diff", unlisted, unlisted).stdout.count("conditional lines are unseen") == 1
     result = differ("check", unlisted, "--against", listed, "--strict", "-f", "json", code=1).json
     assert [warning["code"] for warning in result["warnings"]] == ["lost-listings"]

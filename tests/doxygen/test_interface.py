@@ -237,7 +237,7 @@ def test_the_waivers_in_a_report_make_it_pass_when_pasted(releases, differ, tmp_
     pasted = report[report.index("[[waiver]]") :].rstrip("`\n")
     assert len(tomllib.loads(pasted)["waiver"]) == 6
     (tmp_path / "differ.toml").write_text(PUBLIC + pasted.replace("Say why", "Soon"))
-    assert "PASSED: no new violation" in differ(*command).stdout
+    assert "PASSED only by 4 waivers" in differ(*command).stdout
 
 
 @pytest.mark.parametrize(
@@ -363,7 +363,7 @@ def test_a_flat_project_that_moved_into_folders_can_say_that_it_has_no_prefix(
     )
     public = '[source]\npublic = ["include/**", "/a.h", "/b.h"]\n'
     before, after = releases(old, new, public)
-    assert 'set `strip` to ["."]' in differ("check", after, "--against", before, code=2).stderr
+    assert 'strip = ["."]' in differ("check", after, "--against", before, code=2).stderr
     (tmp_path / "differ.toml").write_text(f'{public}strip = ["."]')
     report = differ("diff", before, after, "-f", "json").json
     assert len(report["files"]["moved"]) == 6 and report["warnings"] == []

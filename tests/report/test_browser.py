@@ -212,9 +212,9 @@ def test_a_link_to_the_file_that_is_shown_scrolls_to_it(armnn, visit):
     page = visit(armnn, f"diff.html#file={name}")
     expect(page.locator("#view-title")).to_be_in_viewport()
     page.evaluate("scrollTo(0, 0)")
-    expect(page.locator("#view-title")).not_to_be_in_viewport()
+    expect(page.locator("#picture")).not_to_be_in_viewport()
     page.locator("#answer").get_by_role("link", name=name, exact=True).click()
-    expect(page.locator("#view-title")).to_be_in_viewport()
+    expect(page.locator("#picture")).to_be_in_viewport()
 
 
 def test_a_link_to_an_unknown_file_says_so(small, visit):

@@ -3,8 +3,6 @@
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from playwright.sync_api import sync_playwright
-
 from tests.support.tools import program
 
 _QUIET_CHROMIUM = [
@@ -31,6 +29,8 @@ SCREENS = {
 
 @contextmanager
 def launched(name):
+    from playwright.sync_api import sync_playwright  # the quick tier has none
+
     with sync_playwright() as playwright:
         if name == "firefox":
             # This channel drives the system's Firefox, through WebDriver BiDi.
