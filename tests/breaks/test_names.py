@@ -102,7 +102,7 @@ def test_the_compiler_agrees_with_the_names_that_a_header_stops_providing(
 
 def test_the_notes_say_which_removed_includes_lose_no_name(library, differ):
     releases = library / "old.json", library / "new.json"
-    text = differ("notes", *releases, "--names").stdout
+    text = differ("notes", *releases, "--names", "--all").stdout
     harmless = text.partition("REMOVED INCLUDES THAT LOSE NO NAME (")[2].partition("\n\n")[0]
     assert harmless.split("\n  ")[1:] == [
         "include/lib/quiet.h no longer includes include/lib/config.h"
