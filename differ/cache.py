@@ -151,7 +151,7 @@ def _connect(file: Path) -> sqlite3.Connection:
     file.parent.mkdir(0o700, parents=True, exist_ok=True)
     if is_new := not file.exists():
         file.touch(0o600)  # the sources may be private
-    connection = sqlite3.connect(file, _BUSY, isolation_level=None)
+    connection = sqlite3.connect(file, timeout=_BUSY, isolation_level=None)
     try:
         connection.executescript(
             f"""PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY;
