@@ -67,7 +67,8 @@ def shared_out(
 
 def _start(products: Iterator[object], stack: ExitStack) -> BinaryIO:
     """Has another process make the products, and returns the pipe by which they come."""
-    assert sys.platform == "linux"
+    if sys.platform == "win32":
+        raise NotImplementedError  # it cannot fork, so `cores` is 1
     reading, writing = os.pipe()
     pipe = stack.enter_context(open(reading, "rb"))  # noqa: SIM115
     parent = os.getpid()
@@ -96,7 +97,8 @@ def _work(products: Iterator[object], parent: int, result: BinaryIO, pipe: Binar
 
 
 def _end(child: int) -> None:
-    assert sys.platform == "linux"
+    if sys.platform == "win32":
+        raise NotImplementedError  # it cannot fork, so `cores` is 1
     with suppress(OSError):
         os.kill(child, signal.SIGKILL)
         os.waitpid(child, 0)
