@@ -73,13 +73,18 @@ def sentence(finding: Finding) -> list[str]:
     elif finding.waiver:
         parts.append(f"; its waiver expired on {finding.waiver.expires}")
     if finding.status is Status.UNDECIDED:
-        is_edge = not isinstance(
-            breach := finding.breach,
-            DanglingInclude | UnknownInclude | MisplacedInclude | NotSelfContained,
-        ) and not (isinstance(breach, OverBudget) and breach.unweighed)
+        is_edge = _hangs_on_an_edge(finding.breach)
         parts.insert(0, f"Undecided{', since the input leaves an edge open' * is_edge}: ")
         parts += [f" ({finding.doubt})"] if finding.doubt else []
     return parts
+
+
+def _hangs_on_an_edge(breach: Breach) -> bool:
+    if isinstance(breach, OverBudget):
+        return not breach.unweighed
+    return not isinstance(
+        breach, DanglingInclude | UnknownInclude | MisplacedInclude | NotSelfContained
+    )
 
 
 def _edge(finding: Finding, verb: str = "includes") -> list[str]:

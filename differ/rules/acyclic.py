@@ -94,16 +94,16 @@ class _CycleJudge:
         cut: set[Edge] = set()
         if not self.context.waivers.has_any(self.rule.name):
             return waived, tangles
+        is_proven = extent is self.comparison.after.proven
         for join, edges in tangles.joins.items():
             if named := [edge for edge in edges if self._is_waived(edge) or self._is_waived(join)]:
-                is_proven = extent is self.comparison.after.proven
                 status = Status.of(self.baseline.novelty(join)) if is_proven else Status.KNOWN
                 violation = self._violation(tangles, join, named, status)
                 waived[join] = replace(violation, aliases=(join, *named))
                 cut.update(named)
         if not cut:
             return waived, tangles
-        if extent is self.comparison.after.proven:
+        if is_proven:
             waived |= self._excusing_new_cycles(tangles, waived)
         rest = {s: [t for t in targets if (s, t) not in cut] for s, targets in extent.edges.items()}
         return waived, Tangles(EdgeSet(rest), self.component_of)

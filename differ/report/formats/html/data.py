@@ -5,6 +5,7 @@ Nodes go by number, to keep the file small.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 from pathlib import PurePath
 from typing import Literal, NamedTuple
@@ -85,8 +86,9 @@ class PageEdges:
     def is_ignored(self, edge: tuple[str, str]) -> bool:
         return any(node in self._diff.ignored for node in edge)
 
+    @cached_property
     def hidden(self) -> dict[tuple[str, str], PageMark]:
-        """Returns the changed edges that are filtered out or ignored."""
+        """The changed edges that are filtered out or ignored."""
         return {edge: mark for edge, mark in self._marks.items() if not self._diff.shows(*edge)}
 
     def between_components(self) -> dict[tuple[str | None, str | None], list[Row]]:
@@ -166,7 +168,7 @@ def report_data(
     edges = PageEdges(impact, options.everything)
     numbers = _Numbers()
     root = (options.maps[1][0].name or "") if options.maps else ""
-    unshown = edges.hidden()
+    unshown = edges.hidden
     hidden = Counter(node for edge in unshown for node in {*edge})
     data: dict[str, object] = {
         "edges": numbers.rows([*edges.changed, *edges.kept()]),
@@ -211,7 +213,7 @@ def report_data(
 def _dependencies(impact: Impact, edges: PageEdges, numbers: _Numbers) -> Iterator[object]:
     """Yields those in which an edge has changed, even if the page does not show that edge."""
     component, behind = impact.components.of, edges.between_components()
-    changed = (edge for edge, mark in edges.hidden().items() if mark != "undecided")
+    changed = (edge for edge, mark in edges.hidden.items() if mark != "undecided")
     hidden = Counter((component(source), component(target)) for source, target in changed)
     marks: dict[tuple[str | None, str | None], str] = {
         each[:2]: _DEPENDENCY_MARKS[each.status] for each in by_importance(impact.dependencies)
