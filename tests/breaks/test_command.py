@@ -277,7 +277,10 @@ def test_a_unity_build_is_followed_and_what_is_not_built_is_named(breaks):
     }
     done = breaks(files, "src", "--compile-commands", "build", "-f", "json")
     assert found(done, "file", "units") == [("src/a.cpp", ["build/all.cxx"])]
-    assert "does not compile: src/unbuilt.cpp. To" in done.json["warnings"][0]["message"]
+    assert done.json["warnings"][0]["message"] == (
+        "Left out 1 file that the database does not compile: src/unbuilt.cpp. "
+        "To judge those, run it again without --compile-commands."
+    )
 
 
 def test_an_entry_too_large_to_search_for_a_unity_build_is_named_as_skipped(breaks, tmp_path):
@@ -289,7 +292,9 @@ def test_an_entry_too_large_to_search_for_a_unity_build_is_named_as_skipped(brea
     done = breaks(files, "src", "--compile-commands", "db.json", "-f", "json")
     assert found(done, "file") == [("src/a.cpp",)]
     assert codes(done) == ["skipped-file", "not-in-database"]
-    assert "Skipped 1 file: huge.cxx (larger than 32 MiB)." in done.json["warnings"][0]["message"]
+    assert done.json["warnings"][0]["message"] == (
+        "Skipped 1 file: huge.cxx (larger than 32 MiB). Check those with your compiler."
+    )
 
 
 def test_cmakes_database_gives_the_units_and_their_flags(breaks, library, tmp_path):
